@@ -86,6 +86,24 @@ private:
     b2World physics_{{0, -10}};
 };
 
+/// Systems often depend on the order of a view, so a restore keeps it.
+bool keeps_the_order_of_entities() {
+    const auto ids_in = [](entt::registry& entities) {
+        std::vector<guid> ids;
+        for (const auto [entity, identity] : entities.view<keepsake::entt_identity>().each())
+            ids.push_back(identity.id);
+        return ids;
+    };
+    entt::registry before;
+    entt::registry after;
+    for (const char* name : {"a", "b", "c"})
+        before.emplace<keepsake::entt_identity>(before.create(), guid::from_name(name), true);
+    keepsake::saved_world<> world;
+    world.enter("Arena")->capture(keepsake::entt_level<Look>(before)).value();
+    world.enter("Arena")->restore(keepsake::entt_level<Look>(after)).value();
+    return ids_in(before) == ids_in(after);
+}
+
 } // namespace
 
 int main() {
@@ -125,5 +143,5 @@ int main() {
                     b.y, a.x, a.y);
         same = same && a == b;
     }
-    return same ? 0 : 1;
+    return same && keeps_the_order_of_entities() ? 0 : 1;
 }

@@ -7,6 +7,7 @@
 #include <keepsake/storage/posix_files.hpp>
 #include <keepsake/storage/windows_files.hpp>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -16,6 +17,8 @@ namespace keepsake {
 struct file_storage_options {
     /// Turn it off for scratch storage, which need not survive a power cut.
     bool durable = true;
+    /// For a file system that is durable only after a call of the host's, as in a browser. It is the store's `commit`.
+    std::function<result<durability>()> commit{};
 };
 
 /// Blobs as files in one folder, which is made at the first write. Each is replaced atomically. Threads can share it.
@@ -23,7 +26,13 @@ class file_storage final : public detail::folder_storage {
 public:
     /// `folder` is UTF-8.
     explicit file_storage(std::string folder, file_storage_options options = {})
-        : folder_storage(std::make_unique<detail::native_files>(std::move(folder)), options.durable) {}
+        : folder_storage(std::make_unique<detail::native_files>(std::move(folder)), options.durable),
+          commit_(std::move(options.commit)) {}
+
+    result<durability> commit() override { return commit_ ? commit_() : durability::durable; }
+
+private:
+    std::function<result<durability>()> commit_;
 };
 
 } // namespace keepsake

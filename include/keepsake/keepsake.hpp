@@ -11,6 +11,7 @@
 #include <keepsake/schema/lock.hpp>
 #include <keepsake/slots/slot_manager.hpp>
 #include <keepsake/storage/memory_storage.hpp>
+#include <keepsake/storage/unlisted_storage.hpp>
 #include <keepsake/world/actor_ref.hpp>
 #include <keepsake/world/saved_world.hpp>
 

@@ -16,6 +16,7 @@
 #include <memory>
 #include <random>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,8 @@ public:
     /// Fails if the name exists.
     virtual result<std::unique_ptr<open_file>> create_new(const std::string& name) = 0;
     virtual result<void> replace(const std::string& from, const std::string& to) = 0;
+    /// Whether a power cut during `replace` leaves the old file or the new one.
+    [[nodiscard]] virtual bool replaces_atomically() const { return true; }
     virtual result<void> remove(const std::string& name) = 0;
     virtual result<void> sync_folder() = 0;
     /// Empty if the folder does not exist.
@@ -102,10 +105,10 @@ public:
     folder_storage(std::unique_ptr<file_layer> files, bool durable) noexcept
         : files_(std::move(files)), durable_(durable) {}
 
-    [[nodiscard]] bool atomic_writes() const override { return durable_; }
+    [[nodiscard]] bool atomic_writes() const override { return durable_ && files_->replaces_atomically(); }
 
     result<std::unique_ptr<blob_reader>> open(const std::string& name) override {
-        return safe(name) ? files_->open(name) : unsafe(name);
+        return in_folder(name) ? files_->open(name) : unsafe(name);
     }
     result<std::vector<std::string>> list() override { return files_->list(); }
 
@@ -120,7 +123,7 @@ public:
     }
 
     result<void> remove(const std::string& name) override {
-        const result<void> removed = safe(name) ? files_->remove(name) : unsafe(name);
+        const result<void> removed = in_folder(name) ? files_->remove(name) : unsafe(name);
         return removed && durable_ ? files_->sync_folder() : removed;
     }
 
@@ -131,8 +134,14 @@ public:
     }
 
 private:
-    static bool safe(const std::string& name) noexcept {
+    /// Any name that `list` may give, such as that of a sync tool's copy.
+    static bool in_folder(const std::string& name) noexcept {
         return !name.empty() && name.front() != '.' && name.back() != '.' &&
+               name.find_first_of(std::string_view("/\\\0", 3)) == std::string::npos;
+    }
+
+    static bool safe(const std::string& name) noexcept {
+        return in_folder(name) &&
                name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-") == std::string::npos;
     }
 
@@ -157,13 +166,27 @@ private:
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#if defined(__linux__)
+#include <sys/vfs.h>
+#elif defined(__APPLE__)
+#include <sys/mount.h>
+#endif
 
 #include <cerrno>
+#include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
+
+// On 32 bits, glibc's plain calls fail on a large inode number unless the whole program sets _FILE_OFFSET_BITS.
+#ifdef __GLIBC__
+#define KEEPSAKE_DETAIL_LARGE(name) ::name##64
+#else
+#define KEEPSAKE_DETAIL_LARGE(name) ::name
+#endif
 
 namespace keepsake::detail {
 
@@ -175,8 +198,9 @@ public:
 
     result<std::unique_ptr<blob_reader>> open(const std::string& name) override {
         auto opened = std::make_unique<reader>(path(name));
-        struct stat status{};
-        if (!opened->file || ::fstat(opened->file.number, &status) != 0) return failure("open", path(name));
+        file_status status{};
+        if (!opened->file || KEEPSAKE_DETAIL_LARGE(fstat)(opened->file.number, &status) != 0)
+            return failure("open", path(name));
         if (!S_ISREG(status.st_mode)) return error(errc::not_found, join({"\"", path(name), "\" is not a file"}));
         opened->length = static_cast<std::uint64_t>(status.st_size);
         return {std::move(opened)};
@@ -192,6 +216,26 @@ public:
         return ::rename(path(from).c_str(), path(to).c_str()) == 0 ? result<void>() : failure("replace", path(to));
     }
 
+    /// Not on FAT or exFAT. FUSE does not say what is behind it, and that is often one of those.
+    [[nodiscard]] bool replaces_atomically() const override {
+#if defined(__linux__)
+        constexpr std::uint32_t fat = 0x4D44;
+        constexpr std::uint32_t exfat = 0x2011BAB0;
+        constexpr std::uint32_t fuse = 0x65735546;
+        struct KEEPSAKE_DETAIL_LARGE(statfs) volume {};
+        if (KEEPSAKE_DETAIL_LARGE(statfs)(folder_.c_str(), &volume) != 0) return errno == ENOENT;
+        const auto type = static_cast<std::uint32_t>(volume.f_type);
+        return type != fat && type != exfat && type != fuse;
+#elif defined(__APPLE__)
+        struct ::statfs volume{};
+        if (::statfs(folder_.c_str(), &volume) != 0) return errno == ENOENT;
+        const std::string_view type = volume.f_fstypename;
+        return type != "msdos" && type != "exfat";
+#else
+        return true;
+#endif
+    }
+
     result<void> remove(const std::string& name) override {
         return ::unlink(path(name).c_str()) == 0 || errno == ENOENT ? result<void>() : failure("remove", path(name));
     }
@@ -203,7 +247,7 @@ public:
         const std::unique_ptr<DIR, int (*)(DIR*)> entries(::opendir(folder_.c_str()),
                                                           [](DIR* open) { return ::closedir(open); });
         if (!entries) return errno == ENOENT ? result<std::vector<std::string>>(names) : failure("list", folder_);
-        for (errno = 0; const dirent* entry = ::readdir(entries.get()); errno = 0) {
+        for (errno = 0; const auto* entry = KEEPSAKE_DETAIL_LARGE(readdir)(entries.get()); errno = 0) {
             if (entry->d_name[0] != '.' && entry->d_type != DT_DIR) names.emplace_back(entry->d_name);
         }
         if (errno != 0) return failure("list", folder_);
@@ -214,18 +258,23 @@ public:
     result<std::unique_ptr<storage_lock>> lock(const std::string& name) override {
         auto held = std::make_unique<lock_file>(path(name));
         if (!held->file) return failure("create", path(name));
-        const bool locked = ::flock(held->file.number, LOCK_EX | LOCK_NB) == 0;
-        if (!locked && errno != EWOULDBLOCK) return {std::make_unique<storage_lock>()}; // a file system without locks
-        struct stat mine{};
-        struct stat named{};
+        held->locked = ::flock(held->file.number, LOCK_EX | LOCK_NB) == 0;
+        if (!held->locked && errno != EWOULDBLOCK && errno != EACCES) { // SMB answers EACCES for a lock that is held
+            held->removes = errno != ENOLCK; // which may pass, and then another process may hold the file
+            return {std::move(held)};
+        }
+        file_status mine{};
+        file_status named{};
         // The last holder removes the file, perhaps just after this process opened it.
-        held->owned = locked && ::fstat(held->file.number, &mine) == 0 && ::stat(path(name).c_str(), &named) == 0 &&
-                      mine.st_ino == named.st_ino;
-        if (!held->owned) return error(errc::busy, join({"another process is using \"", path(name), "\""}));
+        held->removes = held->locked && KEEPSAKE_DETAIL_LARGE(fstat)(held->file.number, &mine) == 0 &&
+                        KEEPSAKE_DETAIL_LARGE(stat)(path(name).c_str(), &named) == 0 && mine.st_ino == named.st_ino;
+        if (!held->removes) return error(errc::busy, join({"another process is using \"", path(name), "\""}));
         return {std::move(held)};
     }
 
 private:
+    using file_status = struct KEEPSAKE_DETAIL_LARGE(stat);
+
     template <class Call>
     static auto uninterrupted(const Call& call) {
         auto outcome = call();
@@ -236,7 +285,7 @@ private:
     struct descriptor {
         descriptor(std::string name, int how)
             : path(std::move(name)),
-              number(uninterrupted([&] { return ::open(path.c_str(), how | O_CLOEXEC, 0666); })) {}
+              number(uninterrupted([&] { return KEEPSAKE_DETAIL_LARGE(open)(path.c_str(), how | O_CLOEXEC, 0666); })) {}
         descriptor(const descriptor&) = delete;
         descriptor& operator=(const descriptor&) = delete;
         ~descriptor() {
@@ -270,8 +319,10 @@ private:
 
         result<void> read(std::uint64_t offset, std::span<std::byte> out) override {
             while (!out.empty()) {
-                const ssize_t count = uninterrupted(
-                    [&] { return ::pread(file.number, out.data(), out.size(), static_cast<off_t>(offset)); });
+                const ssize_t count = uninterrupted([&] {
+                    return KEEPSAKE_DETAIL_LARGE(pread)(file.number, out.data(), out.size(),
+                                                        static_cast<decltype(file_status::st_size)>(offset));
+                });
                 if (count <= 0)
                     return count < 0 ? failure("read", file.path)
                                      : error(errc::truncated, join({"\"", file.path, "\" shrank while it was read"}));
@@ -307,18 +358,20 @@ private:
     struct lock_file final : storage_lock {
         explicit lock_file(std::string name) : file(std::move(name), O_RDWR | O_CREAT) {}
         ~lock_file() override {
-            if (owned) ::unlink(file.path.c_str());
+            if (removes) ::unlink(file.path.c_str());
         }
+        [[nodiscard]] bool obtained() const override { return locked; }
 
         descriptor file;
-        bool owned = false;
+        bool locked = false;
+        bool removes = false;
     };
 
     static result<void> sync_directory(const std::string& path) {
         const descriptor folder(path, O_RDONLY | O_DIRECTORY);
-        // EINVAL: a file system that does not sync folders. ENOENT: there is nothing to sync.
-        return (folder && folder.sync()) || errno == EINVAL || errno == ENOENT ? result<void>()
-                                                                               : failure("flush", path);
+        if (folder && folder.sync()) return {};
+        // File systems refuse in many ways to sync a folder. Only these say that a write was lost.
+        return errno == EIO || errno == ENOSPC || errno == EDQUOT ? failure("flush", path) : result<void>();
     }
 
     static result<void> make(const std::string& path) {
@@ -337,6 +390,8 @@ private:
 
 } // namespace keepsake::detail
 
+#undef KEEPSAKE_DETAIL_LARGE
+
 #endif
 
 #endif
@@ -348,6 +403,7 @@ private:
 #include <algorithm>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -403,6 +459,15 @@ public:
         return patiently(move) ? result<void>() : failure("replace", shown(to));
     }
 
+    /// Not on FAT or exFAT.
+    [[nodiscard]] bool replaces_atomically() const override {
+        std::wstring root(folder_.size() + 2, L'\0');
+        wchar_t type[MAX_PATH + 1]{};
+        return ::GetVolumePathNameW(folder_.c_str(), root.data(), static_cast<DWORD>(root.size())) != 0 &&
+               ::GetVolumeInformationW(root.c_str(), nullptr, 0, nullptr, nullptr, nullptr, type, MAX_PATH + 1) != 0 &&
+               std::wstring_view(type).find(L"FAT") == std::wstring_view::npos;
+    }
+
     result<void> remove(const std::string& name) override {
         return patiently([&] { return ::DeleteFileW(path(name).c_str()) != 0 || missing(); })
                    ? result<void>()
@@ -430,8 +495,12 @@ public:
     /// The system closes the file, and so drops the lock, if the process dies.
     result<std::unique_ptr<storage_lock>> lock(const std::string& name) override {
         auto held = std::make_unique<lock_file>();
-        if (!held->file.open(path(name), GENERIC_WRITE, 0, OPEN_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE))
-            return failure("lock", shown(name));
+        // The last holder's file denies access while its deletion is pending. A sharing violation is an answer.
+        patiently([&] {
+            return held->file.open(path(name), GENERIC_WRITE, 0, OPEN_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE) ||
+                   ::GetLastError() == ERROR_SHARING_VIOLATION;
+        });
+        if (held->file.value == INVALID_HANDLE_VALUE) return failure("lock", shown(name));
         return {std::move(held)};
     }
 
@@ -537,9 +606,10 @@ private:
         return ::CreateDirectoryW(path.c_str(), nullptr) != 0 || ::GetLastError() == ERROR_ALREADY_EXISTS;
     }
 
-    /// Blob names are ASCII. Without a valid folder the path is empty, which no call accepts.
+    /// Without a valid folder and name the path is empty, which no call accepts.
     [[nodiscard]] std::wstring path(const std::string& name) const {
-        return folder_.empty() ? folder_ : folder_ + L'\\' + std::wstring(name.begin(), name.end());
+        std::wstring wide;
+        return !folder_.empty() && from_utf8(name, wide) ? folder_ + L'\\' + wide : std::wstring();
     }
     [[nodiscard]] std::string shown(const std::string& name) const { return join({name_, "\\", name}); }
 
@@ -553,6 +623,7 @@ private:
 
 #endif
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -562,6 +633,8 @@ namespace keepsake {
 struct file_storage_options {
     /// Turn it off for scratch storage, which need not survive a power cut.
     bool durable = true;
+    /// For a file system that is durable only after a call of the host's, as in a browser. It is the store's `commit`.
+    std::function<result<durability>()> commit{};
 };
 
 /// Blobs as files in one folder, which is made at the first write. Each is replaced atomically. Threads can share it.
@@ -569,7 +642,13 @@ class file_storage final : public detail::folder_storage {
 public:
     /// `folder` is UTF-8.
     explicit file_storage(std::string folder, file_storage_options options = {})
-        : folder_storage(std::make_unique<detail::native_files>(std::move(folder)), options.durable) {}
+        : folder_storage(std::make_unique<detail::native_files>(std::move(folder)), options.durable),
+          commit_(std::move(options.commit)) {}
+
+    result<durability> commit() override { return commit_ ? commit_() : durability::durable; }
+
+private:
+    std::function<result<durability>()> commit_;
 };
 
 } // namespace keepsake

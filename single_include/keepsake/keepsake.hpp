@@ -9484,6 +9484,7 @@ struct std_adapter<asset_ref<T>> {
 #ifndef KEEPSAKE_BASE_REDIRECTS_HPP
 #define KEEPSAKE_BASE_REDIRECTS_HPP
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <string>
@@ -9517,6 +9518,10 @@ public:
     [[nodiscard]] std::string_view follow(std::string_view name) const {
         for (auto next = targets_.find(name); next != targets_.end(); next = targets_.find(name)) name = next->second;
         return name;
+    }
+
+    [[nodiscard]] bool includes(const redirect_table& other) const {
+        return std::includes(targets_.begin(), targets_.end(), other.targets_.begin(), other.targets_.end());
     }
 
 private:
@@ -13200,15 +13205,71 @@ struct pointer_traits<script_object> {
 #ifndef KEEPSAKE_SLOTS_SLOT_MANAGER_HPP
 #define KEEPSAKE_SLOTS_SLOT_MANAGER_HPP
 
-#ifndef KEEPSAKE_SLOTS_COPY_JOB_HPP
-#define KEEPSAKE_SLOTS_COPY_JOB_HPP
-
-#ifndef KEEPSAKE_SLOTS_LOCKING_JOB_HPP
-#define KEEPSAKE_SLOTS_LOCKING_JOB_HPP
+#ifndef KEEPSAKE_SLOTS_SAVE_SLOT_HPP
+#define KEEPSAKE_SLOTS_SAVE_SLOT_HPP
 
 #ifndef KEEPSAKE_SLOTS_JOB_QUEUE_HPP
 #define KEEPSAKE_SLOTS_JOB_QUEUE_HPP
 
+#ifndef KEEPSAKE_SLOTS_SAVE_LINE_HPP
+#define KEEPSAKE_SLOTS_SAVE_LINE_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+// What a save continues, and what it comes after.
+namespace keepsake::detail {
+
+/// How many ancestors a save records, apart from older ones that are still in the store.
+inline constexpr std::size_t recent_ancestors = 64;
+
+/// A save and those that it is known to continue. It is empty for a game that continues none.
+struct save_line {
+    /// The save itself, then the nearest first.
+    std::vector<std::uint64_t> ids;
+    std::uint64_t generation = 0;
+
+    [[nodiscard]] bool has(std::uint64_t id) const { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
+    [[nodiscard]] bool ends_in(std::uint64_t id) const { return !ids.empty() && ids.front() == id; }
+
+    /// Takes from the two in turn, so that the recent part of each stays near the front.
+    void merge(const save_line& other) {
+        std::vector<std::uint64_t> sorted = ids;
+        std::sort(sorted.begin(), sorted.end());
+        std::vector<std::uint64_t> both;
+        for (std::size_t i = 0; i < ids.size() || i < other.ids.size(); ++i) {
+            if (i < ids.size()) both.push_back(ids[i]);
+            if (i < other.ids.size() && !std::binary_search(sorted.begin(), sorted.end(), other.ids[i]))
+                both.push_back(other.ids[i]);
+        }
+        ids.swap(both);
+        generation = (std::max)(generation, other.generation);
+    }
+};
+
+/// The last of a user's saves.
+struct latest_save {
+    std::int64_t order = INT64_MIN;
+    std::int64_t saved_at = 0;
+
+    void note(const latest_save& other) noexcept {
+        if (other.order > order) *this = other;
+    }
+
+    /// The order of a save that is made next, when the clock reads `now`. While the clock is behind, the order moves at
+    /// half its pace: so the clock catches up, and two machines' saves from then on still compare by their times.
+    [[nodiscard]] std::int64_t next_order(std::int64_t now) const noexcept {
+        if (now > order) return now;
+        const std::int64_t step = now > saved_at ? (std::max)(now / 2 - saved_at / 2, std::int64_t{1}) : 1;
+        return order > INT64_MAX - step ? INT64_MAX : order + step;
+    }
+};
+
+} // namespace keepsake::detail
+
+#endif
 #ifndef KEEPSAKE_SLOTS_SLOT_NAME_HPP
 #define KEEPSAKE_SLOTS_SLOT_NAME_HPP
 
@@ -13237,6 +13298,9 @@ struct slot_id {
     friend auto operator<=>(const slot_id&, const slot_id&) = default;
 };
 
+/// Names one of the saves that are in conflict in a slot. It is the same on every machine.
+enum class branch_id : std::uint64_t { current = 0 };
+
 namespace detail {
 
 inline constexpr std::size_t max_slot_name = 64;
@@ -13264,32 +13328,69 @@ inline std::string slot_key(const slot_id& id) {
     return key;
 }
 
-/// One of a slot's files: `key.0.sav`, or `key.pin0.sav`.
+/// Undoes `slot_key`. Empty for any text that it cannot give.
+inline std::optional<slot_id> parse_key(std::string_view key) {
+    const std::size_t split = key.find('_');
+    if (!key.starts_with('u') || split == std::string_view::npos) return std::nullopt;
+    slot_id id;
+    std::from_chars(key.data() + 1, key.data() + split, id.user);
+    for (std::size_t at = split + 1; at < key.size(); ++at) {
+        auto code = static_cast<unsigned char>(key[at]);
+        if (key[at] == '-' && at + 1 < key.size()) {
+            code = static_cast<unsigned char>(key[++at] & ~0x20);
+        } else if (key[at] == '_' && at + 2 < key.size()) {
+            std::from_chars(key.data() + at + 1, key.data() + at + 3, code, 16);
+            at += 2;
+        }
+        id.name += static_cast<char>(code);
+    }
+    return validate(id) && slot_key(id) == key ? std::optional(std::move(id)) : std::nullopt;
+}
+
+enum class copy_kind : std::uint8_t {
+    ring,   ///< `key.0.sav`
+    branch, ///< `key.branch-<the save's id>.sav`: the other side of a conflict
+    pinned, ///< `key.pin0.sav`
+    stray,  ///< One of those under a sync tool's name, such as `key.0 (1).sav`
+};
+
+/// One of a slot's files.
 struct copy_name {
     slot_id id;
-    std::uint32_t number = 0;
-    bool pinned = false;
+    copy_kind kind = copy_kind::ring;
+    std::uint64_t number = 0;
+    std::string blob;
 
-    [[nodiscard]] std::string blob() const {
-        return join({slot_key(id), pinned ? ".pin" : ".", decimal(number), ".sav"});
+    static copy_name of(const slot_id& id, copy_kind kind, std::uint64_t number) {
+        std::string mark = kind == copy_kind::pinned ? "pin" + decimal(number) : decimal(number);
+        if (kind == copy_kind::branch) {
+            mark = "branch-";
+            for (int shift = 56; shift >= 0; shift -= 8) append_hex(mark, static_cast<unsigned char>(number >> shift));
+        }
+        return {id, kind, number, join({slot_key(id), ".", mark, ".sav"})};
     }
 
     /// Empty for any blob that is not a slot's.
     static std::optional<copy_name> parse(const std::string& blob) {
-        if (!blob.starts_with('u') || !blob.ends_with(".sav")) return std::nullopt;
-        copy_name parsed;
-        const char* end = blob.data() + blob.size() - 4;
-        const char* at = std::from_chars(blob.data() + 1, end, parsed.id.user).ptr + 1;
-        for (; at < end && *at != '.'; ++at) {
-            auto code = static_cast<unsigned char>(*at);
-            if (*at == '-') code = static_cast<unsigned char>(*++at & ~0x20);
-            else if (*at == '_') at += 2, std::from_chars(at - 1, at + 1, code, 16);
-            parsed.id.name += static_cast<char>(code);
-        }
-        if (at >= end) return std::nullopt;
-        parsed.pinned = std::string_view(at, end).starts_with(".pin");
-        std::from_chars(at + (parsed.pinned ? 4 : 1), end, parsed.number);
-        return validate(parsed.id) && parsed.blob() == blob ? std::optional(parsed) : std::nullopt;
+        const std::size_t key_size = blob.find_first_of(". ");
+        const std::size_t extension = blob.rfind(".sav");
+        std::optional<slot_id> id = parse_key(std::string_view(blob).substr(0, key_size));
+        if (!id || extension == std::string::npos || extension == key_size) return std::nullopt;
+        const std::string_view after = std::string_view(blob).substr(extension + 4);
+        if (!after.empty() && !after.starts_with(" (") && !after.starts_with(".sync-conflict-")) return std::nullopt;
+
+        const std::string_view mark = std::string_view(blob).substr(key_size + 1, extension - key_size - 1);
+        const copy_kind kind = mark.starts_with("pin")       ? copy_kind::pinned
+                               : mark.starts_with("branch-") ? copy_kind::branch
+                                                             : copy_kind::ring;
+        std::uint64_t number = 0;
+        std::uint32_t place = 0;
+        const char* end = mark.data() + mark.size();
+        if (kind == copy_kind::branch) std::from_chars(mark.data() + 7, end, number, 16);
+        else std::from_chars(mark.data() + (kind == copy_kind::pinned ? 3 : 0), end, place);
+        copy_name ours = of(*id, kind, number + place);
+        if (ours.blob == blob) return ours;
+        return copy_name{std::move(*id), copy_kind::stray, 0, blob};
     }
 };
 
@@ -13310,6 +13411,13 @@ inline slot_id owner_of(const slot_id& id) {
     name.remove_suffix(word.size());
     if (name.empty()) return {"", id.user};
     return name.ends_with(' ') ? slot_id(std::string(name.substr(0, name.size() - 1)), id.user) : id;
+}
+
+/// What `member` of a character's slots is called if `owner` is the character's own.
+inline slot_id counterpart(const slot_id& member, const slot_id& owner) {
+    std::string_view word = std::string_view(member.name).substr(owner_of(member).name.size());
+    if (word.starts_with(' ')) word.remove_prefix(1);
+    return word.empty() ? owner : side_slot(owner, word);
 }
 
 /// The letters and digits of what a player typed, for the start of a new slot's name.
@@ -13358,16 +13466,24 @@ public:
 };
 
 /// Held for as long as it lives.
-class storage_lock : public detail::polymorphic_base {};
+class storage_lock : public detail::polymorphic_base {
+public:
+    /// False if the store could not lock, and lets the caller go on regardless. Another run may then be at work.
+    [[nodiscard]] virtual bool obtained() const { return true; }
+};
 
 enum class durability : std::uint8_t { durable, pending };
 
-/// Whole named blobs, with no rename. Names are lower-case ASCII letters, digits and `._-`. With background saves it is
-/// used from the executor's thread; scratch storage is used from that and the game's at once.
+/// Whole named blobs, with no rename. New names are lower-case ASCII letters, digits and `._-`; `open` and `remove` are
+/// also given other names that `list` gave. With background saves it is used from the executor's thread; scratch
+/// storage is used from that and the game's at once.
 class storage : public detail::polymorphic_base {
 public:
     /// Whether a crash during a write leaves the blob as it was or as it was written, and never in between.
     [[nodiscard]] virtual bool atomic_writes() const = 0;
+
+    /// Whether reading a part of a blob costs only that part. If not, other slots' headers are read less often.
+    [[nodiscard]] virtual bool ranged_reads() const { return true; }
 
     /// `errc::not_found` if there is no such blob.
     virtual result<std::unique_ptr<blob_reader>> open(const std::string& name) = 0;
@@ -13384,6 +13500,8 @@ public:
 };
 
 namespace detail {
+
+inline bool really_locked(const std::unique_ptr<storage_lock>& lock) { return !lock || lock->obtained(); }
 
 /// Reads bytes in memory. `owner`, if there is one, keeps them alive.
 class view_reader final : public blob_reader {
@@ -13552,8 +13670,14 @@ struct job_status {
     result<slot_id> outcome = slot_id();
 };
 
-/// What this run of the game has learned about a slot by loading it.
 enum class load_mark : std::uint8_t { none, loaded, altered, failed };
+
+/// What this run of the game has learned about a slot.
+struct slot_memory {
+    load_mark mark = load_mark::none;
+    /// What its next save there continues. Without one, that is whatever the slot holds by then.
+    std::optional<save_line> line;
+};
 
 class job_queue;
 
@@ -13576,9 +13700,11 @@ public:
 
     storage& store;
     const slot_options options;
-    /// Held while a job runs or a slot is read. It guards `marks`.
+    /// Held while a job runs or a slot is read. It guards the two maps.
     std::mutex work;
-    std::map<slot_id, load_mark> marks;
+    std::map<slot_id, slot_memory> memory;
+    /// By user, once all of that user's headers have been read.
+    std::map<std::uint32_t, latest_save> latest;
 
     void push(std::unique_ptr<slot_job> job) {
         const std::lock_guard guard(list_);
@@ -13667,11 +13793,123 @@ private:
 } // namespace keepsake::detail
 
 #endif
-#ifndef KEEPSAKE_SLOTS_SLOT_COPIES_HPP
-#define KEEPSAKE_SLOTS_SLOT_COPIES_HPP
 
-#ifndef KEEPSAKE_SLOTS_SLOT_READER_HPP
-#define KEEPSAKE_SLOTS_SLOT_READER_HPP
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace keepsake {
+
+struct no_meta {};
+
+/// What a slot says about the game that is saved in it. `Meta` is your own saveable type, for the load menu; keep it
+/// small, because a listing reads it.
+template <class Meta = no_meta>
+struct save_slot {
+    slot_id id{};
+    /// Any text. If it is empty, the slot is listed under its id's name.
+    std::string display_name{};
+    double play_seconds = 0;
+    Meta meta{};
+    /// An image in any format. A listing leaves it empty; see `slot_manager::thumbnail`.
+    bytes thumbnail{};
+
+    /// These two are set by a save, whatever they hold. The time is in milliseconds since 1970.
+    std::string game_version{};
+    std::int64_t saved_at = 0;
+};
+
+/// A save in a slot that its current save does not continue, such as one from another machine.
+template <class Meta = no_meta>
+struct slot_conflict : save_slot<Meta> {
+    /// For `slot_load_options::branch` and `slot_manager::settle`.
+    branch_id branch{};
+    /// Why it cannot be loaded. Whatever could be read is filled in.
+    std::optional<error> problem{};
+};
+
+/// A slot as a listing finds it. Only headers are read, so damage in a section shows when it is loaded.
+template <class Meta = no_meta>
+struct slot_entry : save_slot<Meta> {
+    /// Why it cannot be loaded: it is damaged, or it or its `Meta` is too new. Whatever could be read is filled in.
+    std::optional<error> problem{};
+    /// Whether one of its files is damaged or will not read. Without a `problem`, another of them is listed and will
+    /// load.
+    bool damaged = false;
+    std::size_t pinned_count = 0;
+    /// Names the save that this entry describes.
+    branch_id branch{};
+    /// The other sides of a conflict, the latest first. They stay until `slot_manager::settle`.
+    std::vector<slot_conflict<Meta>> conflicts{};
+};
+
+template <class Meta = no_meta>
+struct loaded_slot : save_slot<Meta> {
+    /// The damaged or unreadable files that were passed over. If there are any, this may be a backup.
+    std::vector<error> fallbacks{};
+    /// What the load changed, with the paths in `Meta` under `meta`. A world reports on its actors as it restores.
+    load_report changes{};
+    /// As in `slot_entry`.
+    branch_id branch{};
+    std::vector<slot_conflict<Meta>> conflicts{};
+};
+
+template <class T, class Meta = no_meta>
+struct loaded_game : loaded_slot<Meta> {
+    T data;
+};
+
+struct slot_load_options {
+    /// Which of the slot's saves to load: 0 is the current one, 1 the backup before it, and so on.
+    unsigned back = 0;
+    /// Counts the pinned backups instead, from the latest, and after them the pinned sides of conflicts.
+    bool pinned = false;
+    /// Loads that side of a conflict, whatever the two above say.
+    branch_id branch = branch_id::current;
+};
+
+struct slot_save_options {
+    /// Saves over a slot that could not be loaded, and keeps that as a pinned backup.
+    bool insist = false;
+    /// Called from `slot_manager::update`, with the slot's id or the error.
+    std::function<void(const result<slot_id>&)> on_done{};
+};
+
+/// Follows a background save. Dropping it does not stop the save.
+class save_ticket {
+public:
+    /// Follows no save: it is `done`, and its outcome is `errc::null_reference`.
+    save_ticket() = default;
+    explicit save_ticket(std::shared_ptr<const detail::job_status> status) noexcept : status_(std::move(status)) {}
+
+    /// From 0 to 1.
+    [[nodiscard]] float progress() const noexcept { return status_ ? status_->progress.load() : 1; }
+    [[nodiscard]] bool done() const noexcept { return !status_ || status_->done.load(std::memory_order_acquire); }
+
+    /// The slot's id once the save is durable; `errc::pending` until it is `done`.
+    [[nodiscard]] result<slot_id> outcome() const {
+        if (!status_) return error(errc::null_reference, "the ticket follows no save");
+        return done() ? status_->outcome
+                      : error(errc::pending, "the save is not durable yet; keep calling slot_manager::update");
+    }
+
+private:
+    std::shared_ptr<const detail::job_status> status_;
+};
+
+} // namespace keepsake
+
+#endif
+#ifndef KEEPSAKE_SLOTS_SLOT_CONTENT_HPP
+#define KEEPSAKE_SLOTS_SLOT_CONTENT_HPP
+
+#ifndef KEEPSAKE_SLOTS_PAGING_HPP
+#define KEEPSAKE_SLOTS_PAGING_HPP
 
 #ifndef KEEPSAKE_SLOTS_SLOT_FILE_HPP
 #define KEEPSAKE_SLOTS_SLOT_FILE_HPP
@@ -13774,6 +14012,7 @@ struct std::hash<keepsake::guid> {
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13782,9 +14021,16 @@ struct std::hash<keepsake::guid> {
 // What a slot file holds. It is written in one pass, so its header, which binds everything before it, comes last.
 namespace keepsake::detail {
 
-struct slot_header {
-    KEEPSAKE_TYPE("keepsake.slot");
-    /// The highest among a slot's files is its current save.
+/// Where a save stands among the others.
+struct save_lineage {
+    /// Higher than that of any save that the user had in the store. It is `saved_at` unless the clock was behind.
+    KEEPSAKE_SAVEGAME(order) std::int64_t order = 0;
+    /// The ids of the saves that this one continues, the nearest first.
+    KEEPSAKE_SAVEGAME(ancestors) std::vector<std::uint64_t> ancestors;
+};
+
+struct header_fields {
+    /// Higher than that of any file that was in the slot's ring.
     KEEPSAKE_SAVEGAME(generation) std::uint64_t generation = 0;
     /// Ties encrypted sections to this save. Without a cipher it is null, so that equal saves have equal bytes.
     KEEPSAKE_SAVEGAME(save_id) guid save_id;
@@ -13798,6 +14044,26 @@ struct slot_header {
     KEEPSAKE_SAVEGAME(index_offset) std::uint64_t index_offset = 0;
     KEEPSAKE_SAVEGAME(index_crc) std::uint32_t index_crc = 0;
 };
+
+struct slot_header : header_fields {
+    KEEPSAKE_TYPE("keepsake.slot");
+    KEEPSAKE_BASES(header_fields);
+    KEEPSAKE_SAVEGAME(lineage) std::optional<save_lineage> lineage {};
+
+    [[nodiscard]] std::int64_t order() const noexcept { return lineage ? lineage->order : saved_at; }
+};
+
+/// How a header without a lineage is written, which is as the first release writes it.
+struct untraced_header : header_fields {
+    KEEPSAKE_TYPE("keepsake.slot");
+    KEEPSAKE_BASES(header_fields);
+};
+
+/// A save's id, from its header's document, which has a checksum of everything else. It is never 0.
+inline std::uint64_t id_of_header(byte_view document) noexcept {
+    const guid hash = guid::from_name(as_text(document));
+    return (hash.high ^ hash.low) | 1;
+}
 
 /// A generation is from 1 to this, so that the next one can always be told.
 inline constexpr std::uint64_t last_generation = INT64_MAX;
@@ -13889,7 +14155,10 @@ public:
             return error(errc::section_too_large,
                          "the maps' indexes together inflate further than limits.max_inflation allows", entry.name);
         }
-        if (counts(entry)) size_ += entry.size, raw_size_ += entry.raw_size;
+        if (counts(entry)) {
+            size_ += entry.size;
+            raw_size_ += entry.raw_size;
+        }
         return {};
     }
 
@@ -13952,623 +14221,6 @@ inline bool needs_another_build(const error& failure) noexcept {
 } // namespace keepsake::detail
 
 #endif
-
-#include <algorithm>
-#include <cstdint>
-#include <memory>
-#include <string_view>
-#include <unordered_map>
-#include <utility>
-
-namespace keepsake::detail {
-
-/// One slot file. `read_header` is all that a listing needs; `read_index` comes before any section.
-class slot_reader {
-public:
-    slot_reader(std::unique_ptr<blob_reader> blob, const slot_options& options) noexcept
-        : blob_(std::move(blob)), options_(&options) {}
-
-    slot_header head;
-    section_index index;
-
-    [[nodiscard]] blob_reader& blob() const noexcept { return *blob_; }
-
-    result<void> read_header() {
-        const std::uint64_t size = blob_->size();
-        header frame;
-        const result<bytes> lead = read(0, (std::min)(size, std::uint64_t{header_size}));
-        if (!lead) return lead.error();
-        if (!detail::read_header(*lead, file_kind::slot, frame)) return header_error(*lead, file_kind::slot);
-        const result<bytes> tail = read(size - header_size, header_size);
-        if (!tail) return tail.error();
-        if (size < 2 * header_size || !detail::read_header(*tail, file_kind::slot, frame) || frame.size != size ||
-            frame.split > size - header_size) {
-            return error(errc::truncated, "the slot is cut short, or its end is damaged");
-        }
-        result<bytes> body = read(frame.split, size - header_size - frame.split);
-        if (!body) return body.error();
-        if (crc32c(*body) != frame.body_crc)
-            return error(errc::checksum_mismatch, "the slot's header fails its checksum");
-        body_ = std::move(*body);
-        split_ = frame.split;
-        cursor parts(body_);
-        if (result<void> loaded = load_part(parts.block(), head); !loaded) return loaded;
-        if (head.cipher == 0 && !parts.done()) return error(errc::malformed, "extra bytes follow the slot's header");
-        if (head.generation != 0 && head.generation <= last_generation) return {};
-        head.generation = 0;
-        return error(errc::malformed, "the slot's generation is out of range");
-    }
-
-    /// Checks the index against the header, and both against the key.
-    result<void> read_index() {
-        const result<bytes> data = read(head.index_offset, split_ - (std::min)(split_, head.index_offset));
-        if (!data) return data.error();
-        if (crc32c(*data) != head.index_crc)
-            return error(errc::checksum_mismatch, "the slot's index fails its checksum");
-        if (result<void> sealed = authenticate(*data); !sealed) return sealed;
-        if (result<void> loaded = load_part(*data, index); !loaded) return loaded;
-        std::uint64_t end = header_size;
-        by_name_.clear();
-        for (const section_entry& entry : index) {
-            if (entry.offset < end || entry.offset > head.index_offset ||
-                entry.size > head.index_offset - entry.offset || !by_name_.emplace(entry.name, &entry).second) {
-                return error(errc::malformed, "the section overlaps another, or is there twice", entry.name);
-            }
-            if (entry.required && !known_section(entry.name))
-                return error(errc::newer_format, "the section needs a newer Keepsake", entry.name);
-            end = entry.offset + entry.size;
-        }
-        return {};
-    }
-
-    [[nodiscard]] const section_entry* find(std::string_view name) const {
-        const auto found = by_name_.find(name);
-        return found != by_name_.end() ? found->second : nullptr;
-    }
-
-    /// Checks a section without holding it in memory.
-    result<void> check_section(const section_entry& entry) const {
-        std::uint32_t crc = crc_seed;
-        const result<void> streamed = stream_range(*blob_, entry.offset, entry.size, [&](byte_view piece) {
-            return crc = crc_update(crc, piece), result<void>();
-        });
-        return !streamed || ~crc == entry.crc ? streamed : damaged(entry);
-    }
-
-    result<void> check_size(const section_entry& entry) const {
-        if ((std::max)(entry.size, entry.raw_size) <= options_->limits.max_memory) return {};
-        return error(errc::limit_exceeded, "the section is larger than limits.max_memory", entry.name);
-    }
-
-    result<void> check_copyable(const section_entry& entry) const {
-        if (result<void> fits = check_size(entry); !fits) return fits;
-        const result<packed_section> opened = entry.cipher != 0 ? read_packed(entry) : packed_section();
-        return opened ? result<void>() : opened.error();
-    }
-
-    [[nodiscard]] result<packed_section> read_packed(const section_entry& entry) const {
-        result<bytes> data = read(entry.offset, entry.size);
-        if (data && crc32c(*data) != entry.crc) return damaged(entry);
-        if (data && entry.cipher != 0)
-            data = usable(entry.cipher) ? options_->encryption->open(*data, section_context(head.save_id, entry.name))
-                                        : missing_key();
-        if (!data) return data.error().within(entry.name);
-        return packed_section{std::move(*data), entry.codec, entry.raw_size};
-    }
-
-    [[nodiscard]] result<bytes> read_section(std::string_view name) const {
-        const section_entry* entry = find(name);
-        if (entry == nullptr) return missing_section(name);
-        const auto with = codec_for(*entry, *options_);
-        if (!with) return with.error();
-        result<packed_section> packed = read_packed(*entry);
-        if (!packed) return packed.error();
-        result<bytes> raw = inflate(std::move(*packed), with->get());
-        if (!raw) return raw.error().within(name);
-        return raw;
-    }
-
-    /// Empty if there is none.
-    [[nodiscard]] result<bytes> read_thumbnail() const {
-        return find(thumbnail_section) != nullptr ? read_section(thumbnail_section) : bytes();
-    }
-
-    static error missing_section(std::string_view name) {
-        return {errc::malformed, "the slot lacks this section", std::string(name)};
-    }
-
-private:
-    [[nodiscard]] result<bytes> read(std::uint64_t offset, std::uint64_t size) const {
-        return read_range(*blob_, offset, size, options_->limits.max_memory);
-    }
-    /// These types are the format's own, so one that does not fit is damage, which a save can replace.
-    template <class T>
-    [[nodiscard]] result<void> load_part(byte_view file, T& part) const {
-        result<void> loaded = load_into(file, part, {.limits = options_->limits});
-        if (loaded || is_damage(loaded.error()) || needs_another_build(loaded.error())) return loaded;
-        return error(errc::malformed, join({"the slot's header or index is invalid: ", loaded.error().message()}));
-    }
-
-    [[nodiscard]] bool usable(std::uint32_t id) const {
-        return options_->encryption && options_->encryption->id() == id;
-    }
-    static error damaged(const section_entry& entry) {
-        return {errc::checksum_mismatch, "the section fails its checksum", entry.name, to_size(entry.offset)};
-    }
-    static error missing_key() {
-        return {errc::missing_key, "the slot is encrypted; set slot_options::encryption to its cipher and key"};
-    }
-
-    result<void> authenticate(byte_view index_bytes) const {
-        if (head.cipher == 0) {
-            return !options_->encryption || options_->accept_unencrypted
-                       ? result<void>()
-                       : error(errc::wrong_key, "the slot is not encrypted, and accept_unencrypted is off");
-        }
-        if (!usable(head.cipher)) return missing_key();
-        cursor in(body_);
-        bytes context;
-        append_bytes(context, in.block());
-        append_bytes(context, index_bytes);
-        const result<bytes> opened = options_->encryption->open(in.rest(), context);
-        return opened ? result<void>() : opened.error();
-    }
-
-    std::unique_ptr<blob_reader> blob_;
-    const slot_options* options_;
-    bytes body_;
-    std::uint64_t split_ = 0;
-    std::unordered_map<std::string_view, const section_entry*> by_name_;
-};
-
-} // namespace keepsake::detail
-
-#endif
-
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
-// A slot is a ring of files. A save replaces the least valuable one and never the newest good one, so there is no
-// rename, and the same logic is safe with and without atomic writes.
-namespace keepsake::detail {
-
-using slot_catalog = std::map<slot_id, std::vector<copy_name>>;
-
-inline slot_catalog catalog_of(const std::vector<std::string>& blobs) {
-    slot_catalog catalog;
-    for (const std::string& blob : blobs) {
-        if (const std::optional<copy_name> name = copy_name::parse(blob)) catalog[name->id].push_back(*name);
-    }
-    return catalog;
-}
-
-struct slot_copy {
-    copy_name name;
-    /// Null if it could not be opened.
-    std::unique_ptr<slot_reader> file;
-    std::optional<error> problem;
-
-    /// A copy whose header cannot be read might be the newest, and is looked at first.
-    [[nodiscard]] std::uint64_t rank() const noexcept {
-        return file && file->head.generation != 0 ? file->head.generation : UINT64_MAX;
-    }
-
-    /// Reads all of it, and checks that the next save could take over its unknown sections.
-    result<void> check_whole() {
-        result<void> intact = problem ? result<void>(*problem) : file->read_index();
-        for (std::size_t i = 0; intact && i < file->index.size(); ++i) {
-            intact = file->check_section(file->index[i]);
-            if (intact && !known_section(file->index[i].name)) intact = file->check_copyable(file->index[i]);
-        }
-        if (!intact) problem = intact.error();
-        return intact;
-    }
-};
-
-/// The headers of a slot's ring, or of its pinned copies, newest first.
-inline std::vector<slot_copy> open_copies(storage& store, const std::vector<copy_name>& names, bool pinned,
-                                          const slot_options& options) {
-    std::vector<slot_copy> copies;
-    for (const copy_name& name : names) {
-        if (name.pinned != pinned) continue;
-        auto blob = store.open(name.blob());
-        if (!blob && blob.error().code() == errc::not_found) continue;
-        slot_copy copy{name, blob ? std::make_unique<slot_reader>(std::move(*blob), options) : nullptr, {}};
-        if (const result<void> read = blob ? copy.file->read_header() : blob.error(); !read)
-            copy.problem = read.error();
-        copies.push_back(std::move(copy));
-    }
-    std::sort(copies.begin(), copies.end(), [&](const slot_copy& a, const slot_copy& b) {
-        return !pinned && a.rank() != b.rank() ? a.rank() > b.rank() : a.name.number > b.name.number;
-    });
-    return copies;
-}
-
-/// The newest copy that is whole, or null if all are damaged. Any other trouble with a newer one is the error.
-inline result<slot_copy*> newest_whole(std::vector<slot_copy>& copies) {
-    for (slot_copy& copy : copies) {
-        const result<void> intact = copy.check_whole();
-        if (intact) return &copy;
-        if (!is_damage(intact.error())) return intact.error();
-    }
-    return static_cast<slot_copy*>(nullptr);
-}
-
-/// The file that the next save takes: a damaged one, an unused name, or else the oldest. `keep` may be null.
-inline std::uint32_t next_in_ring(const std::vector<slot_copy>& copies, const slot_copy* keep, std::size_t ring) {
-    for (const slot_copy& copy : copies) {
-        if (copy.problem) return copy.name.number;
-    }
-    if (copies.size() >= ring)
-        return (&copies.back() == keep && copies.size() > 1 ? copies.front() : copies.back()).name.number;
-    std::uint32_t number = 0;
-    while (std::any_of(copies.begin(), copies.end(), [&](const slot_copy& copy) { return copy.name.number == number; }))
-        ++number;
-    return number;
-}
-
-inline result<void> copy_blob(storage& store, blob_reader& from, const std::string& to) {
-    const auto out = store.create(to);
-    if (!out) return out.error();
-    const result<void> streamed =
-        stream_range(from, 0, from.size(), [&](byte_view piece) { return (*out)->append(piece); });
-    return streamed ? (*out)->finish() : streamed;
-}
-
-inline error no_such_slot(const slot_id& id) { return {errc::not_found, "there is no such slot", id.name}; }
-
-} // namespace keepsake::detail
-
-#endif
-#ifndef KEEPSAKE_SLOTS_SLOT_WRITER_HPP
-#define KEEPSAKE_SLOTS_SLOT_WRITER_HPP
-
-#include <cstdint>
-#include <string>
-#include <utility>
-
-namespace keepsake::detail {
-
-/// Writes one slot file, a section at a time.
-class slot_writer {
-public:
-    slot_writer(blob_writer& blob, slot_header head, const slot_options& options) noexcept
-        : blob_(blob), head_(std::move(head)), options_(options) {
-        head_.cipher = options.encryption ? options.encryption->id() : 0;
-    }
-
-    result<void> start() { return append_frame({}); }
-
-    /// Compresses it unless it is compressed already, would not shrink, or would shrink further than a load allows.
-    result<void> add(std::string name, packed_section section, bool compress = true) {
-        section_entry entry{std::move(name), offset_, 0, 0, section.codec, head_.cipher, section.raw_size};
-        if (compress && section.codec == 0 && options_.compression) {
-            result<bytes> smaller = options_.compression->compress(section.data);
-            if (!smaller) return smaller.error().within(entry.name);
-            const section_entry packed{entry.name,    0, smaller->size(), 0, options_.compression->id(), 0,
-                                       entry.raw_size};
-            if (packed.size < packed.raw_size && !inflates_too_far(packed.size, packed.raw_size, options_.limits) &&
-                indexes_.allows(packed, options_.limits))
-                section.data = std::move(*smaller), entry.codec = packed.codec;
-        }
-        const result<bytes> stored =
-            options_.encryption ? options_.encryption->seal(section.data, section_context(head_.save_id, entry.name))
-                                : std::move(section.data);
-        if (!stored) return stored.error().within(entry.name);
-        if ((std::max)(entry.raw_size, std::uint64_t{stored->size()}) > options_.limits.max_memory) {
-            return error(errc::section_too_large, "loading the section would need more than limits.max_memory",
-                         entry.name);
-        }
-        entry.size = stored->size();
-        entry.crc = crc32c(*stored);
-        if (result<void> counted = indexes_.add(entry, options_.limits); !counted) return counted;
-        index_.push_back(std::move(entry));
-        return append(*stored);
-    }
-
-    /// Copies sections without inflating them: all, or only those that this release does not know.
-    result<void> copy_from(const slot_reader& source, bool all) {
-        for (const section_entry& entry : source.index) {
-            if (!all && known_section(entry.name)) continue;
-            result<packed_section> section = source.read_packed(entry);
-            if (result<void> added = section ? add(entry.name, std::move(*section), false) : section.error(); !added)
-                return added;
-        }
-        return {};
-    }
-
-    /// Writes the index and the header. The blob is still to be finished.
-    result<void> end() {
-        const result<bytes> index = save(index_, {.limits = options_.limits});
-        if (!index) return index.error();
-        head_.index_offset = offset_;
-        head_.index_crc = crc32c(*index);
-        result<bytes> head = save(head_, {.limits = options_.limits});
-        if (!head) return head.error();
-        bytes body;
-        append_block(body, *head);
-        if (options_.encryption) {
-            append_bytes(*head, *index);
-            const result<bytes> seal = options_.encryption->seal({}, *head);
-            if (!seal) return seal.error();
-            append_bytes(body, *seal);
-        }
-        const std::uint64_t split = offset_ + index->size();
-        result<void> written = append(*index);
-        if (written) written = append(body);
-        return written ? append_frame({offset_ + header_size, split, crc32c(body)}) : written;
-    }
-
-private:
-    result<void> append(byte_view data) {
-        offset_ += data.size();
-        return blob_.append(data);
-    }
-
-    result<void> append_frame(const header& fields) {
-        std::byte frame[header_size];
-        write_header(frame, file_kind::slot, fields);
-        return append(frame);
-    }
-
-    blob_writer& blob_;
-    slot_header head_;
-    const slot_options& options_;
-    section_index index_;
-    index_inflation indexes_;
-    std::uint64_t offset_ = 0;
-};
-
-} // namespace keepsake::detail
-
-#endif
-
-#include <algorithm>
-#include <cstddef>
-#include <map>
-#include <memory>
-#include <utility>
-#include <vector>
-
-// Each job works in an order that leaves a whole save after a crash at any point.
-namespace keepsake::detail {
-
-class locking_job : public slot_job {
-protected:
-    /// Locks the slot until the job ends, clears away what a crash left of it, and lists its files.
-    result<std::vector<copy_name>> files_of(job_queue& queue, const slot_id& slot) {
-        if (const result<void> valid = validate(slot); !valid)
-            return error(valid.error().code(), valid.error().reason());
-        if (!locks_.contains(slot)) {
-            auto lock = queue.store.lock(slot_key(slot));
-            if (!lock) return lock.error();
-            locks_.emplace(slot, std::move(*lock));
-        }
-        const auto blobs = queue.store.list();
-        if (!blobs) return blobs.error();
-        for (const std::string& blob : *blobs) {
-            if (blob.starts_with(slot_key(slot) + ".") && blob.ends_with(".tmp"))
-                static_cast<void>(queue.store.remove(blob));
-        }
-        return std::move(catalog_of(*blobs)[slot]);
-    }
-
-    /// Writes the next file of `id`'s ring. `fill(slot_writer&)` adds the sections.
-    template <class Fill>
-    result<void> write_next(job_queue& queue, std::vector<slot_copy>& copies, const slot_copy* keep, slot_header head,
-                            const Fill& fill) {
-        const std::size_t ring =
-            std::size_t{1} + (std::max)(queue.options.backups, queue.store.atomic_writes() ? 0U : 1U);
-        head.generation = 1;
-        head.save_id = queue.options.encryption ? guid::random() : guid();
-        for (const slot_copy& copy : copies) {
-            if (copy.rank() != UINT64_MAX) head.generation = (std::max)(head.generation, copy.rank() + 1);
-        }
-        if (head.generation > last_generation)
-            return error(errc::limit_exceeded, "the slot has run out of generations; copy it to another name");
-        const auto blob = queue.store.create(copy_name{id, next_in_ring(copies, keep, ring)}.blob());
-        if (!blob) return blob.error();
-        slot_writer out(**blob, std::move(head), queue.options);
-        result<void> written = out.start();
-        if (written) written = fill(out);
-        if (written) written = out.end();
-        copies.clear(); // Windows does not replace a file that is open
-        return written ? (*blob)->finish() : written;
-    }
-
-    /// Removes the least valuable of a slot's files, so that what is left always loads as its latest save.
-    static result<bool> remove_one(job_queue& queue, const std::vector<copy_name>& files) {
-        if (files.empty()) return true;
-        copy_name victim = files.front();
-        const auto pinned = std::find_if(files.begin(), files.end(), [](const copy_name& name) { return name.pinned; });
-        if (pinned != files.end()) {
-            victim = *pinned;
-        } else if (const std::vector<slot_copy> copies = open_copies(queue.store, files, false, queue.options);
-                   !copies.empty()) {
-            victim =
-                (copies.front().problem && is_damage(*copies.front().problem) ? copies.front() : copies.back()).name;
-        }
-        if (const result<void> removed = queue.store.remove(victim.blob()); !removed) return removed.error();
-        if (files.size() == 1) queue.marks.erase(victim.id);
-        return files.size() == 1;
-    }
-
-private:
-    std::map<slot_id, std::unique_ptr<storage_lock>> locks_;
-};
-
-class remove_job final : public locking_job {
-public:
-    result<bool> step(job_queue& queue) override {
-        const auto files = files_of(queue, id);
-        return files ? remove_one(queue, *files) : files.error();
-    }
-};
-
-} // namespace keepsake::detail
-
-#endif
-
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
-namespace keepsake::detail {
-
-/// Copies a slot's current save to `id`. To `move`, it then copies the pinned files and removes the original.
-class copy_job final : public locking_job {
-public:
-    slot_id from;
-    std::optional<std::string> display_name;
-    bool move = false;
-
-    result<bool> step(job_queue& queue) override {
-        const auto files = files_of(queue, from);
-        if (!files) return files.error();
-        if (copied_) return remove_one(queue, *files);
-        const auto existing = files_of(queue, id);
-        if (!existing) return existing.error();
-        if (!existing->empty() && (from != id || !move))
-            return error(errc::duplicate_id, "there is a slot with this name already");
-
-        std::vector<slot_copy> copies = open_copies(queue.store, *files, false, queue.options);
-        const result<slot_copy*> whole = newest_whole(copies);
-        if (!whole) return whole.error();
-        if (*whole == nullptr)
-            return copies.empty() ? no_such_slot(from) : copies.front().problem.value_or(no_such_slot(from));
-        slot_header head = (*whole)->file->head;
-        head.display_name = display_name.value_or(head.display_name);
-        std::vector<slot_copy> none;
-        result<void> written = write_next(queue, from == id ? copies : none, *whole, std::move(head),
-                                          [&](slot_writer& out) { return out.copy_from(*(*whole)->file, true); });
-        if (written && move && from != id) {
-            for (const slot_copy& pinned : open_copies(queue.store, *files, true, queue.options)) {
-                if (written)
-                    written = pinned.file ? copy_blob(queue.store, pinned.file->blob(),
-                                                      copy_name{id, pinned.name.number, true}.blob())
-                                          : pinned.problem.value_or(no_such_slot(from));
-            }
-            queue.marks[id] = queue.marks[from];
-        }
-        if (!written) return written.error();
-        copied_ = true;
-        return !move || from == id;
-    }
-
-private:
-    bool copied_ = false;
-};
-
-} // namespace keepsake::detail
-
-#endif
-#ifndef KEEPSAKE_SLOTS_SAVE_SLOT_HPP
-#define KEEPSAKE_SLOTS_SAVE_SLOT_HPP
-
-#include <atomic>
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
-namespace keepsake {
-
-struct no_meta {};
-
-/// What a slot says about the game that is saved in it. `Meta` is your own saveable type, for the load menu; keep it
-/// small, because a listing reads it.
-template <class Meta = no_meta>
-struct save_slot {
-    slot_id id{};
-    /// Any text. If it is empty, the slot is listed under its id's name.
-    std::string display_name{};
-    double play_seconds = 0;
-    Meta meta{};
-    /// An image in any format. A listing leaves it empty; see `slot_manager::thumbnail`.
-    bytes thumbnail{};
-
-    /// These two are set by a save, whatever they hold. The time is in milliseconds since 1970.
-    std::string game_version{};
-    std::int64_t saved_at = 0;
-};
-
-/// A slot as a listing finds it. Only headers are read, so damage in a section shows when it is loaded.
-template <class Meta = no_meta>
-struct slot_entry : save_slot<Meta> {
-    /// Why it cannot be loaded: it is damaged, or it or its `Meta` is too new. Whatever could be read is filled in.
-    std::optional<error> problem{};
-    /// Whether one of its files is damaged. Without a `problem`, another of them is listed and will load.
-    bool damaged = false;
-    std::size_t pinned_count = 0;
-};
-
-template <class Meta = no_meta>
-struct loaded_slot : save_slot<Meta> {
-    /// The damaged files that were passed over. If there are any, this may be a backup.
-    std::vector<error> fallbacks{};
-    /// What the load changed, with the paths in `Meta` under `meta`. A world reports on its actors as it restores.
-    load_report changes{};
-};
-
-template <class T, class Meta = no_meta>
-struct loaded_game : loaded_slot<Meta> {
-    T data;
-};
-
-struct slot_load_options {
-    /// Which of the slot's saves to load: 0 is the current one, 1 the backup before it, and so on.
-    unsigned back = 0;
-    /// Counts the pinned backups instead, from the latest.
-    bool pinned = false;
-};
-
-struct slot_save_options {
-    /// Saves over a slot that could not be loaded, and keeps that as a pinned backup.
-    bool insist = false;
-    /// Called from `slot_manager::update`, with the slot's id or the error.
-    std::function<void(const result<slot_id>&)> on_done{};
-};
-
-/// Follows a background save. Dropping it does not stop the save.
-class save_ticket {
-public:
-    /// Follows no save: it is `done`, and its outcome is `errc::null_reference`.
-    save_ticket() = default;
-    explicit save_ticket(std::shared_ptr<const detail::job_status> status) noexcept : status_(std::move(status)) {}
-
-    /// From 0 to 1.
-    [[nodiscard]] float progress() const noexcept { return status_ ? status_->progress.load() : 1; }
-    [[nodiscard]] bool done() const noexcept { return !status_ || status_->done.load(std::memory_order_acquire); }
-
-    /// The slot's id once the save is durable; `errc::pending` until it is `done`.
-    [[nodiscard]] result<slot_id> outcome() const {
-        if (!status_) return error(errc::null_reference, "the ticket follows no save");
-        return done() ? status_->outcome
-                      : error(errc::pending, "the save is not durable yet; keep calling slot_manager::update");
-    }
-
-private:
-    std::shared_ptr<const detail::job_status> status_;
-};
-
-} // namespace keepsake
-
-#endif
-#ifndef KEEPSAKE_SLOTS_SLOT_CONTENT_HPP
-#define KEEPSAKE_SLOTS_SLOT_CONTENT_HPP
-
-#ifndef KEEPSAKE_SLOTS_PAGING_HPP
-#define KEEPSAKE_SLOTS_PAGING_HPP
-
 #ifndef KEEPSAKE_WORLD_MAP_DATA_HPP
 #define KEEPSAKE_WORLD_MAP_DATA_HPP
 
@@ -14793,6 +14445,8 @@ struct map_data {
     load_report changes;
     /// It has been emptied and has lost its names, and stays only so that the other maps keep their numbers.
     bool forgotten = false;
+    /// A visit has ended with marked actors that it never captured, and no save has said so yet.
+    bool left_dirty = false;
     /// This build's name for it.
     std::string title;
 
@@ -14801,6 +14455,10 @@ struct map_data {
     /// Whether `slot`, which may be any number, has this id's record.
     [[nodiscard]] KEEPSAKE_DETAIL_INLINE bool holds(std::uint32_t slot, const Id& id) const {
         return slot < index->ids.size() && index->ids[slot] == id && has_record(state(slot));
+    }
+    void end_visit() noexcept {
+        if (visit && !visit->dirty.empty()) left_dirty = true;
+        visit.reset();
     }
     [[nodiscard]] bool live(std::uint32_t slot) const noexcept { return visit && visit->statuses[slot].live; }
 };
@@ -14811,7 +14469,7 @@ struct map_data {
 
 #include <cstdint>
 #include <memory>
-
+#include <mutex>
 #include <string>
 #include <utility>
 
@@ -14829,10 +14487,13 @@ public:
         const auto blobs = lock ? store.list() : lock.error();
         if (!blobs) return blobs.error();
         session->lock_ = std::move(*lock);
+        // Where a lock can be taken twice, as in a browser, getting one says nothing about its last holder.
+        const auto again = store.lock(session->name_);
+        if (again || again.error().code() != errc::busy) return session;
         for (const std::string& blob : *blobs) {
             if (!blob.starts_with(prefix) || blob.starts_with(session->name_)) continue;
             const auto ended = store.lock(blob.substr(0, blob.find('.')));
-            if (ended && !blob.ends_with(".lock")) static_cast<void>(store.remove(blob));
+            if (ended && really_locked(*ended) && !blob.ends_with(".lock")) static_cast<void>(store.remove(blob));
         }
         return session;
     }
@@ -14852,30 +14513,28 @@ private:
 /// It never points into a slot, so that saving over or removing one takes nothing from a running game.
 class map_page final : public map_source {
 public:
-    static result<std::shared_ptr<const map_source>> make(packed_section section, std::shared_ptr<const codec> with,
-                                                          const std::shared_ptr<scratch_session>& scratch) {
-        auto page = std::make_shared<map_page>();
-        page->codec_ = std::move(with);
-        page->section_ = std::move(section);
-        if (scratch) {
-            page->name_ = scratch->next_name();
-            page->scratch_ = scratch;
-            page->crc_ = crc32c(page->section_.data);
-            if (const result<void> written =
-                    write_blob(scratch->store, page->name_, std::exchange(page->section_.data, {}));
-                !written)
-                return written.error();
-        }
-        return {std::move(page)};
-    }
+    /// It starts in memory.
+    map_page(packed_section section, std::shared_ptr<const codec> with) noexcept
+        : section_(std::move(section)), codec_(std::move(with)) {}
 
-    map_page() = default;
     ~map_page() override {
         if (scratch_) static_cast<void>(scratch_->store.remove(name_));
     }
 
+    /// Call it before the page is shared. After an error it stays in memory.
+    result<void> move_to(const std::shared_ptr<scratch_session>& scratch) {
+        scratch_ = scratch;
+        name_ = scratch->next_name();
+        crc_ = crc32c(section_.data);
+        result<void> written = write_blob(scratch->store, name_, section_.data);
+        if (written) section_.data = bytes();
+        in_memory_ = !written;
+        return written;
+    }
+
     [[nodiscard]] result<packed_section> packed(const limits& allowed) const {
-        if (!scratch_) return section_;
+        const std::lock_guard guard(mutex_);
+        if (in_memory_) return section_;
         result<bytes> data = read_blob(scratch_->store, name_, allowed);
         if (!data) return data.error();
         if (crc32c(*data) != crc_) return error(errc::checksum_mismatch, "the map was damaged in scratch storage");
@@ -14887,13 +14546,44 @@ public:
         return section ? inflate(std::move(*section), codec_.get()) : section.error();
     }
 
+    [[nodiscard]] std::uint64_t raw_size() const noexcept { return section_.raw_size; }
+
+    /// Whether this is what was moved to scratch storage.
+    [[nodiscard]] bool matches(const packed_section& other) const noexcept {
+        return other.codec == section_.codec && other.raw_size == section_.raw_size && crc32c(other.data) == crc_;
+    }
+
+    /// Takes bytes that it `matches` in place of those that scratch storage has lost.
+    void put_back(const bytes& data) const {
+        const std::lock_guard guard(mutex_);
+        in_memory_ = !write_blob(scratch_->store, name_, data);
+        if (in_memory_) section_.data = data;
+    }
+
+    /// The same records in a new page in scratch storage; null if they are there already.
+    [[nodiscard]] result<std::shared_ptr<const map_page>>
+    paged_out(const std::shared_ptr<scratch_session>& scratch) const {
+        const std::lock_guard guard(mutex_);
+        if (!in_memory_) return std::shared_ptr<const map_page>();
+        const auto page = std::make_shared<map_page>(section_, codec_);
+        if (const result<void> moved = page->move_to(scratch); !moved) return moved.error();
+        return std::shared_ptr<const map_page>(page);
+    }
+
 private:
-    packed_section section_;
+    /// Guards where the bytes are, which a save on another thread may change.
+    mutable std::mutex mutex_;
+    mutable bool in_memory_ = true;
+    mutable packed_section section_;
     std::shared_ptr<const codec> codec_;
     std::shared_ptr<scratch_session> scratch_;
     std::string name_;
     std::uint32_t crc_ = 0;
 };
+
+inline std::shared_ptr<const map_page> page_of(const std::shared_ptr<const map_source>& source) noexcept {
+    return std::static_pointer_cast<const map_page>(source);
+}
 
 } // namespace keepsake::detail
 
@@ -14901,10 +14591,938 @@ private:
 #ifndef KEEPSAKE_SLOTS_SAVE_JOB_HPP
 #define KEEPSAKE_SLOTS_SAVE_JOB_HPP
 
+#ifndef KEEPSAKE_SLOTS_LOCKING_JOB_HPP
+#define KEEPSAKE_SLOTS_LOCKING_JOB_HPP
+
+#ifndef KEEPSAKE_SLOTS_SLOT_SAVES_HPP
+#define KEEPSAKE_SLOTS_SLOT_SAVES_HPP
+
+#ifndef KEEPSAKE_SLOTS_SLOT_COPY_HPP
+#define KEEPSAKE_SLOTS_SLOT_COPY_HPP
+
+#ifndef KEEPSAKE_SLOTS_SLOT_READER_HPP
+#define KEEPSAKE_SLOTS_SLOT_READER_HPP
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+namespace keepsake::detail {
+
+/// One slot file. `read_header` is all that a listing needs; `read_index` comes before any section.
+class slot_reader {
+public:
+    slot_reader(std::unique_ptr<blob_reader> blob, const slot_options& options) noexcept
+        : blob_(std::move(blob)), options_(&options) {}
+
+    slot_header head;
+    /// 0 until the header has been read.
+    std::uint64_t id = 0;
+    section_index index;
+
+    [[nodiscard]] blob_reader& blob() const noexcept { return *blob_; }
+
+    result<void> read_header() {
+        const std::uint64_t size = blob_->size();
+        header frame;
+        const result<bytes> lead = read(0, (std::min)(size, std::uint64_t{header_size}));
+        if (!lead) return lead.error();
+        if (!detail::read_header(*lead, file_kind::slot, frame)) return header_error(*lead, file_kind::slot);
+        const result<bytes> tail = read(size - header_size, header_size);
+        if (!tail) return tail.error();
+        if (size < 2 * header_size || !detail::read_header(*tail, file_kind::slot, frame) || frame.size != size ||
+            frame.split > size - header_size) {
+            return error(errc::truncated, "the slot is cut short, or its end is damaged");
+        }
+        result<bytes> body = read(frame.split, size - header_size - frame.split);
+        if (!body) return body.error();
+        if (crc32c(*body) != frame.body_crc)
+            return error(errc::checksum_mismatch, "the slot's header fails its checksum");
+        body_ = std::move(*body);
+        split_ = frame.split;
+        cursor parts(body_);
+        const byte_view document = parts.block();
+        if (result<void> loaded = load_part(document, head); !loaded) return loaded;
+        if (head.cipher == 0 && !parts.done()) return error(errc::malformed, "extra bytes follow the slot's header");
+        if (head.generation == 0 || head.generation > last_generation)
+            return error(errc::malformed, "the slot's generation is out of range");
+        id = id_of_header(document);
+        return {};
+    }
+
+    /// Checks the index against the header, and both against the key.
+    result<void> read_index() {
+        const result<bytes> data = read(head.index_offset, split_ - (std::min)(split_, head.index_offset));
+        if (!data) return data.error();
+        if (crc32c(*data) != head.index_crc)
+            return error(errc::checksum_mismatch, "the slot's index fails its checksum");
+        if (result<void> sealed = authenticate(*data); !sealed) return sealed;
+        if (result<void> loaded = load_part(*data, index); !loaded) return loaded;
+        std::uint64_t end = header_size;
+        by_name_.clear();
+        for (const section_entry& entry : index) {
+            if (entry.offset < end || entry.offset > head.index_offset ||
+                entry.size > head.index_offset - entry.offset || !by_name_.emplace(entry.name, &entry).second) {
+                return error(errc::malformed, "the section overlaps another, or is there twice", entry.name);
+            }
+            if (entry.required && !known_section(entry.name))
+                return error(errc::newer_format, "the section needs a newer Keepsake", entry.name);
+            end = entry.offset + entry.size;
+        }
+        return {};
+    }
+
+    [[nodiscard]] const section_entry* find(std::string_view name) const {
+        const auto found = by_name_.find(name);
+        return found != by_name_.end() ? found->second : nullptr;
+    }
+
+    /// Checks a section without holding it in memory.
+    result<void> check_section(const section_entry& entry) const {
+        std::uint32_t crc = crc_seed;
+        const result<void> streamed = stream_range(*blob_, entry.offset, entry.size, [&](byte_view piece) {
+            return crc = crc_update(crc, piece), result<void>();
+        });
+        return !streamed || ~crc == entry.crc ? streamed : damaged(entry);
+    }
+
+    result<void> check_size(const section_entry& entry) const {
+        if ((std::max)(entry.size, entry.raw_size) <= options_->limits.max_memory) return {};
+        return error(errc::limit_exceeded, "the section is larger than limits.max_memory", entry.name);
+    }
+
+    result<void> check_copyable(const section_entry& entry) const {
+        if (result<void> fits = check_size(entry); !fits) return fits;
+        const result<packed_section> opened = entry.cipher != 0 ? read_packed(entry) : packed_section();
+        return opened ? result<void>() : opened.error();
+    }
+
+    [[nodiscard]] result<packed_section> read_packed(const section_entry& entry) const {
+        result<bytes> data = read(entry.offset, entry.size);
+        if (data && crc32c(*data) != entry.crc) return damaged(entry);
+        if (data && entry.cipher != 0)
+            data = usable(entry.cipher) ? options_->encryption->open(*data, section_context(head.save_id, entry.name))
+                                        : missing_key();
+        if (!data) return data.error().within(entry.name);
+        return packed_section{std::move(*data), entry.codec, entry.raw_size};
+    }
+
+    [[nodiscard]] result<bytes> read_section(std::string_view name) const {
+        const section_entry* entry = find(name);
+        if (entry == nullptr) return missing_section(name);
+        const auto with = codec_for(*entry, *options_);
+        if (!with) return with.error();
+        result<packed_section> packed = read_packed(*entry);
+        if (!packed) return packed.error();
+        result<bytes> raw = inflate(std::move(*packed), with->get());
+        if (!raw) return raw.error().within(name);
+        return raw;
+    }
+
+    /// Empty if there is none.
+    [[nodiscard]] result<bytes> read_thumbnail() const {
+        return find(thumbnail_section) != nullptr ? read_section(thumbnail_section) : bytes();
+    }
+
+    static error missing_section(std::string_view name) {
+        return {errc::malformed, "the slot lacks this section", std::string(name)};
+    }
+
+private:
+    [[nodiscard]] result<bytes> read(std::uint64_t offset, std::uint64_t size) const {
+        return read_range(*blob_, offset, size, options_->limits.max_memory);
+    }
+    /// These types are the format's own, so one that does not fit is damage, which a save can replace.
+    template <class T>
+    [[nodiscard]] result<void> load_part(byte_view file, T& part) const {
+        result<void> loaded = load_into(file, part, {.limits = options_->limits});
+        if (loaded || is_damage(loaded.error()) || needs_another_build(loaded.error())) return loaded;
+        return error(errc::malformed, join({"the slot's header or index is invalid: ", loaded.error().message()}));
+    }
+
+    [[nodiscard]] bool usable(std::uint32_t cipher_id) const {
+        return options_->encryption && options_->encryption->id() == cipher_id;
+    }
+    static error damaged(const section_entry& entry) {
+        return {errc::checksum_mismatch, "the section fails its checksum", entry.name, to_size(entry.offset)};
+    }
+    static error missing_key() {
+        return {errc::missing_key, "the slot is encrypted; set slot_options::encryption to its cipher and key"};
+    }
+
+    result<void> authenticate(byte_view index_bytes) const {
+        if (head.cipher == 0) {
+            return !options_->encryption || options_->accept_unencrypted
+                       ? result<void>()
+                       : error(errc::wrong_key, "the slot is not encrypted, and accept_unencrypted is off");
+        }
+        if (!usable(head.cipher)) return missing_key();
+        cursor in(body_);
+        bytes context;
+        append_bytes(context, in.block());
+        append_bytes(context, index_bytes);
+        const result<bytes> opened = options_->encryption->open(in.rest(), context);
+        return opened ? result<void>() : opened.error();
+    }
+
+    std::unique_ptr<blob_reader> blob_;
+    const slot_options* options_;
+    bytes body_;
+    std::uint64_t split_ = 0;
+    std::unordered_map<std::string_view, const section_entry*> by_name_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+// Finding and opening a slot's files, one at a time.
+namespace keepsake::detail {
+
+using slot_catalog = std::map<slot_id, std::vector<copy_name>>;
+
+inline slot_catalog catalog_of(const std::vector<std::string>& blobs) {
+    slot_catalog catalog;
+    for (const std::string& blob : blobs) {
+        if (const std::optional<copy_name> name = copy_name::parse(blob)) catalog[name->id].push_back(*name);
+    }
+    return catalog;
+}
+
+inline result<slot_catalog> catalog_of(storage& store) {
+    const auto blobs = store.list();
+    if (!blobs) return blobs.error();
+    return catalog_of(*blobs);
+}
+
+/// One slot's files, without parsing the other names.
+inline std::vector<copy_name> files_among(const std::vector<std::string>& blobs, const slot_id& id) {
+    const std::string key = slot_key(id);
+    std::vector<copy_name> files;
+    for (const std::string& blob : blobs) {
+        std::optional<copy_name> name = blob.starts_with(key) ? copy_name::parse(blob) : std::nullopt;
+        if (name && name->id == id) files.push_back(std::move(*name));
+    }
+    return files;
+}
+
+struct slot_copy {
+    copy_name name;
+    /// Null if it could not be opened.
+    std::unique_ptr<slot_reader> file{};
+    std::optional<error> problem{};
+    /// The store lists it but does not find it. It may well be sound, so nothing replaces it.
+    bool unread = false;
+    bool checked = false;
+    /// Its own order, or that of a save that it continues if that is higher.
+    std::int64_t order = INT64_MIN;
+
+    /// 0 if its header cannot be read.
+    [[nodiscard]] std::uint64_t id() const noexcept { return file ? file->id : 0; }
+    /// Its id, which a branch has in its name even if it cannot be read.
+    [[nodiscard]] std::uint64_t branch() const noexcept {
+        return id() == 0 && name.kind == copy_kind::branch ? name.number : id();
+    }
+    [[nodiscard]] const slot_header& head() const noexcept { return file->head; }
+    [[nodiscard]] bool in_ring() const noexcept { return name.kind == copy_kind::ring; }
+    [[nodiscard]] bool damaged() const noexcept { return problem && is_damage(*problem); }
+    /// Whether a load goes on to the next file.
+    [[nodiscard]] bool passed_over() const noexcept { return unread || damaged(); }
+
+    /// Reads all of it, and checks that the next save could take over its unknown sections.
+    result<void> check_whole() {
+        if (problem) return *problem;
+        if (std::exchange(checked, true)) return {};
+        result<void> intact = file->read_index();
+        for (std::size_t i = 0; intact && i < file->index.size(); ++i) {
+            intact = file->check_section(file->index[i]);
+            if (intact && !known_section(file->index[i].name)) intact = file->check_copyable(file->index[i]);
+        }
+        if (!intact) problem = intact.error();
+        return intact;
+    }
+
+    /// Copies it as it is, damaged or not.
+    result<void> copy_to(storage& store, const copy_name& target) const {
+        if (!file) return problem.value_or(error(errc::io_error, "the file is not open", name.blob));
+        const auto out = store.create(target.blob);
+        if (!out) return out.error();
+        const result<void> streamed =
+            stream_range(file->blob(), 0, file->blob().size(), [&](byte_view piece) { return (*out)->append(piece); });
+        return streamed ? (*out)->finish() : streamed;
+    }
+};
+
+/// Reads its header. Empty if the file has been removed since it was listed.
+inline std::optional<slot_copy> open_copy(storage& store, const copy_name& name, const slot_options& options) {
+    slot_copy copy{name};
+    auto blob = store.open(name.blob);
+    if (blob) {
+        copy.file = std::make_unique<slot_reader>(std::move(*blob), options);
+        if (const result<void> read = copy.file->read_header(); !read) copy.problem = read.error();
+    } else if (blob.error().code() != errc::not_found) {
+        copy.problem = blob.error();
+    } else {
+        const auto blobs = store.list();
+        if (blobs && std::find(blobs->begin(), blobs->end(), name.blob) == blobs->end()) return std::nullopt;
+        copy.unread = true;
+        copy.problem.emplace(errc::io_error,
+                             join({"the store lists ", name.blob, " but cannot read it: ", blob.error().reason()}));
+    }
+    return copy;
+}
+
+/// What `slot_load_options::pinned` counts: the numbered backups from the latest, and then the branches.
+inline std::vector<copy_name> pinned_among(std::vector<copy_name> files) {
+    std::erase_if(files,
+                  [](const copy_name& name) { return name.kind == copy_kind::ring || name.kind == copy_kind::stray; });
+    std::sort(files.begin(), files.end(), [](const copy_name& a, const copy_name& b) {
+        return a.kind != b.kind ? a.kind == copy_kind::pinned : a.number > b.number;
+    });
+    return files;
+}
+
+inline error no_such_slot(const slot_id& id) { return {errc::not_found, "there is no such slot", id.name}; }
+inline error no_such_branch() { return {errc::not_found, "the slot no longer has this branch; list it again"}; }
+
+} // namespace keepsake::detail
+
+#endif
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace keepsake::detail {
+
+/// The files that could be a slot's current save, which is all but its numbered pins, and how they are related.
+class slot_saves {
+public:
+    slot_saves(storage& store, const std::vector<copy_name>& names, const slot_options& options) {
+        for (const copy_name& name : names) {
+            std::optional<slot_copy> copy =
+                name.kind != copy_kind::pinned ? open_copy(store, name, options) : std::nullopt;
+            if (!copy) continue;
+            if (name.kind == copy_kind::stray && (copy->id() == 0 || (!copy->check_whole() && copy->damaged())))
+                continue;
+            copies.push_back(std::move(*copy));
+        }
+        arrange();
+    }
+
+    /// In the order that a load tries them. A file of the ring whose header cannot be read might be the latest, and
+    /// comes first. The rest go from the latest, so each comes before those that it continues.
+    std::vector<slot_copy> copies;
+
+    /// The latest whose header can be read, or null.
+    [[nodiscard]] slot_copy* latest() {
+        const auto known =
+            std::find_if(copies.begin(), copies.end(), [](const slot_copy& one) { return one.id() != 0; });
+        return known != copies.end() ? &*known : nullptr;
+    }
+
+    /// The latest that is whole, or null if all are passed over. Any other trouble with a later one is the error.
+    result<slot_copy*> latest_whole() {
+        for (slot_copy& copy : copies) {
+            const result<void> intact = copy.check_whole();
+            if (intact) return &copy;
+            if (!copy.passed_over()) return intact.error();
+        }
+        return static_cast<slot_copy*>(nullptr);
+    }
+
+    /// A whole file of this save, or null.
+    slot_copy* find_whole(std::uint64_t id) {
+        for (slot_copy& copy : copies) {
+            if (copy.id() == id && copy.check_whole()) return &copy;
+        }
+        return nullptr;
+    }
+
+    /// Whether the save has a file of its own outside the ring, which no rotation touches.
+    bool has_branch(std::uint64_t id) {
+        return std::any_of(copies.begin(), copies.end(), [&](slot_copy& copy) {
+            return copy.id() == id && copy.name.kind == copy_kind::branch && (copy.check_whole() || !copy.damaged());
+        });
+    }
+
+    [[nodiscard]] save_line line_of(const slot_copy& tip) const { return widened({{tip.id()}, tip.head().generation}); }
+
+    /// Adds all that the files say of the line's past.
+    [[nodiscard]] save_line widened(save_line line) const {
+        for (const slot_copy& copy : copies) {
+            if (copy.id() == 0 || !line.has(copy.id())) continue;
+            save_line past;
+            if (const std::optional<save_lineage>& lineage = copy.head().lineage) past.ids = lineage->ancestors;
+            for (const slot_copy& older : copies) {
+                if (!past.has(older.id()) && continues(copy, older)) past.ids.push_back(older.id());
+            }
+            line.merge(past);
+        }
+        return line;
+    }
+
+    /// The saves that are neither in `line` nor continued by another, the latest first. It reads them whole, and leaves
+    /// out any that is damaged.
+    std::vector<slot_copy*> rivals_of(save_line line) {
+        std::vector<slot_copy*> rivals;
+        for (slot_copy& copy : copies) {
+            if (copy.id() == 0 || line.has(copy.id()) || (!copy.check_whole() && copy.damaged())) continue;
+            rivals.push_back(&copy);
+            line.merge(line_of(copy));
+        }
+        return rivals;
+    }
+
+    /// What a player is told of: the rivals of a save, and then any branch that cannot be read and is needed.
+    std::vector<slot_copy*> conflicts_with(const slot_copy& tip) {
+        save_line line = line_of(tip);
+        std::vector<slot_copy*> conflicts = rivals_of(line);
+        for (const slot_copy* rival : conflicts) line.merge(line_of(*rival));
+        for (slot_copy& copy : copies) {
+            if (copy.name.kind == copy_kind::branch && !line.has(copy.branch())) conflicts.push_back(&copy);
+        }
+        return conflicts;
+    }
+
+    /// What a game continues that saves here without having loaded the slot: its current save, `tip`. In a conflict
+    /// that no save has met yet it is nothing, so that no side is rotated away unseen.
+    save_line line_unloaded(const slot_copy* tip) {
+        if (tip == nullptr) return {};
+        save_line line = line_of(*tip);
+        const std::vector<slot_copy*> rivals = rivals_of(line);
+        const auto is_pinned = [&](const slot_copy* rival) { return has_branch(rival->id()); };
+        if (!rivals.empty() && (set_aside(*tip) || !std::all_of(rivals.begin(), rivals.end(), is_pinned))) return {};
+        return line;
+    }
+
+    /// The ancestors that a save which continues `line` records.
+    [[nodiscard]] std::vector<std::uint64_t> ancestors_from(const save_line& line) const {
+        std::vector<std::uint64_t> ids;
+        for (const std::uint64_t id : line.ids) {
+            const auto is_it = [&](const slot_copy& copy) { return copy.branch() == id; };
+            if (ids.size() < recent_ancestors || std::any_of(copies.begin(), copies.end(), is_it)) ids.push_back(id);
+        }
+        return ids;
+    }
+
+    /// The place in the ring that the next save takes: a damaged one, an unused one, or else the oldest but `keep`.
+    [[nodiscard]] std::uint64_t next_in_ring(const slot_copy* keep, std::size_t size) const {
+        std::vector<const slot_copy*> ring;
+        for (const slot_copy& copy : copies) {
+            if (!copy.in_ring() || copy.unread) continue;
+            if (copy.problem) return copy.name.number;
+            ring.push_back(&copy);
+        }
+        if (ring.size() >= size)
+            return (ring.back() == keep && ring.size() > 1 ? ring.front() : ring.back())->name.number;
+        std::uint64_t number = 0;
+        const auto taken = [&](const slot_copy& copy) { return copy.in_ring() && copy.name.number == number; };
+        while (std::any_of(copies.begin(), copies.end(), taken)) ++number;
+        return number;
+    }
+
+private:
+    [[nodiscard]] bool set_aside(const slot_copy& save) const {
+        return std::any_of(copies.begin(), copies.end(),
+                           [&](const slot_copy& copy) { return !copy.in_ring() && copy.id() == save.id(); });
+    }
+
+    /// A save without a lineage is judged by generation and time. The first release, which wrote it, saw only the ring.
+    [[nodiscard]] bool continues(const slot_copy& newer, const slot_copy& older) const {
+        if (newer.id() == 0 || older.id() == 0 || newer.head().generation <= older.head().generation) return false;
+        if (const std::optional<save_lineage>& lineage = newer.head().lineage)
+            return std::find(lineage->ancestors.begin(), lineage->ancestors.end(), older.id()) !=
+                   lineage->ancestors.end();
+        return newer.head().saved_at >= older.head().saved_at && !set_aside(older) &&
+               (newer.in_ring() || (newer.name.kind == copy_kind::branch && !older.head().lineage));
+    }
+
+    void arrange() {
+        const auto generation = [](const slot_copy& copy) { return copy.id() != 0 ? copy.head().generation : 0; };
+        std::sort(copies.begin(), copies.end(),
+                  [&](const slot_copy& a, const slot_copy& b) { return generation(a) < generation(b); });
+        for (slot_copy& copy : copies) {
+            if (copy.id() != 0) copy.order = copy.head().order();
+            for (const slot_copy& older : copies) {
+                if (continues(copy, older)) copy.order = (std::max)(copy.order, older.order);
+            }
+        }
+        const auto rank = [&](const slot_copy& copy) {
+            return std::tuple(copy.id() == 0 && copy.in_ring(), copy.order, generation(copy), copy.id(), copy.in_ring(),
+                              copy.name.kind == copy_kind::branch, copy.name.number);
+        };
+        std::sort(copies.begin(), copies.end(),
+                  [&](const slot_copy& a, const slot_copy& b) { return rank(a) > rank(b); });
+    }
+};
+
+/// From the headers alone.
+inline latest_save latest_among(storage& store, const std::vector<copy_name>& files, const slot_options& options) {
+    latest_save latest;
+    for (const copy_name& name : files) {
+        const std::optional<slot_copy> copy =
+            name.kind != copy_kind::pinned ? open_copy(store, name, options) : std::nullopt;
+        if (copy && copy->id() != 0) latest.note({copy->head().order(), copy->head().saved_at});
+    }
+    return latest;
+}
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_SLOT_WRITER_HPP
+#define KEEPSAKE_SLOTS_SLOT_WRITER_HPP
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+namespace keepsake::detail {
+
+/// Writes one slot file, a section at a time.
+class slot_writer {
+public:
+    slot_writer(blob_writer& blob, slot_header head, const slot_options& options) noexcept
+        : blob_(blob), head_(std::move(head)), options_(options) {
+        head_.cipher = options.encryption ? options.encryption->id() : 0;
+    }
+
+    result<void> start() { return append_frame({}); }
+
+    /// Compresses it unless it is compressed already, would not shrink, or would shrink further than a load allows.
+    result<void> add(std::string name, packed_section section, bool compress = true) {
+        section_entry entry{std::move(name), offset_, 0, 0, section.codec, head_.cipher, section.raw_size};
+        if (compress && section.codec == 0 && options_.compression) {
+            result<bytes> smaller = options_.compression->compress(section.data);
+            if (!smaller) return smaller.error().within(entry.name);
+            const section_entry packed{entry.name,    0, smaller->size(), 0, options_.compression->id(), 0,
+                                       entry.raw_size};
+            if (packed.size < packed.raw_size && !inflates_too_far(packed.size, packed.raw_size, options_.limits) &&
+                indexes_.allows(packed, options_.limits))
+                section.data = std::move(*smaller), entry.codec = packed.codec;
+        }
+        const result<bytes> stored =
+            options_.encryption ? options_.encryption->seal(section.data, section_context(head_.save_id, entry.name))
+                                : std::move(section.data);
+        if (!stored) return stored.error().within(entry.name);
+        if ((std::max)(entry.raw_size, std::uint64_t{stored->size()}) > options_.limits.max_memory) {
+            return error(errc::section_too_large, "loading the section would need more than limits.max_memory",
+                         entry.name);
+        }
+        entry.size = stored->size();
+        entry.crc = crc32c(*stored);
+        if (result<void> counted = indexes_.add(entry, options_.limits); !counted) return counted;
+        index_.push_back(std::move(entry));
+        return append(*stored);
+    }
+
+    /// Copies sections without inflating them: all, or only those that this release does not know.
+    result<void> copy_from(const slot_reader& source, bool all) {
+        for (const section_entry& entry : source.index) {
+            if (!all && known_section(entry.name)) continue;
+            result<packed_section> section = source.read_packed(entry);
+            if (result<void> added = section ? add(entry.name, std::move(*section), false) : section.error(); !added)
+                return added;
+        }
+        return {};
+    }
+
+    /// Writes the index and the header. The blob is still to be finished.
+    result<void> end() {
+        const result<bytes> index = save(index_, {.limits = options_.limits});
+        if (!index) return index.error();
+        head_.index_offset = offset_;
+        head_.index_crc = crc32c(*index);
+        result<bytes> head = head_.lineage ? save(head_, {.limits = options_.limits})
+                                           : save(untraced_header{head_}, {.limits = options_.limits});
+        if (!head) return head.error();
+        id_ = id_of_header(*head);
+        bytes body;
+        append_block(body, *head);
+        if (options_.encryption) {
+            append_bytes(*head, *index);
+            const result<bytes> seal = options_.encryption->seal({}, *head);
+            if (!seal) return seal.error();
+            append_bytes(body, *seal);
+        }
+        const std::uint64_t split = offset_ + index->size();
+        result<void> written = append(*index);
+        if (written) written = append(body);
+        return written ? append_frame({offset_ + header_size, split, crc32c(body)}) : written;
+    }
+
+    /// The save's id, after `end`.
+    [[nodiscard]] std::uint64_t id() const noexcept { return id_; }
+
+private:
+    result<void> append(byte_view data) {
+        offset_ += data.size();
+        return blob_.append(data);
+    }
+
+    result<void> append_frame(const header& fields) {
+        std::byte frame[header_size];
+        write_header(frame, file_kind::slot, fields);
+        return append(frame);
+    }
+
+    blob_writer& blob_;
+    slot_header head_;
+    const slot_options& options_;
+    section_index index_;
+    index_inflation indexes_;
+    std::uint64_t offset_ = 0;
+    std::uint64_t id_ = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+// A slot is a ring of files. A save replaces the least valuable one and never the latest good one, so there is no
+// rename, and the same logic is safe with and without atomic writes. A step writes one file at most, and the steps come
+// in an order that leaves a whole save after a crash at any point.
+namespace keepsake::detail {
+
+/// The next file of a slot's ring.
+struct next_save {
+    slot_header head;
+    save_line continues{};
+    std::int64_t order = 0;
+    /// The file that must stay whole meanwhile, or null.
+    const slot_copy* keep = nullptr;
+    /// Whether the running game goes on from it.
+    bool played_on = false;
+    /// Whether it needs a lineage even as the first in its slot.
+    bool has_rivals = false;
+};
+
+class locking_job : public slot_job {
+protected:
+    /// Locks the slot until the job ends, clears away what a crash left of it, and lists its files.
+    result<std::vector<copy_name>> files_of(job_queue& queue, const slot_id& slot) {
+        if (const result<void> valid = validate(slot); !valid)
+            return error(valid.error().code(), valid.error().reason());
+        const std::string key = slot_key(slot);
+        if (!locks_.contains(slot)) {
+            auto lock = queue.store.lock(key);
+            if (!lock) return lock.error();
+            locks_.emplace(slot, std::move(*lock));
+        }
+        const auto blobs = queue.store.list();
+        if (!blobs) return blobs.error();
+        const bool alone = really_locked(locks_[slot]);
+        for (const std::string& blob : *blobs) {
+            if (alone && blob.ends_with(".tmp") && blob.starts_with(key + "."))
+                static_cast<void>(queue.store.remove(blob));
+        }
+        return files_among(*blobs, slot);
+    }
+
+    /// `fill` adds the sections. It closes `saves`, because Windows does not replace a file that is open.
+    static result<void> write_next(job_queue& queue, const slot_id& slot, slot_saves& saves, next_save next,
+                                   const std::function<result<void>(slot_writer&)>& fill) {
+        const std::size_t ring =
+            std::size_t{1} + (std::max)(queue.options.backups, queue.store.atomic_writes() ? 0U : 1U);
+        slot_header& head = next.head;
+        head.generation = next.continues.generation + 1;
+        head.save_id = queue.options.encryption ? guid::random() : guid();
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.id() != 0 && copy.in_ring())
+                head.generation = (std::max)(head.generation, copy.head().generation + 1);
+        }
+        if (head.generation > last_generation)
+            return error(errc::limit_exceeded, "the slot has run out of generations; copy it to another name");
+        save_line line{saves.ancestors_from(next.continues), head.generation};
+        head.lineage.reset();
+        if (head.generation != 1 || next.order != head.saved_at || next.has_rivals)
+            head.lineage = {next.order, line.ids};
+
+        const auto blob =
+            queue.store.create(copy_name::of(slot, copy_kind::ring, saves.next_in_ring(next.keep, ring)).blob);
+        if (!blob) return blob.error();
+        slot_writer out(**blob, std::move(head), queue.options);
+        result<void> written = out.start();
+        if (written) written = fill(out);
+        if (written) written = out.end();
+        if (!written) return written;
+        // A write that reports failure may have landed, and must not then look like another machine's.
+        line.ids.insert(line.ids.begin(), out.id());
+        if (next.played_on) queue.memory[slot].line = std::move(line);
+        saves.copies.clear();
+        return (*blob)->finish();
+    }
+
+    /// Whether this run's next save to the slot would continue this one.
+    static bool played_from(job_queue& queue, const slot_copy& save) {
+        const std::optional<save_line>& line = queue.memory[save.name.id].line;
+        return line && line->ends_in(save.id());
+    }
+
+    /// Copies a file to the slot's next numbered pin. With `make_room` it first removes pins, but never the earliest.
+    static result<void> pin(job_queue& queue, const std::vector<copy_name>& files, const slot_copy& copy,
+                            bool make_room) {
+        std::vector<copy_name> pins = pinned_among(files);
+        std::erase_if(pins, [](const copy_name& name) { return name.kind != copy_kind::pinned; });
+        const std::uint64_t number = pins.empty() ? 0 : pins.front().number + 1;
+        for (; make_room && pins.size() > 1 && pins.size() >= queue.options.pinned_backups;
+             pins.erase(pins.end() - 2)) {
+            if (result<void> removed = queue.store.remove(pins[pins.size() - 2].blob); !removed) return removed;
+        }
+        return copy.copy_to(queue.store, copy_name::of(copy.name.id, copy_kind::pinned, number));
+    }
+
+    /// Gives one of the saves that `line` does not continue a file outside the ring. True once all have one.
+    result<bool> pin_rivals(job_queue& queue, slot_saves& saves, const save_line& line) {
+        for (const slot_copy* rival : saves.rivals_of(line)) {
+            if (saves.has_branch(rival->id())) continue;
+            const copy_name name = copy_name::of(rival->name.id, copy_kind::branch, rival->id());
+            if (!branched_.insert(name.blob).second)
+                return error(errc::io_error,
+                             join({"the store has not kept ", name.blob, ", which holds a conflicting save"}));
+            // Windows does not replace a damaged one while it is open.
+            for (slot_copy& copy : saves.copies) {
+                if (copy.name.blob == name.blob && &copy != rival) copy.file.reset();
+            }
+            if (const result<void> copied = rival->copy_to(queue.store, name); !copied) return copied.error();
+            return false;
+        }
+        return true;
+    }
+
+    /// Removes the least valuable of a slot's files, so that what is left always loads as its latest save. True once
+    /// none is left.
+    result<bool> remove_one(job_queue& queue, const slot_id& slot) {
+        const auto files = files_of(queue, slot);
+        if (!files) return files.error();
+        std::vector<std::string> victims;
+        for (const copy_name& name : *files) {
+            if (name.kind == copy_kind::pinned) victims.push_back(name.blob);
+        }
+        {
+            const slot_saves saves(queue.store, *files, queue.options);
+            for (const slot_copy& copy : saves.copies) {
+                if (copy.damaged()) victims.push_back(copy.name.blob);
+            }
+            for (auto copy = saves.copies.rbegin(); copy != saves.copies.rend(); ++copy) {
+                if (!copy->damaged()) victims.push_back(copy->name.blob);
+            }
+        }
+        if (!victims.empty()) {
+            if (const result<void> removed = queue.store.remove(victims.front()); !removed) return removed.error();
+        }
+        if (victims.size() <= 1) queue.memory[slot] = {load_mark::none, save_line()};
+        return victims.size() <= 1;
+    }
+
+    /// Those of a character's slot, quicksave and autosaves that have files, with its own slot last.
+    static result<std::vector<slot_id>> family_of(storage& store, const slot_id& member) {
+        const result<slot_catalog> catalog = catalog_of(store);
+        if (!catalog) return catalog.error();
+        std::vector<slot_id> family;
+        for (auto entry = catalog->rbegin(); entry != catalog->rend(); ++entry) {
+            if (owner_of(entry->first) == owner_of(member)) family.push_back(entry->first);
+        }
+        return family;
+    }
+
+private:
+    std::map<slot_id, std::unique_ptr<storage_lock>> locks_;
+    std::set<std::string> branched_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_PAGE_RECOVERY_HPP
+#define KEEPSAKE_SLOTS_PAGE_RECOVERY_HPP
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace keepsake::detail {
+
+/// Whether a page is gone for good, rather than out of reach just now.
+inline bool is_lost(const error& failure) noexcept { return failure.code() == errc::not_found || is_damage(failure); }
+
+/// Finds the records of lost pages again in the slots, by their size and checksum.
+class page_recovery {
+public:
+    /// It looks in `likeliest` first.
+    page_recovery(storage& store, const slot_options& options, slot_id likeliest = {})
+        : store_(store), options_(options), likeliest_(std::move(likeliest)) {}
+
+    /// What the page holds. If it had to be found, the page has it again afterwards.
+    result<packed_section> fetch(const map_page& page) {
+        result<packed_section> section = page.packed(options_.limits);
+        if (section) return section;
+        if (!std::exchange(indexed_, true)) index_slots();
+        for (auto [match, end] = by_size_.equal_range(page.raw_size()); match != end; ++match) {
+            std::optional<packed_section> found = read(match->second, page);
+            if (!found) continue;
+            page.put_back(found->data);
+            return std::move(*found);
+        }
+        return obstacle_ ? *obstacle_ : section.error();
+    }
+
+private:
+    using location = std::pair<copy_name, section_entry>;
+
+    void index_slots() {
+        result<slot_catalog> catalog = catalog_of(store_);
+        if (!succeeded(catalog)) return;
+        for (const copy_name& name : std::exchange((*catalog)[likeliest_], {})) index_file(name);
+        for (const auto& [id, files] : *catalog) {
+            for (const copy_name& name : files) index_file(name);
+        }
+    }
+
+    void index_file(const copy_name& name) {
+        if (!open(name) || !succeeded(file_->read_index())) return;
+        for (const section_entry& entry : file_->index) {
+            if (is_map_section(entry.name) && entry.name.ends_with("/records"))
+                by_size_.emplace(entry.raw_size, location(name, entry));
+        }
+    }
+
+    /// One file is open at a time, since a store may hold all of it in memory.
+    bool open(const copy_name& name) {
+        if (file_ && open_ == name.blob) return true;
+        file_.reset();
+        std::optional<slot_copy> copy = open_copy(store_, name, options_);
+        if (!copy || copy->problem) return false;
+        file_ = std::move(copy->file);
+        open_ = name.blob;
+        return true;
+    }
+
+    std::optional<packed_section> read(const location& where, const map_page& page) {
+        if (!open(where.first)) return std::nullopt;
+        result<packed_section> packed = file_->read_packed(where.second);
+        if (!succeeded(packed)) return std::nullopt;
+        if (page.matches(*packed)) return std::move(*packed);
+        // A save may have compressed it since.
+        const auto with = codec_for(where.second, options_);
+        result<packed_section> raw = with ? unpacked(inflate(std::move(*packed), with->get())) : with.error();
+        return raw && page.matches(*raw) ? std::optional(std::move(*raw)) : std::nullopt;
+    }
+
+    template <class T>
+    bool succeeded(const result<T>& step) {
+        if (!step && !is_lost(step.error()) && !needs_another_build(step.error())) obstacle_ = step.error();
+        return step.has_value();
+    }
+
+    storage& store_;
+    const slot_options& options_;
+    slot_id likeliest_;
+    bool indexed_ = false;
+    std::multimap<std::uint64_t, location> by_size_;
+    std::unique_ptr<slot_reader> file_;
+    std::string open_;
+    std::optional<error> obstacle_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_SLOT_CHOICE_HPP
+#define KEEPSAKE_SLOTS_SLOT_CHOICE_HPP
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+// Where a save goes that names no slot of its own.
+namespace keepsake::detail {
+
+/// A name that no slot, quicksave or autosave has. It is unique even where case is ignored, so that a game can use it
+/// as a file name of its own.
+inline slot_id fresh_slot(const slot_catalog& catalog, std::uint32_t user, std::string_view display_name) {
+    const auto folded = [](std::string name) {
+        for (char& letter : name) letter = is_upper(letter) ? static_cast<char>(letter | 0x20) : letter;
+        return name;
+    };
+    std::set<std::string> taken;
+    for (const auto& [id, files] : catalog) {
+        if (id.user == user) taken.insert(folded(owner_of(id).name));
+    }
+    for (std::uint32_t number = 0;; ++number) {
+        const std::string digits = decimal(number);
+        const std::string name =
+            join({name_stem(display_name), std::string(digits.size() < 4 ? 4 - digits.size() : 0, '0'), digits});
+        if (!taken.contains(folded(name))) return {name, user};
+    }
+}
+
+/// The oldest in a character's rotation, passing over any that this build could not load.
+inline slot_id oldest_autosave(job_queue& queue, slot_catalog& catalog, const slot_id& owner) {
+    slot_id chosen = side_slot(owner, autosave_word, "1");
+    std::optional<std::int64_t> oldest;
+    for (unsigned i = 0; i < (std::max)(queue.options.autosaves, 1U); ++i) {
+        const slot_id candidate = side_slot(owner, autosave_word, decimal(i + 1));
+        std::int64_t order = INT64_MIN;
+        bool usable = queue.memory[candidate].mark != load_mark::failed;
+        const slot_saves saves(queue.store, catalog[candidate], queue.options);
+        for (const slot_copy& copy : saves.copies) {
+            const result<void> readable = copy.problem ? *copy.problem : copy.file->read_index();
+            if (readable) order = (std::max)(order, copy.order);
+            else if (copy.in_ring()) usable = usable && is_damage(readable.error());
+        }
+        if (!usable || (oldest && order >= *oldest)) continue;
+        chosen = candidate;
+        oldest = order;
+    }
+    return chosen;
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14914,12 +15532,21 @@ namespace keepsake::detail {
 /// A section that is encoded when its turn comes, so that only one is in memory at a time.
 struct section_source {
     std::string name;
+    /// Empty for a map that is paged out.
     std::function<result<packed_section>()> make;
+    /// Where a map's records are ready as they are, or null.
+    std::shared_ptr<const map_page> page{};
+    std::string map_name{};
 };
+
+inline section_source ready_section(std::string_view name, bytes data) {
+    return {std::string(name), [data = std::move(data)]() mutable { return unpacked(std::move(data)); }};
+}
 
 class save_job final : public locking_job {
 public:
-    enum class naming : std::uint8_t { given, fresh, autosave };
+    /// `resave` is `given`, with the header and thumbnail that the slot has.
+    enum class naming : std::uint8_t { given, resave, fresh, autosave };
 
     slot_header head;
     std::vector<section_source> sections;
@@ -14929,136 +15556,178 @@ public:
     bool altered = false;
 
     result<bool> step(job_queue& queue) override {
-        if (const result<void> named = choose_name(queue); !named) return named.error();
-        const auto files = files_of(queue, id);
+        if (written_) return tidy(queue);
+        const result<std::vector<copy_name>> files = choose_slot(queue);
         if (!files) return files.error();
-        if (std::exchange(name_is, naming::given) == naming::fresh && !files->empty())
-            return error(errc::busy, "another process has just taken this name");
-
-        std::vector<slot_copy> copies = open_copies(queue.store, *files, false, queue.options);
-        if (written_) return remove_unreadable(queue, copies);
-        const result<slot_copy*> whole = newest_whole(copies);
-        const slot_copy* keep = whole.value_or(nullptr);
+        slot_saves saves(queue.store, *files, queue.options);
+        const result<slot_copy*> whole = saves.latest_whole();
         if (!whole && !needs_another_build(whole.error())) return whole.error();
-        if (!checked_) {
-            const load_mark mark = queue.marks[id];
-
-            if (!insist && !copies.empty() && (mark == load_mark::failed || !whole)) {
-                return error(errc::protected_save,
-                             join({"the slot could not be loaded", whole ? "" : " (" + whole.error().reason() + ")",
-                                   "; pass `insist` to save over it and keep it as a pinned backup"}));
-            }
-            checked_ = true;
-            const bool changed =
-                mark == load_mark::failed || mark == load_mark::altered || (mark == load_mark::loaded && altered);
-            if (!copies.empty() && (keep == nullptr || changed)) {
-                if (const result<void> pinned = pin(queue, *files, copies, keep); !pinned) return pinned.error();
-                if (mark != load_mark::failed) queue.marks[id] = load_mark::none;
-                return false;
-            }
+        if (!line_) {
+            if (const result<void> planned = plan(queue, saves, whole); !planned) return planned.error();
         }
-        const result<void> written =
-            write_next(queue, copies, keep, head, [&](slot_writer& out) { return fill(out, keep); });
-        if (!written) return written.error();
-        if (queue.marks[id] == load_mark::failed) queue.marks[id] = load_mark::none;
+        if (!to_pin_.empty()) return pin_next(queue, *files, saves);
+
+        const save_line line = saves.widened(line_.value_or(save_line()));
+        if (result<bool> safe = pin_rivals(queue, saves, line); !safe || !*safe) return safe;
+        const slot_copy* parent = parent_in(saves, line, whole.value_or(nullptr));
+        const bool untidy = !whole || std::any_of(files->begin(), files->end(),
+                                                  [](const copy_name& name) { return name.kind == copy_kind::branch; });
+        const result<void> done = write_next(queue, id, saves, {head, line, next_order(queue, saves), parent, true},
+                                             [&](slot_writer& out) { return fill(queue, out, parent); });
+        if (!done) return done.error();
+        if (load_mark& mark = queue.memory[id].mark; mark == load_mark::failed) mark = load_mark::none;
         written_ = true;
-        return whole.has_value();
+        replaces_unreadable_ = !whole;
+        return !untidy;
     }
 
 private:
-    /// A file of a newer format has no known generation, so it would hide the new save. It is pinned by now.
-    static result<bool> remove_unreadable(job_queue& queue, const std::vector<slot_copy>& copies) {
-        for (const slot_copy& copy : copies) {
-            if (!copy.problem || is_damage(*copy.problem)) continue;
-            const result<void> removed =
-                needs_another_build(*copy.problem) ? queue.store.remove(copy.name.blob()) : *copy.problem;
-            if (!removed) return removed.error();
-        }
-        return true;
+    result<std::vector<copy_name>> choose_slot(job_queue& queue) {
+        if (name_is != naming::fresh && name_is != naming::autosave) return files_of(queue, id);
+        result<slot_catalog> catalog = catalog_of(queue.store);
+        if (!catalog) return catalog.error();
+        const bool fresh = std::exchange(name_is, naming::given) == naming::fresh;
+        id = fresh ? fresh_slot(*catalog, id.user, head.display_name) : oldest_autosave(queue, *catalog, owner_of(id));
+        result<std::vector<copy_name>> files = files_of(queue, id);
+        if (fresh && files && !files->empty()) return error(errc::busy, "another process has just taken this name");
+        if (fresh) queue.memory.erase(id);
+        return files;
     }
-    result<void> fill(slot_writer& out, const slot_copy* previous) {
+
+    /// Decides what the save continues, and what is pinned first.
+    result<void> plan(job_queue& queue, slot_saves& saves, const result<slot_copy*>& whole) {
+        const slot_memory& memory = queue.memory[id];
+        const slot_copy* current = whole.value_or(nullptr);
+        std::optional<error> obstacle = whole ? std::nullopt : std::optional(whole.error());
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.unread && current == nullptr && !obstacle) obstacle = copy.problem;
+        }
+        if (!insist && !saves.copies.empty() && (memory.mark == load_mark::failed || obstacle)) {
+            return error(errc::protected_save,
+                         join({"the slot could not be loaded", obstacle ? " (" + obstacle->reason() + ")" : "",
+                               "; pass `insist` to save over it and keep it as a pinned backup"}));
+        }
+        const save_line line = memory.line ? *memory.line : saves.line_unloaded(whole ? current : saves.latest());
+        const slot_copy* parent = parent_in(saves, line, current);
+        if (name_is == naming::resave) {
+            if (result<void> taken = take_header(parent); !taken) return taken;
+        }
+        const bool changed = memory.mark == load_mark::failed || memory.mark == load_mark::altered ||
+                             (memory.mark == load_mark::loaded && altered);
+        for (const slot_copy& copy : saves.copies) {
+            if (current == nullptr ? copy.in_ring() && copy.file : changed && &copy == parent)
+                to_pin_.push_back(copy.name.blob);
+        }
+        line_ = line;
+        return {};
+    }
+
+    /// The save that this one takes the place of: the latest of its own line that is still there, or else `current`.
+    static const slot_copy* parent_in(slot_saves& saves, const save_line& line, const slot_copy* current) {
+        for (slot_copy& copy : saves.copies) {
+            if (current != nullptr && line.has(copy.id()) && copy.check_whole()) return &copy;
+        }
+        return current;
+    }
+
+    result<void> take_header(const slot_copy* parent) {
+        if (parent == nullptr) return error(errc::not_found, "the slot has no save whose header could be kept");
+        head.display_name = parent->head().display_name;
+        head.play_seconds = parent->head().play_seconds;
+        head.meta = parent->head().meta;
+        result<bytes> image = parent->file->read_thumbnail();
+        if (!image) return image.error();
+        if (!image->empty()) sections.insert(sections.begin(), ready_section(thumbnail_section, std::move(*image)));
+        return {};
+    }
+
+    result<bool> pin_next(job_queue& queue, const std::vector<copy_name>& files, const slot_saves& saves) {
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.name.blob != to_pin_.back()) continue;
+            if (const result<void> aside = pin(queue, files, copy, !std::exchange(made_room_, true)); !aside)
+                return aside.error();
+        }
+        to_pin_.pop_back();
+        if (load_mark& mark = queue.memory[id].mark; to_pin_.empty() && mark != load_mark::failed)
+            mark = load_mark::none;
+        return false;
+    }
+
+    /// After every save of this user's. Where a header costs a whole blob, the other slots are read only once.
+    std::int64_t next_order(job_queue& queue, const slot_saves& saves) const {
+        if (queue.store.ranged_reads()) queue.latest.erase(id.user);
+        latest_save unsurveyed;
+        const auto catalog = queue.latest.contains(id.user) ? slot_catalog() : catalog_of(queue.store);
+        latest_save& latest = catalog ? queue.latest[id.user] : unsurveyed;
+        for (const auto& [other, files] : catalog.value_or(slot_catalog())) {
+            if (other.user == id.user && other != id) latest.note(latest_among(queue.store, files, queue.options));
+        }
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.id() != 0) latest.note({copy.order, copy.head().saved_at});
+        }
+        latest = {latest.next_order(head.saved_at), head.saved_at};
+        return latest.order;
+    }
+
+    result<void> fill(job_queue& queue, slot_writer& out, const slot_copy* parent) {
+        page_recovery recovery(queue.store, queue.options, id);
         for (std::size_t i = 0; i < sections.size(); ++i) {
-            result<packed_section> section = sections[i].make();
-            if (!section) return section.error().within(sections[i].name);
-            if (result<void> added =
-                    out.add(sections[i].name, std::move(*section), sections[i].name != thumbnail_section);
+            const section_source& source = sections[i];
+            result<packed_section> section = source.page ? source.page->packed(queue.options.limits) : source.make();
+            if (!section && source.page) section = source.make ? source.make() : recovery.fetch(*source.page);
+            if (!section && !source.make && is_lost(section.error())) return lost_maps(recovery, section.error(), i);
+            if (!section) return section.error().within(source.name);
+            if (result<void> added = out.add(source.name, std::move(*section), source.name != thumbnail_section);
                 !added)
                 return added;
             status->progress = static_cast<float>(i + 1) / static_cast<float>(sections.size() + 1);
         }
-        return previous != nullptr ? out.copy_from(*previous->file, false) : result<void>();
+        return parent != nullptr ? out.copy_from(*parent->file, false) : result<void>();
     }
 
-    /// Copies the current save aside; if none is whole, every file.
-    result<void> pin(job_queue& queue, const std::vector<copy_name>& files, const std::vector<slot_copy>& copies,
-                     const slot_copy* keep) {
-        std::vector<std::uint32_t> numbers;
-        for (const copy_name& name : files) {
-            if (name.pinned) numbers.push_back(name.number);
+    error lost_maps(page_recovery& recovery, const error& cause, std::size_t first) const {
+        std::string names;
+        for (std::size_t i = first; i < sections.size(); ++i) {
+            const result<packed_section> found =
+                sections[i].make ? packed_section() : recovery.fetch(*sections[i].page);
+            if (!found && is_lost(found.error()))
+                names += join({names.empty() ? "\"" : ", \"", sections[i].map_name, "\""});
         }
-        std::sort(numbers.begin(), numbers.end());
-        // Room is made first, and never at the cost of the earliest.
-        for (; numbers.size() > 1 && numbers.size() >= queue.options.pinned_backups;
-             numbers.erase(numbers.begin() + 1)) {
-            if (result<void> removed = queue.store.remove(copy_name{id, numbers[1], true}.blob()); !removed)
-                return removed;
-        }
-        std::uint32_t next = numbers.empty() ? 0 : numbers.back() + 1;
-        for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
-            if (!copy->file || (keep != nullptr && keep != &*copy)) continue;
-            if (result<void> copied = copy_blob(queue.store, copy->file->blob(), copy_name{id, next++, true}.blob());
-                !copied)
-                return copied;
-        }
-        return {};
+        return {cause.code(),
+                join({"scratch storage has lost maps that no slot has in that state: ", names, " (", cause.reason(),
+                      "); to save the rest, call recover_maps, and forget_map for each name that it gives"})};
     }
 
-    result<void> choose_name(job_queue& queue) {
-        if (name_is == naming::given) return {};
-        const auto blobs = queue.store.list();
-        if (!blobs) return blobs.error();
-        slot_catalog catalog = catalog_of(*blobs);
-        if (name_is == naming::autosave) choose_autosave(queue, catalog);
-        else choose_fresh(catalog);
-        return {};
-    }
-
-    /// Unique even where case is ignored, so that a game can use it as a file name of its own.
-    void choose_fresh(const slot_catalog& catalog) {
-        const std::string stem = name_stem(head.display_name);
-        const auto taken = [&](const auto& entry) {
-            return entry.first.user == id.user &&
-                   std::equal(id.name.begin(), id.name.end(), entry.first.name.begin(), entry.first.name.end(),
-                              [](char a, char b) { return (a | 0x20) == (b | 0x20); });
-        };
-        for (std::uint32_t number = 0; number == 0 || std::any_of(catalog.begin(), catalog.end(), taken); ++number) {
-            const std::string digits = decimal(number);
-            id.name = join({stem, std::string(digits.size() < 4 ? 4 - digits.size() : 0, '0'), digits});
+    /// Removes the branches that another save continues. A file of a newer format would hide the new save, and is
+    /// pinned by now, so it goes too.
+    result<bool> tidy(job_queue& queue) {
+        const auto files = files_of(queue, id);
+        if (!files) return replaces_unreadable_ ? result<bool>(files.error()) : true;
+        slot_saves saves(queue.store, *files, queue.options);
+        save_line continued = queue.memory[id].line.value_or(save_line());
+        save_line tips;
+        for (const slot_copy* rival : saves.rivals_of(continued)) {
+            tips.ids.push_back(rival->id());
+            if (!rival->problem) continued.merge(saves.line_of(*rival));
         }
-    }
-
-    /// The oldest in the rotation, passing over any that this build could not load.
-    void choose_autosave(job_queue& queue, slot_catalog& catalog) {
-        const slot_id base = owner_of(id);
-        std::int64_t oldest = INT64_MAX;
-        for (unsigned i = 0; i < (std::max)(queue.options.autosaves, 1U); ++i) {
-            const slot_id candidate = side_slot(base, autosave_word, decimal(i + 1));
-            std::int64_t time = INT64_MIN;
-            bool usable = queue.marks[candidate] != load_mark::failed;
-            for (const slot_copy& copy : open_copies(queue.store, catalog[candidate], false, queue.options)) {
-                const result<void> readable = copy.problem ? *copy.problem : copy.file->read_index();
-                if (!readable) usable = usable && is_damage(readable.error());
-                else time = (std::max)(time, copy.file->head.saved_at);
-            }
-            // Later than the others even if the clock was set back, or the rotation would overwrite it next.
-            if (time >= head.saved_at && time != INT64_MAX) head.saved_at = time + 1;
-            if (i == 0 || (usable && time < oldest)) id = candidate;
-            if (usable) oldest = (std::min)(oldest, time);
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.name.kind == copy_kind::branch && continued.has(copy.branch()) && !tips.has(copy.branch()))
+                static_cast<void>(queue.store.remove(copy.name.blob)); // the next save tries again
+            if (!replaces_unreadable_ || !copy.in_ring() || copy.id() != 0 || !copy.problem || copy.passed_over())
+                continue;
+            const result<void> removed =
+                needs_another_build(*copy.problem) ? queue.store.remove(copy.name.blob) : *copy.problem;
+            if (!removed) return removed.error();
         }
+        return true;
     }
 
-    bool checked_ = false;
+    std::optional<save_line> line_;
+    /// The last is pinned first.
+    std::vector<std::string> to_pin_;
+    bool made_room_ = false;
     bool written_ = false;
+    bool replaces_unreadable_ = false;
 };
 
 } // namespace keepsake::detail
@@ -15880,6 +16549,12 @@ public:
         }
     }
 
+    [[nodiscard]] bool includes(const map_renames& other) const {
+        return std::all_of(other.renames_.begin(), other.renames_.end(), [&](const auto& rename) {
+            return std::find(renames_.begin(), renames_.end(), rename) != renames_.end();
+        });
+    }
+
 private:
     static bool is_under(std::string_view name, std::string_view outer) noexcept {
         return name.starts_with(outer) &&
@@ -15985,6 +16660,7 @@ result<map_content<Transform>> unpack_content(const std::vector<presence>& state
 
 #endif
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -16019,6 +16695,8 @@ struct world_settings {
     map_renames renames;
     redirect_table classes;
     plan_cache cache;
+    /// Whether the game has given any of these.
+    bool chosen = false;
 
     [[nodiscard]] save_options saving() const noexcept { return {.types = options.types, .limits = options.limits}; }
     [[nodiscard]] load_options loading(load_report* report) const noexcept {
@@ -16050,6 +16728,27 @@ struct world_state {
     bool replaced = false;
     /// Whether a record has been migrated, or has lost something, since the world was loaded.
     bool altered = false;
+    /// Whether it came from a save.
+    bool loaded = false;
+
+    /// Once, until the incidents are taken.
+    void note_incident(error incident) {
+        const auto same = [&](const error& noted) { return noted.message() == incident.message(); };
+        if (std::none_of(incidents.begin(), incidents.end(), same)) incidents.push_back(std::move(incident));
+    }
+
+    /// Call it as the world is saved.
+    void note_uncaptured() {
+        for (std::size_t i = 0; i < maps.size(); ++i) {
+            map_type& map = maps[i];
+            if (map.forgotten || !(std::exchange(map.left_dirty, false) || (map.visit && !map.visit->dirty.empty())))
+                continue;
+            note_incident({errc::abandoned,
+                           "the world was saved without the changes of actors that were marked dirty; "
+                           "capture them before you save, and before you leave the map",
+                           map.name()});
+        }
+    }
 
     /// This build's name for a map that a save calls `name`.
     [[nodiscard]] std::string local_name(const std::string& name) const { return settings->renames.newest(name); }
@@ -16267,6 +16966,7 @@ struct world_state {
 
 #include <cstdint>
 #include <string>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -16278,6 +16978,23 @@ void forget_departure(world_state<Id, Transform>& world, const Id& id) {
     for (std::uint32_t number = 0; number < world.maps.size(); ++number) {
         if (const auto left = world.maps[number].departed.extract(id))
             world.clear_slot({number, left.mapped()}, presence::unsaved);
+    }
+}
+
+/// A placed actor counts as spawned once it has left its map, but that map still has it as departed.
+template <class Id, class Transform>
+void forget_destroyed_spawns(world_state<Id, Transform>& world) {
+    std::unordered_set<Id, id_hash<Id>> travellers;
+    for (const map_data<Id, Transform>& map : world.maps) {
+        for (const auto& [id, slot] : map.departed) travellers.insert(id);
+    }
+    for (std::uint32_t number = 0; number < world.maps.size(); ++number) {
+        const map_data<Id, Transform>& map = world.maps[number];
+        for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
+            if (map.state(slot) == presence::destroyed_spawned && !(map.visit && map.visit->statuses[slot].doomed) &&
+                !travellers.contains(map.index->ids[slot]))
+                world.clear_slot({number, slot}, presence::unsaved);
+        }
     }
 }
 
@@ -16904,7 +17621,8 @@ public:
     /// Without a `commit`, the map keeps its previous record, and the world notes an incident.
     ~map_capture() {
         if (world_ && !finished_)
-            note_incident(errc::abandoned, "a capture was abandoned, so the map keeps its previous record");
+            world_->note_incident(
+                {errc::abandoned, "a capture was abandoned, so the map keeps its previous record", link_.name});
     }
 
     /// Optional: how many actors are coming.
@@ -16987,9 +17705,10 @@ public:
             std::erase_if(visit.kept, [&](const auto& kept) { return !has_record(map_->state(kept.first)); });
         ++visit.pass;
         if (report_.ignored != 0 && !visit.restoring)
-            note_incident(
-                errc::protected_save,
-                "the map was captured without having been restored, so its saved actors were left as they were");
+            world_->note_incident(
+                {errc::protected_save,
+                 "the map was captured without having been restored, so its saved actors were left as they were",
+                 link_.name});
         return report_;
     }
 
@@ -16997,12 +17716,6 @@ private:
     template <class, class, class>
     friend class detail::actor_pipeline;
     [[nodiscard]] error failure() const { return failure_.value_or(link_.stale()); }
-
-    void note_incident(errc code, const char* what) {
-        const auto same = [&](const error& noted) { return noted.code() == code && noted.path() == link_.name; };
-        if (std::none_of(world_->incidents.begin(), world_->incidents.end(), same))
-            world_->incidents.emplace_back(code, what, link_.name);
-    }
 
     KEEPSAKE_DETAIL_INLINE bool current() {
         const detail::map_visit* visit = map_->visit.get();
@@ -17157,6 +17870,59 @@ private:
 #endif
 #ifndef KEEPSAKE_WORLD_RESTORE_HPP
 #define KEEPSAKE_WORLD_RESTORE_HPP
+
+#ifndef KEEPSAKE_WORLD_STATE_CHECK_HPP
+#define KEEPSAKE_WORLD_STATE_CHECK_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+
+// A bridge's `state` may return a view by value. One that returns a copy by mistake looks the same to the compiler.
+namespace keepsake::detail {
+
+/// Empty if it cannot be saved.
+inline bytes bytes_of_state(const saveable& state, const save_options& options) {
+    const erased_object& object = internals::of(state);
+    bytes file;
+    static_cast<void>(write_document(file, *object.target.type->schema, object.write,
+                                     {static_cast<const std::byte*>(object.target.object), object.size}, options));
+    return file;
+}
+
+template <class Engine>
+concept returns_state_by_value = has_state_hook<Engine> && requires(Engine& engine, engine_handle<Engine> actor) {
+    requires !std::is_reference_v<decltype(engine.state(actor))>;
+    requires !std::is_same_v<decltype(engine.state(actor)), saveable>;
+};
+
+/// Returns `load(saveable)`, or an error if what it loaded has gone with a temporary. A view leaves its own bytes as
+/// they are, and costs nothing more. Anything else may still write back as it is destroyed, so the actor is asked.
+template <class Engine, class Load>
+result<void> load_state(Engine& engine, engine_handle<Engine> actor, const save_options& options, const Load& load) {
+    if constexpr (!returns_state_by_value<Engine>) {
+        return with_state(engine, actor, load);
+    } else {
+        bytes loaded;
+        {
+            auto&& state = engine.state(actor);
+            const byte_view own(static_cast<const std::byte*>(address_of(state)),
+                                std::is_empty_v<std::remove_cvref_t<decltype(state)>> ? 0 : sizeof state);
+            const bytes before(own.begin(), own.end());
+            result<void> outcome = load(state_of(state));
+            if (!outcome || std::equal(before.begin(), before.end(), own.begin())) return outcome;
+            loaded = bytes_of_state(state_of(state), options);
+        }
+        if (with_state(engine, actor, [&](const saveable& now) { return bytes_of_state(now, options); }) == loaded)
+            return {};
+        return error(errc::invalid_value, "the bridge's state() returns a copy, so the actor did not get its fields; "
+                                          "return a reference, as in `auto& state(...)`");
+    }
+}
+
+} // namespace keepsake::detail
+
+#endif
 
 #include <cstddef>
 #include <cstdint>
@@ -17343,11 +18109,13 @@ private:
 
     void apply(const member& one) {
         if (pending(one.slot)) {
-            const result<void> loaded = with_state(engine_, one.actor, [&](const saveable& state) {
-                return applier_->apply(one.slot, state, one.spawned);
-            });
+            const result<void> loaded =
+                load_state(engine_, one.actor, world_.settings->saving(),
+                           [&](const saveable& state) { return applier_->apply(one.slot, state, one.spawned); });
             if (!loaded) {
-                report_.problems.push_back(loaded.error());
+                // If it was applied to a copy, the actor must not be captured over its record.
+                const bool to_copy = current() && std::exchange(map_.visit->statuses[one.slot].live, false);
+                report_.problems.push_back(to_copy ? loaded.error().within(where(one.slot)) : loaded.error());
                 if (one.spawned) engine_.destroy(one.actor);
                 return;
             }
@@ -17434,7 +18202,7 @@ public:
 
     /// Ends the visit. It does not capture.
     void leave() noexcept {
-        if (const auto world = link_.lock()) world->maps[link_.number].visit.reset();
+        if (const auto world = link_.lock()) world->maps[link_.number].end_visit();
     }
 
     /// Applies the save to a freshly loaded level: destroys, spawns, sets fields and transforms, links, notifies. A
@@ -17642,6 +18410,7 @@ struct world_image {
 template <class Id, class Transform>
 result<world_image<Id, Transform>> unpack_head(stored_head<Transform> head) {
     auto state = std::make_shared<world_state<Id, Transform>>();
+    state->loaded = true;
     state->current_map = std::move(head.current_map);
     state->place = std::move(head.place);
     if (const result<void> unpacked = state->globals.unpack(std::move(head.globals)); !unpacked)
@@ -17656,6 +18425,7 @@ struct std_adapter<world_image<Id, Transform>> {
     }
 
     static result<stored_world<Id, Transform>> to_saved(const world_image<Id, Transform>& image) {
+        image.state->note_uncaptured();
         const world_state<Id, Transform>& world = *image.state;
         stored_world<Id, Transform> stored{{world.current_map, world.place, world.globals.pack()}, {}};
         for (const auto& map : world.maps) {
@@ -17722,15 +18492,18 @@ public:
     using info = actor_info<Id, Transform>;
     using map_handle = loaded_map<Id, Transform>;
 
-    saved_world() : saved_world(world_options()) {}
-    explicit saved_world(world_options options) : state_(std::make_shared<state_type>()) {
+    saved_world() : state_(std::make_shared<state_type>()) {
         state_->settings = std::make_shared<detail::world_settings>();
-        state_->settings->options = std::move(options);
+    }
+    explicit saved_world(world_options options) : saved_world() {
+        settings().options = std::move(options);
+        settings().chosen = true;
     }
     /// The world that is moved from can then only be assigned to or destroyed.
     saved_world(saved_world&&) noexcept = default;
-    /// Takes the other's options, renames and redirects too, unlike `load_into` and `reset`.
+    /// Takes the other's options, renames and redirects too, unless it was loaded and has been given none.
     saved_world& operator=(saved_world other) noexcept {
+        if (state_ && other.state_ && other.state_->loaded) other.succeed(*this);
         state_.swap(other.state_);
         return *this;
     }
@@ -17744,11 +18517,13 @@ public:
     /// Lets saves that know a map, or a persistent world, as `former` be found under `current`.
     result<void> rename_map(std::string_view former, std::string_view current) {
         result<void> added = settings().renames.add(settings().normalized(former), settings().normalized(current));
+        settings().chosen = true;
         if (added) state_->retitle_maps();
         return added;
     }
 
     result<void> redirect_class(std::string from, std::string to) {
+        settings().chosen = true;
         return settings().classes.add(std::move(from), std::move(to));
     }
 
@@ -17761,6 +18536,7 @@ public:
         auto& map = state_->maps[*number];
         visit->serial = ++state_->visits;
         visit->statuses.resize(map.index->ids.size());
+        map.end_visit();
         map.visit = std::move(visit);
         map.contested.clear();
         return map_handle({state_, *number, state_->visits, map.name()});
@@ -17854,16 +18630,7 @@ public:
     }
 
     /// Drops the ids of spawned actors that are destroyed. The save shrinks, and references to them become `unknown`.
-    void forget_destroyed_spawns() {
-        for (std::uint32_t number = 0; number < state_->maps.size(); ++number) {
-            for (std::uint32_t slot = 0; slot < state_->maps[number].index->ids.size(); ++slot) {
-                const auto& map = state_->maps[number];
-                if (map.state(slot) == detail::presence::destroyed_spawned &&
-                    !(map.visit && map.visit->statuses[slot].doomed))
-                    state_->clear_slot({number, slot}, detail::presence::unsaved);
-            }
-        }
-    }
+    void forget_destroyed_spawns() { detail::forget_destroyed_spawns(*state_); }
 
     /// Fields that this build does not know are saved again. A global that fails to load is not replaced.
     template <class T>
@@ -17932,7 +18699,8 @@ public:
         return std::move(collector.uses);
     }
 
-    /// What went wrong where nothing could return an error: a capture that was abandoned, or made before any restore.
+    /// What went wrong where nothing could return an error: a capture that was abandoned, or made before any restore;
+    /// a save with marked actors that were never captured; an assignment that lost renames.
     std::vector<error> take_incidents() { return std::exchange(state_->incidents, {}); }
 
 private:
@@ -17946,6 +18714,18 @@ private:
         loaded.state->settings = state_->settings;
         loaded.state->retitle_maps();
         std::exchange(state_, std::move(loaded.state))->replaced = true;
+    }
+
+    /// For a loaded world that is about to be assigned over `old`, whose renames its maps may need.
+    void succeed(const saved_world& old) {
+        if (!settings().chosen && old.settings().chosen) {
+            state_->settings = old.state_->settings;
+            state_->retitle_maps();
+        } else if (!settings().renames.includes(old.settings().renames) ||
+                   !settings().classes.includes(old.settings().classes)) {
+            state_->note_incident({errc::abandoned, "assigning a loaded world has dropped calls of rename_map or "
+                                                    "redirect_class; make them again, or use load_into"});
+        }
     }
 
     using state_type = detail::world_state<Id, Transform>;
@@ -17986,10 +18766,6 @@ struct adapter<saved_world<Id, Transform>> {
 // How a plain struct or a world becomes a slot's sections, and comes back.
 namespace keepsake::detail {
 
-inline section_source ready_section(std::string_view name, bytes data) {
-    return {std::string(name), [data = std::move(data)]() mutable { return unpacked(std::move(data)); }};
-}
-
 inline error other_content(bool wanted_world) {
     return {errc::wrong_type,
             wanted_world ? "the slot holds a plain struct, not a world" : "the slot holds a world, not a plain struct"};
@@ -18014,6 +18790,7 @@ result<void> take_snapshot(save_job& job, const saved_world<Id, Transform>& sour
     world_state<Id, Transform>& world = *internals::of(source);
     const limits allowed = options.limits;
     job.altered = world.altered;
+    world.note_uncaptured();
     job.sections.reserve(job.sections.size() + 1 + 2 * world.maps.size());
     job.sections.push_back(
         {std::string(world_section), [allowed, map = world.current_map, place = world.place, globals = world.globals] {
@@ -18026,17 +18803,18 @@ result<void> take_snapshot(save_job& job, const saved_world<Id, Transform>& sour
         const auto index = map.index.share();
         job.sections.push_back({map_section(i, false),
                                 [allowed, index] { return unpacked(save(pack_index(*index), {.limits = allowed})); }});
-        job.sections.push_back(
-            {map_section(i, true),
-             [allowed, index, page = map.source, content = map.source ? nullptr : map.content.share()] {
-                 return page ? static_cast<const map_page&>(*page).packed(allowed)
-                             : unpacked(save(pack_content(index->states, *content), {.limits = allowed}));
-             }});
+        section_source records{map_section(i, true), nullptr, page_of(map.source), map.name()};
+        if (map.content) {
+            records.make = [allowed, index, content = map.content.share()] {
+                return unpacked(save(pack_content(index->states, *content), {.limits = allowed}));
+            };
+        }
+        job.sections.push_back(std::move(records));
     }
     return {};
 }
 
-/// `scratch()` gives the session, or null without scratch storage.
+/// `scratch()` gives the session, or null if there is no scratch storage that works.
 template <class T, class Scratch>
 result<void> load_content(const slot_reader& file, T& data, const slot_options& options, load_report& report,
                           const Scratch& /*scratch*/) {
@@ -18062,8 +18840,7 @@ template <class Id, class Transform, class Scratch>
 result<void> load_content(const slot_reader& file, saved_world<Id, Transform>& target, const slot_options& options,
                           load_report& report, const Scratch& scratch) {
     if (file.find(data_section) != nullptr) return other_content(true);
-    const result<std::shared_ptr<scratch_session>> session = scratch();
-    if (!session) return session.error();
+    std::shared_ptr<scratch_session> session = scratch();
     auto head = load_section<stored_head<Transform>>(file, world_section, options, report);
     const auto image = head ? unpack_head<Id, Transform>(std::move(*head)) : head.error();
     if (!image) return image.error();
@@ -18078,11 +18855,12 @@ result<void> load_content(const slot_reader& file, saved_world<Id, Transform>& t
         auto index = load_section<map_index<Id>>(file, map_section(i, false), options, report);
         auto with = index ? codec_for(*records, options) : index.error();
         auto packed = with ? file.read_packed(*records) : with.error();
-        auto page = packed ? map_page::make(std::move(*packed), std::move(*with), *session) : packed.error();
-        if (!page) return page.error();
+        if (!packed) return packed.error();
+        auto page = std::make_shared<map_page>(std::move(*packed), std::move(*with));
+        if (session && !page->move_to(session)) session.reset(); // this map and the rest stay in memory
         map_data<Id, Transform> map;
         map.index = copy_on_write(std::move(*index));
-        map.source = std::move(*page);
+        map.source = std::move(page);
         if (result<void> added = image->state->add_map(std::move(map)); !added) return added;
     }
     adapter<saved_world<Id, Transform>>::replace(target, *image);
@@ -18095,18 +18873,420 @@ result<std::size_t> page_out_maps(world_state<Id, Transform>& world, const std::
     std::size_t count = 0;
     for (std::uint32_t number = 0; number < world.maps.size(); ++number) {
         map_data<Id, Transform>& map = world.maps[number];
-        if (map.visit || !map.content || map.forgotten) continue;
-        if (!map.source) {
+        if (map.visit || map.forgotten) continue;
+        // What is in memory may be the only copy by now.
+        if (map.content && (!map.source || !page_of(map.source)->packed(allowed))) {
             auto packed = unpacked(save(pack_content(map.index->states, *map.content), {.limits = allowed}));
-            auto page = packed ? map_page::make(std::move(*packed), nullptr, scratch) : packed.error();
-            if (!page) return page.error().within(map.name());
-            map.source = std::move(*page);
+            if (!packed) return packed.error().within(map.name());
+            auto page = std::make_shared<map_page>(std::move(*packed), nullptr);
+            if (const result<void> moved = page->move_to(scratch); !moved) return moved.error().within(map.name());
+            map.source = std::move(page);
             world.shrink_index(number);
         }
+        const auto moved = page_of(map.source)->paged_out(scratch);
+        if (!moved) return moved.error().within(map.name());
+        if (*moved) map.source = *moved;
+        if (*moved || map.content) ++count;
         map.content = {};
-        ++count;
     }
     return count;
+}
+
+/// The names of the maps that stay lost.
+template <class Id, class Transform>
+result<std::vector<std::string>> recover_pages(world_state<Id, Transform>& world, page_recovery& recovery) {
+    std::vector<std::string> lost;
+    for (const map_data<Id, Transform>& map : world.maps) {
+        if (map.content || map.forgotten) continue;
+        const result<packed_section> found = recovery.fetch(*page_of(map.source));
+        if (!found && !is_lost(found.error())) return found.error().within(map.name());
+        if (!found) lost.push_back(map.name());
+    }
+    return lost;
+}
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_SLOT_CORE_HPP
+#define KEEPSAKE_SLOTS_SLOT_CORE_HPP
+
+#ifndef KEEPSAKE_SLOTS_COPY_JOB_HPP
+#define KEEPSAKE_SLOTS_COPY_JOB_HPP
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace keepsake::detail {
+
+/// Copies a slot's current save to `id`. To `move`, it then copies the pinned files and the other sides of any
+/// conflict, and removes the original. Nothing is removed before all of a family has been copied.
+class copy_job final : public locking_job {
+public:
+    slot_id from;
+    std::optional<std::string> display_name;
+    bool move = false;
+    bool whole_family = false;
+
+    result<bool> step(job_queue& queue) override {
+        if (pairs_.empty()) {
+            if (const result<void> planned = plan(queue); !planned) return planned.error();
+        }
+        if (copied_ < pairs_.size() || !extras_.empty()) {
+            const result<void> done = !extras_.empty() ? copy_extra(queue) : copy_current(queue, pairs_[copied_]);
+            if (!done) return done.error();
+            return copied_ == pairs_.size() && extras_.empty() && (!move || from == id);
+        }
+        result<bool> gone = remove_one(queue, pairs_[removed_].first);
+        if (!gone || !*gone) return gone;
+        return ++removed_ == pairs_.size();
+    }
+
+private:
+    using slot_pair = std::pair<slot_id, slot_id>;
+
+    /// Finds all that would stop it, before anything is written.
+    result<void> plan(job_queue& queue) {
+        std::vector<slot_id> sources{from};
+        std::vector<slot_id> targets{id};
+        if (whole_family) {
+            if (owner_of(id) != id) return error(errc::invalid_value, "this is the name of a quicksave or an autosave");
+            from = owner_of(from);
+            auto family = family_of(queue.store, from);
+            auto occupied = family ? family_of(queue.store, id) : family.error();
+            if (!occupied) return occupied.error();
+            if (family->empty()) return no_such_slot(from);
+            sources = std::move(*family);
+            targets = std::move(*occupied);
+        }
+        for (const slot_id& source : sources) {
+            pairs_.emplace_back(source, whole_family ? counterpart(source, id) : id);
+            targets.push_back(pairs_.back().second);
+        }
+        for (const slot_id& target : targets) {
+            const auto files = files_of(queue, target);
+            if (!files) return files.error();
+            const bool taken =
+                !pinned_among(*files).empty() || !slot_saves(queue.store, *files, queue.options).copies.empty();
+            if (taken && (from != id || !move))
+                return error(errc::duplicate_id, join({"there is a slot called \"", target.name, "\" already"}));
+        }
+        for (std::size_t i = 1; i < sources.size(); ++i) { // the first is checked as it is copied
+            const auto files = files_of(queue, sources[i]);
+            if (!files) return files.error();
+            slot_saves saves(queue.store, *files, queue.options);
+            if (const result<slot_copy*> current = current_of(saves, sources[i]); !current) return current.error();
+        }
+        return {};
+    }
+
+    result<slot_copy*> current_of(slot_saves& saves, const slot_id& source) const {
+        result<slot_copy*> whole = saves.latest_whole();
+        if (!whole) return whole.error().within(source.name);
+        for (const slot_copy& copy : saves.copies) {
+            // A move would remove a file that cannot be read just now.
+            if (copy.problem && (*whole == nullptr || (move && from != id && copy.unread)))
+                return copy.problem->within(source.name);
+        }
+        return *whole != nullptr ? whole : no_such_slot(source);
+    }
+
+    result<void> copy_current(job_queue& queue, const slot_pair& pair) {
+        const auto& [source, target] = pair;
+        const auto files = files_of(queue, source);
+        if (!files) return files.error();
+        slot_saves saves(queue.store, *files, queue.options);
+        const result<slot_copy*> found = current_of(saves, source);
+        if (!found) return found.error();
+        const slot_copy& current = **found;
+
+        next_save next{.head = current.head(), .order = current.order};
+        next.head.display_name = display_name.value_or(next.head.display_name);
+        slot_saves none(queue.store, {}, queue.options);
+        if (source == target) {
+            next.continues = saves.line_of(current);
+            const result<bool> safe = pin_rivals(queue, saves, next.continues);
+            if (!safe || !*safe) return safe ? result<void>() : safe.error();
+            next.keep = &current;
+            next.played_on = played_from(queue, current);
+        } else {
+            queue.memory[target] = {move ? queue.memory[source].mark : load_mark::none, std::nullopt};
+            next.played_on = move && played_from(queue, current);
+            if (move) list_extras(*files, saves, current, target, next);
+        }
+        ++copied_;
+        return write_next(queue, target, source == target ? saves : none, std::move(next),
+                          [&](slot_writer& out) { return out.copy_from(*current.file, true); });
+    }
+
+    void list_extras(const std::vector<copy_name>& files, slot_saves& saves, const slot_copy& current,
+                     const slot_id& target, next_save& next) {
+        for (const copy_name& name : files) {
+            if (name.kind == copy_kind::pinned)
+                extras_.emplace_back(name, copy_name::of(target, name.kind, name.number));
+        }
+        for (const slot_copy* rival : saves.conflicts_with(current)) {
+            extras_.emplace_back(rival->name, copy_name::of(target, copy_kind::branch, rival->branch()));
+            next.has_rivals = true;
+            // The copy starts again at generation 1, so it would lose a tie.
+            if (rival->order == next.order && next.order != INT64_MAX) ++next.order;
+        }
+    }
+
+    result<void> copy_extra(job_queue& queue) {
+        const auto [source, target] = std::move(extras_.back());
+        extras_.pop_back();
+        const std::optional<slot_copy> copy = open_copy(queue.store, source, queue.options);
+        return copy ? copy->copy_to(queue.store, target) : result<void>();
+    }
+
+    std::vector<slot_pair> pairs_;
+    std::vector<std::pair<copy_name, copy_name>> extras_;
+    std::size_t copied_ = 0;
+    std::size_t removed_ = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_REMOVE_JOB_HPP
+#define KEEPSAKE_SLOTS_REMOVE_JOB_HPP
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace keepsake::detail {
+
+class remove_job final : public locking_job {
+public:
+    bool whole_family = false;
+
+    result<bool> step(job_queue& queue) override {
+        if (doomed_.empty()) {
+            auto found = whole_family ? family_of(queue.store, id) : std::vector<slot_id>{id};
+            if (!found) return found.error();
+            doomed_ = std::move(*found);
+            if (doomed_.empty()) return true;
+        }
+        result<bool> gone = remove_one(queue, doomed_[removed_]);
+        if (!gone || !*gone) return gone;
+        return ++removed_ == doomed_.size();
+    }
+
+private:
+    std::vector<slot_id> doomed_;
+    std::size_t removed_ = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_SETTLE_JOB_HPP
+#define KEEPSAKE_SLOTS_SETTLE_JOB_HPP
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace keepsake::detail {
+
+/// Ends a slot's conflicts. The other sides become numbered pins, and the chosen save is written again as the one that
+/// continues them all, so that other machines learn of the choice when it reaches them.
+class settle_job final : public locking_job {
+public:
+    branch_id chosen = branch_id::current;
+
+    result<bool> step(job_queue& queue) override {
+        if (written_) return remove_leftovers(queue);
+        const auto files = files_of(queue, id);
+        if (!files) return files.error();
+        slot_saves saves(queue.store, *files, queue.options);
+        const result<slot_copy*> found = find_chosen(saves);
+        if (!found) return found.error();
+        const slot_copy& kept = **found;
+        chosen = branch_id{kept.id()};
+
+        next_save next{kept.head(), saves.line_of(kept), kept.order, &kept, played_from(queue, kept)};
+        const std::vector<slot_copy*> losers = saves.conflicts_with(kept);
+        for (auto loser = losers.rbegin(); loser != losers.rend(); ++loser) {
+            const slot_copy& copy = **loser;
+            if (!pinned_.has(copy.branch()) && !copy.damaged()) {
+                pinned_.ids.push_back(copy.branch());
+                if (const result<void> aside = pin(queue, *files, copy, true); !aside) return aside.error();
+                return false;
+            }
+            if (!copy.damaged())
+                next.continues.merge(copy.id() != 0 ? saves.line_of(copy) : save_line{{copy.branch()}});
+            next.order = (std::max)(next.order, copy.order);
+        }
+        for (const slot_copy& copy : saves.copies) {
+            if (!copy.in_ring()) leftovers_.push_back(copy.name.blob);
+        }
+        written_ = true;
+        if (losers.empty() && kept.in_ring()) return leftovers_.empty();
+        const result<void> done = write_next(queue, id, saves, std::move(next),
+                                             [&](slot_writer& out) { return out.copy_from(*kept.file, true); });
+        if (!done) return done.error();
+        return leftovers_.empty();
+    }
+
+private:
+    result<slot_copy*> find_chosen(slot_saves& saves) const {
+        result<slot_copy*> whole = saves.latest_whole();
+        if (saves.copies.empty()) return error(errc::not_found, "there is no such slot");
+        if (!whole) return whole; // a file that this build cannot judge must not be replaced
+        const auto wanted = static_cast<std::uint64_t>(chosen);
+        if (slot_copy* copy = chosen == branch_id::current ? *whole : saves.find_whole(wanted)) return copy;
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.problem && (chosen == branch_id::current || copy.branch() == wanted)) return *copy.problem;
+        }
+        return no_such_branch();
+    }
+
+    result<bool> remove_leftovers(job_queue& queue) const {
+        for (const std::string& blob : leftovers_) {
+            if (const result<void> removed = queue.store.remove(blob); !removed) return removed.error();
+        }
+        return true;
+    }
+
+    save_line pinned_;
+    std::vector<std::string> leftovers_;
+    bool written_ = false;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_SLOT_SEARCH_HPP
+#define KEEPSAKE_SLOTS_SLOT_SEARCH_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <utility>
+#include <vector>
+
+// Which of a slot's files a listing shows, and which a load takes.
+namespace keepsake::detail {
+
+struct found_conflict {
+    std::optional<slot_header> head;
+    branch_id branch{};
+    std::optional<error> problem;
+};
+
+struct found_save {
+    branch_id branch{};
+    latest_save made;
+    std::vector<found_conflict> conflicts;
+    /// Why files were passed over.
+    std::vector<error> fallbacks;
+    /// For a listing, why the slot cannot be loaded.
+    std::optional<error> problem;
+    /// For a load, what the game's next save to the slot continues.
+    save_line line;
+};
+
+using header_use = std::function<result<void>(const slot_header&)>;
+using file_use = std::function<result<void>(slot_reader&)>;
+
+inline std::vector<found_conflict> conflicts_in(slot_saves& saves, const slot_copy& tip) {
+    std::vector<found_conflict> conflicts;
+    for (const slot_copy* other : saves.conflicts_with(tip)) {
+        conflicts.push_back({other->id() != 0 ? std::optional(other->head()) : std::nullopt, branch_id{other->branch()},
+                             other->problem});
+    }
+    return conflicts;
+}
+
+/// Calls `use` on the latest header, and on older ones for as long as it meets damage. Empty if there is no such slot.
+inline std::optional<found_save> find_header(storage& store, const std::vector<copy_name>& files,
+                                             const slot_options& options, const header_use& use) {
+    slot_saves saves(store, files, options);
+    if (saves.copies.empty()) return std::nullopt;
+    found_save found;
+    const slot_copy* shown = nullptr;
+    for (slot_copy& copy : saves.copies) {
+        const result<void> used = copy.id() != 0 ? use(copy.head()) : result<void>();
+        if (!used) copy.problem = used.error();
+        if (copy.id() != 0) shown = &copy;
+        found.problem = copy.problem;
+        if (!copy.problem || !copy.passed_over()) break;
+        found.fallbacks.push_back(*copy.problem);
+    }
+    if (shown == nullptr) return found;
+    found.branch = branch_id{shown->id()};
+    found.made = {shown->order, shown->head().saved_at};
+    found.conflicts = conflicts_in(saves, *shown);
+    return found;
+}
+
+/// The files that a load tries in turn. Going `back` follows the current save's own line first.
+inline std::vector<slot_copy*> ring_candidates(slot_saves& saves, const slot_load_options& which) {
+    const save_line line = which.back != 0 && saves.latest() != nullptr ? saves.line_of(*saves.latest()) : save_line();
+    std::vector<slot_copy*> candidates;
+    std::vector<slot_copy*> others;
+    save_line met;
+    for (slot_copy& copy : saves.copies) {
+        if (which.branch != branch_id::current) {
+            if (branch_id{copy.branch()} == which.branch) candidates.push_back(&copy);
+        } else if (which.back == 0 || (copy.id() == 0 && copy.in_ring())) {
+            candidates.push_back(&copy);
+        } else if (!met.has(copy.branch())) {
+            (line.has(copy.id()) ? candidates : others).push_back(&copy);
+            met.ids.push_back(copy.branch());
+        }
+    }
+    candidates.insert(candidates.end(), others.begin(), others.end());
+    return candidates;
+}
+
+/// Calls `use` on the chosen file, and on older ones for as long as it meets damage.
+inline result<found_save> find_file(storage& store, const slot_id& id, const std::vector<copy_name>& files,
+                                    const slot_options& options, const slot_load_options& which, const file_use& use) {
+    const bool by_branch = which.branch != branch_id::current;
+    const bool pinned = which.pinned && !by_branch;
+    slot_saves saves(store, files, options);
+    const std::vector<copy_name> pins = pinned_among(files);
+    const std::vector<slot_copy*> candidates = ring_candidates(saves, which);
+    found_save found;
+    for (std::size_t i = by_branch ? 0 : which.back; i < (pinned ? pins.size() : candidates.size()); ++i) {
+        std::optional<slot_copy> pin = pinned ? open_copy(store, pins[i], options) : std::nullopt;
+        if (pinned && !pin) continue;
+        slot_copy& copy = pin ? *pin : *candidates[i];
+        // What only stops a save from copying the file does not stop a load.
+        result<void> used = copy.problem && copy.id() == 0 ? result<void>(*copy.problem) : copy.file->read_index();
+        if (used) used = use(*copy.file);
+        if (!used) {
+            copy.problem = used.error();
+            if (!copy.passed_over()) return used.error().within(id.name);
+            found.fallbacks.push_back(used.error().within(id.name));
+            continue;
+        }
+        const bool is_backup = !by_branch && (pinned || which.back != 0);
+        const slot_copy* tip = is_backup ? saves.latest() : &copy;
+        found.branch = branch_id{copy.id()};
+        found.line = is_backup ? saves.line_unloaded(tip) : saves.line_of(copy);
+        if (tip == nullptr) return found;
+        found.made = {tip->order, tip->head().saved_at};
+        found.conflicts = conflicts_in(saves, *tip);
+        return found;
+    }
+    if (found.fallbacks.empty()) return by_branch ? no_such_branch().within(id.name) : no_such_slot(id);
+    const error& damage = found.fallbacks.front();
+    if (pinned || pins.empty()) return damage;
+    return error(damage.code(), damage.reason() + "; the slot also has a pinned backup", damage.path(),
+                 damage.offset());
 }
 
 } // namespace keepsake::detail
@@ -18114,11 +19294,272 @@ result<std::size_t> page_out_maps(world_state<Id, Transform>& world, const std::
 #endif
 
 #include <algorithm>
-#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <ctime>
+#include <deque>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace keepsake::detail {
+
+/// Takes a listing, one slot at a time.
+class slot_lister : public polymorphic_base {
+public:
+    virtual void begin(const slot_id& id) = 0;
+    /// Called again with an older header if this one's `Meta` is damaged.
+    virtual result<void> show(const slot_header& head) = 0;
+    /// Not called if the slot turns out to have no saves.
+    virtual void end(const found_save& found, std::size_t pinned_count) = 0;
+};
+
+/// All of `slot_manager` that does not depend on the game's types.
+class slot_core {
+public:
+    slot_core(storage& store, slot_options options)
+        : background_(std::exchange(options.background, nullptr)),
+          queue_(std::make_shared<job_queue>(store, std::move(options))) {}
+    slot_core(const slot_core&) = delete;
+    slot_core& operator=(const slot_core&) = delete;
+    ~slot_core() {
+        const auto lock = drained();
+        queue_->abandon();
+    }
+
+    [[nodiscard]] const slot_options& options() const noexcept { return queue_->options; }
+    [[nodiscard]] bool busy() const noexcept { return !waiting_.empty(); }
+
+    /// Queues a save whose snapshot has been `taken`.
+    save_ticket start(std::unique_ptr<save_job> job, const result<void>& taken) {
+        if (!taken) {
+            job->status->outcome = taken.error().within(job->id.name);
+            job->status->done = true;
+            return save_ticket(job->status);
+        }
+        job->head.game_version = options().game_version;
+        job->head.saved_at = now();
+        return push(std::move(job));
+    }
+
+    result<slot_id> wait(const save_ticket& ticket, const slot_save_options& how = {}) {
+        static_cast<void>(drained());
+        result<slot_id> outcome = ticket.outcome();
+        if (how.on_done || (!outcome && outcome.error().code() == errc::pending))
+            waiting_.emplace_back(ticket, how.on_done);
+        return outcome;
+    }
+
+    save_ticket in_background(const save_ticket& ticket, const slot_save_options& how) {
+        waiting_.emplace_back(ticket, how.on_done);
+        if (background_) kick();
+        return ticket;
+    }
+
+    std::vector<error> update(bool finish) {
+        if (finish || !background_) static_cast<void>(drained());
+        if (background_ && queue_->take_parked()) kick();
+        std::vector<error> failures;
+        while (!waiting_.empty() && waiting_.front().first.done()) {
+            const auto [ticket, on_done] = std::move(waiting_.front());
+            waiting_.pop_front();
+            const result<slot_id> outcome = ticket.outcome();
+            if (on_done) on_done(outcome);
+            else if (!outcome) failures.push_back(outcome.error());
+        }
+        return failures;
+    }
+
+    /// `use` loads the file, and leaves in `changes` what that changed.
+    result<found_save> load(const slot_id& id, const slot_load_options& which, const load_report& changes,
+                            const file_use& use) {
+        const auto lock = drained();
+        if (!queue_->idle())
+            return error(errc::pending, "earlier changes are waiting for the store to commit; keep calling update",
+                         id.name);
+        const bool by_branch = which.branch != branch_id::current;
+        const bool current = !by_branch && !which.pinned && which.back == 0;
+        const auto blobs = queue_->store.list();
+        result<found_save> found =
+            blobs ? find_file(queue_->store, id, files_among(*blobs, id), options(), which, use) : blobs.error();
+        slot_memory& memory = queue_->memory[id];
+        if (!found) {
+            if (current && found.error().code() != errc::not_found) memory = {load_mark::failed, std::nullopt};
+            return found;
+        }
+        if (current || memory.mark != load_mark::failed)
+            memory.mark = alters(changes) ? load_mark::altered : load_mark::loaded;
+        if (current || by_branch || !memory.line) memory.line = found->line;
+        if (current || by_branch) note_family(id, *blobs);
+        note_made(id.user, found->made);
+        return found;
+    }
+
+    result<bytes> thumbnail(const slot_id& id, const slot_load_options& which) {
+        const auto lock = drained();
+        const auto blobs = queue_->store.list();
+        if (!blobs) return blobs.error();
+        result<bytes> image = bytes();
+        const auto found =
+            find_file(queue_->store, id, files_among(*blobs, id), options(), which, [&](slot_reader& file) {
+                image = file.read_thumbnail();
+                return image ? result<void>() : image.error();
+            });
+        return found ? image : found.error();
+    }
+
+    /// One user's slots, or the `only` one. Returns their numbers in the order of their saves, the latest first.
+    result<std::vector<std::size_t>> list(std::uint32_t user, const slot_id* only, slot_lister& out) {
+        const auto lock = drained();
+        const auto blobs = queue_->store.list();
+        if (!blobs) return blobs.error();
+        const slot_catalog catalog =
+            only != nullptr ? slot_catalog{{*only, files_among(*blobs, *only)}} : catalog_of(*blobs);
+        std::multimap<std::int64_t, std::size_t, std::greater<>> ranked;
+        for (const auto& [id, files] : catalog) {
+            if (id.user != user) continue;
+            out.begin(id);
+            const std::optional<found_save> found =
+                find_header(queue_->store, files, options(), [&](const slot_header& head) { return out.show(head); });
+            if (!found) continue;
+            note_made(user, found->made);
+            out.end(*found, pinned_among(files).size());
+            ranked.emplace(found->made.order, ranked.size());
+        }
+        std::vector<std::size_t> numbers;
+        numbers.reserve(ranked.size());
+        for (const auto& [order, number] : ranked) numbers.push_back(number);
+        return numbers;
+    }
+
+    result<slot_id> transfer(slot_id from, slot_id to, std::optional<std::string> display_name, bool move,
+                             bool whole_family) {
+        auto job = std::make_unique<copy_job>();
+        job->from = std::move(from);
+        job->id = std::move(to);
+        job->display_name = std::move(display_name);
+        job->move = move;
+        job->whole_family = whole_family;
+        return wait(push(std::move(job)));
+    }
+
+    result<slot_id> remove(slot_id id, bool whole_family) {
+        auto job = std::make_unique<remove_job>();
+        job->id = std::move(id);
+        job->whole_family = whole_family;
+        return wait(push(std::move(job)));
+    }
+
+    result<slot_id> settle(slot_id id, branch_id chosen) {
+        auto job = std::make_unique<settle_job>();
+        job->id = std::move(id);
+        job->chosen = chosen;
+        return wait(push(std::move(job)));
+    }
+
+    /// `use` gives the names of the maps that stay lost. The slots of this run may have earlier states of those, so
+    /// each is then pinned before its next save.
+    result<std::vector<std::string>>
+    recover(const std::function<result<std::vector<std::string>>(page_recovery&)>& use) {
+        const auto lock = drained();
+        page_recovery recovery(queue_->store, options());
+        result<std::vector<std::string>> lost = use(recovery);
+        if (!lost || lost->empty()) return lost;
+        for (auto& [id, memory] : queue_->memory) {
+            if (memory.line && memory.mark != load_mark::failed) memory.mark = load_mark::altered;
+        }
+        return lost;
+    }
+
+    /// Null without scratch storage.
+    result<std::shared_ptr<scratch_session>> scratch() {
+        if (scratch_ || options().scratch == nullptr) return scratch_;
+        auto started = scratch_session::start(*options().scratch);
+        if (started) scratch_ = *started;
+        return started;
+    }
+
+private:
+    [[nodiscard]] std::unique_lock<std::mutex> drained() {
+        std::unique_lock lock(queue_->work);
+        queue_->drain();
+        return lock;
+    }
+
+    void kick() {
+        background_([queue = queue_] {
+            const std::lock_guard lock(queue->work);
+            queue->drain();
+        });
+    }
+
+    save_ticket push(std::unique_ptr<slot_job> job) {
+        save_ticket ticket(job->status);
+        queue_->push(std::move(job));
+        return ticket;
+    }
+
+    /// A game that continues from an autosave will save to the character's other slots too. What is written there
+    /// after this moment is another run's.
+    void note_family(const slot_id& loaded, const std::vector<std::string>& blobs) {
+        const slot_id owner = owner_of(loaded);
+        std::vector<slot_id> family{owner, side_slot(owner, quicksave_word)};
+        for (unsigned i = 0; i < (std::max)(options().autosaves, 1U); ++i)
+            family.push_back(side_slot(owner, autosave_word, decimal(i + 1)));
+        for (const slot_id& id : family) {
+            if (id == loaded) continue;
+            std::optional<save_line>& line = queue_->memory[id].line;
+            line.reset();
+            if (!queue_->store.ranged_reads()) continue;
+            slot_saves saves(queue_->store, files_among(blobs, id), options());
+            const auto unknown = [](const slot_copy& copy) { return copy.id() == 0 && !copy.damaged(); };
+            if (std::none_of(saves.copies.begin(), saves.copies.end(), unknown))
+                line = saves.line_unloaded(saves.latest());
+        }
+    }
+
+    void note_made(std::uint32_t user, const latest_save& made) {
+        if (const auto known = queue_->latest.find(user); known != queue_->latest.end()) known->second.note(made);
+    }
+
+    /// Not <chrono>, which would bring in <format>. Android has TIME_UTC before it has the function.
+    static std::int64_t system_time() noexcept {
+#if defined(TIME_UTC) && !(defined(__ANDROID_API__) && __ANDROID_API__ < 29)
+        if (::timespec time{}; ::timespec_get(&time, TIME_UTC) != 0)
+            return std::int64_t{time.tv_sec} * 1000 + time.tv_nsec / 1000000;
+#endif
+        return std::int64_t{std::time(nullptr)} * 1000;
+    }
+
+    /// Saves that are made in one tick of the clock get different times.
+    std::int64_t now() {
+        const std::int64_t reading = options().clock ? options().clock() : system_time();
+        const bool set_back = reading < std::exchange(last_reading_, reading);
+        last_time_ = set_back || last_time_ == INT64_MAX ? reading : (std::max)(reading, last_time_ + 1);
+        return last_time_;
+    }
+
+    executor background_;
+    std::shared_ptr<job_queue> queue_;
+    std::shared_ptr<scratch_session> scratch_;
+    std::deque<std::pair<save_ticket, std::function<void(const result<slot_id>&)>>> waiting_;
+    std::int64_t last_reading_ = INT64_MIN;
+    std::int64_t last_time_ = INT64_MIN;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -18137,31 +19578,35 @@ class slot_manager {
     using slot = save_slot<Meta>;
 
 public:
-    explicit slot_manager(storage& store, slot_options options = {})
-        : background_(std::exchange(options.background, nullptr)),
-          queue_(std::make_shared<detail::job_queue>(store, std::move(options))) {}
-    slot_manager(const slot_manager&) = delete;
-    slot_manager& operator=(const slot_manager&) = delete;
-    ~slot_manager() {
-        const auto lock = settled();
-        queue_->abandon();
-    }
+    explicit slot_manager(storage& store, slot_options options = {}) : core_(store, std::move(options)) {}
 
+    /// The header is `info`, whatever the slot had.
     template <class T>
     result<slot_id> save(const slot& info, const T& data, const slot_save_options& how = {}) {
-        return wait(start(info, data, how, naming::given), how);
+        return core_.wait(start(info, data, how, naming::given), how);
     }
 
     /// Takes a snapshot of `data` now, and compresses and writes it on the executor.
     template <class T>
     save_ticket save_async(const slot& info, const T& data, const slot_save_options& how = {}) {
-        return in_background(start(info, data, how, naming::given), how);
+        return core_.in_background(start(info, data, how, naming::given), how);
+    }
+
+    /// Saves again with the display name, play time, `Meta` and thumbnail that the slot has.
+    template <class T>
+    result<slot_id> resave(const slot_id& id, const T& data, const slot_save_options& how = {}) {
+        return core_.wait(start(new_job(id, how, naming::resave), data), how);
+    }
+
+    template <class T>
+    save_ticket resave_async(const slot_id& id, const T& data, const slot_save_options& how = {}) {
+        return core_.in_background(start(new_job(id, how, naming::resave), data), how);
     }
 
     /// Saves a new character under a new name made from `info.display_name`, such as `John0000`.
     template <class T>
     result<slot_id> create(const slot& info, const T& data) {
-        return wait(start(info, data, {}, naming::fresh));
+        return core_.wait(start(info, data, {}, naming::fresh));
     }
 
     /// Saves in the background to `quick_slot(info.id)`.
@@ -18176,39 +19621,24 @@ public:
         return detail::side_slot(owner_slot(id), detail::quicksave_word);
     }
 
-    /// `John0000` for itself, its quicksave and its autosaves.
+    /// `John0000` for itself, its quicksave and its autosaves, which together are its family.
     [[nodiscard]] static slot_id owner_slot(const slot_id& id) { return detail::owner_of(id); }
 
     /// Saves in the background over the oldest of `John0000 Autosave 1`, `2` and so on, where `info.id` is `John0000`.
     template <class T>
     save_ticket autosave(const slot& info, const T& data, const slot_save_options& how = {}) {
-        return in_background(start(info, data, how, naming::autosave), how);
+        return core_.in_background(start(info, data, how, naming::autosave), how);
     }
 
     /// Call it every frame. It runs the callbacks of finished saves and polls a pending commit; without an executor it
     /// also does the saving. Returns the errors of saves that had no callback.
-    [[nodiscard]] std::vector<error> update() {
-        if (!background_) static_cast<void>(settled());
-        else if (queue_->take_parked()) kick();
-        std::vector<error> failures;
-        while (!waiting_.empty() && waiting_.front().first.done()) {
-            const auto [ticket, on_done] = std::move(waiting_.front());
-            waiting_.pop_front();
-            const result<slot_id> outcome = ticket.outcome();
-            if (on_done) on_done(outcome);
-            else if (!outcome) failures.push_back(outcome.error());
-        }
-        return failures;
-    }
+    [[nodiscard]] std::vector<error> update() { return core_.update(false); }
 
     /// Finishes the background saves, unless a commit is pending, and then does an `update`.
-    [[nodiscard]] std::vector<error> flush() {
-        static_cast<void>(settled());
-        return update();
-    }
+    [[nodiscard]] std::vector<error> flush() { return core_.update(true); }
 
     /// Whether a save has yet to be reported by `update`.
-    [[nodiscard]] bool busy() const noexcept { return !waiting_.empty(); }
+    [[nodiscard]] bool busy() const noexcept { return core_.busy(); }
 
     /// The slot's header with a new `T`, as by `keepsake::load`. Otherwise it is like `load_into`.
     template <std::move_constructible T>
@@ -18224,175 +19654,117 @@ public:
     template <class T>
         requires(!std::is_const_v<T>)
     result<loaded_slot<Meta>> load_into(const slot_id& id, T& data, const slot_load_options& which = {}) {
-        const auto lock = settled();
-        if (!queue_->idle())
-            return error(errc::pending, "earlier changes are waiting for the store to commit; keep calling update",
-                         id.name);
-        const bool current = !which.pinned && which.back == 0;
         loaded_slot<Meta> loaded;
-        const result<void> done =
-            try_copies(id, which, loaded.fallbacks, [&](detail::slot_reader& file) -> result<void> {
-                load_report meta_changes;
-                result<bytes> image = file.read_thumbnail();
-                result<void> step = image ? describe(id, file.head, loaded, &meta_changes) : image.error();
-                loaded.changes = {};
-                if (step)
-                    step = detail::load_content(file, data, queue_->options, loaded.changes, [&] { return scratch(); });
-                if (!step) return step;
-                loaded.thumbnail = std::move(*image);
-                detail::merge_report(loaded.changes, meta_changes, "meta");
-                if (!current && queue_->marks[id] == detail::load_mark::failed) return {};
-                queue_->marks[id] =
-                    detail::alters(loaded.changes) ? detail::load_mark::altered : detail::load_mark::loaded;
-                return {};
-            });
-        if (done) return loaded;
-        if (done.error().code() != errc::not_found && current) queue_->marks[id] = detail::load_mark::failed;
-        return done.error();
+        const auto scratch = [&] { return core_.scratch().value_or(nullptr); };
+        auto found = core_.load(id, which, loaded.changes, [&](detail::slot_reader& file) -> result<void> {
+            load_report meta_changes;
+            result<bytes> image = file.read_thumbnail();
+            result<void> step = image ? describe(id, file.head, loaded, &meta_changes) : image.error();
+            loaded.changes = {};
+            if (step) step = detail::load_content(file, data, core_.options(), loaded.changes, scratch);
+            if (!step) return step;
+            loaded.thumbnail = std::move(*image);
+            detail::merge_report(loaded.changes, meta_changes, "meta");
+            return {};
+        });
+        if (!found) return found.error();
+        loaded.fallbacks = std::move(found->fallbacks);
+        loaded.branch = found->branch;
+        loaded.conflicts = conflicts_of(id, *found);
+        return loaded;
     }
 
-    /// Empty if the slot has none.
-    result<bytes> thumbnail(const slot_id& id) {
-        const auto lock = settled();
-        result<bytes> image = bytes();
-        std::vector<error> fallbacks;
-        const result<void> done = try_copies(id, {}, fallbacks, [&](detail::slot_reader& file) {
-            image = file.read_thumbnail();
-            return image ? result<void>() : image.error();
-        });
-        return done ? image : done.error();
+    /// Empty if the save has none.
+    result<bytes> thumbnail(const slot_id& id, const slot_load_options& which = {}) {
+        return core_.thumbnail(id, which);
     }
 
-    /// One user's slots, newest first. Files that are not slots are ignored.
-    result<std::vector<slot_entry<Meta>>> list(std::uint32_t user = 0) {
-        const auto lock = settled();
-        const auto blobs = queue_->store.list();
-        if (!blobs) return blobs.error();
-        std::vector<slot_entry<Meta>> entries;
-        for (const auto& [id, files] : detail::catalog_of(*blobs)) {
-            if (auto entry = id.user == user ? entry_of(id, files) : std::nullopt) entries.push_back(std::move(*entry));
-        }
-        std::sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) {
-            return a.saved_at != b.saved_at ? a.saved_at > b.saved_at : a.id < b.id;
-        });
-        return entries;
-    }
+    /// One user's slots, the last saved first, whatever the clock said. Files that are not slots are ignored.
+    result<std::vector<slot_entry<Meta>>> list(std::uint32_t user = 0) { return entries(user, nullptr); }
 
     /// One slot's header, such as its game version, without loading it.
     result<slot_entry<Meta>> peek(const slot_id& id) {
-        const auto lock = settled();
-        const auto blobs = queue_->store.list();
-        if (!blobs) return blobs.error();
-        if (auto entry = entry_of(id, detail::catalog_of(*blobs)[id])) return std::move(*entry);
-        return detail::no_such_slot(id);
+        auto found = entries(id.user, &id);
+        if (!found) return found.error();
+        if (found->empty()) return detail::no_such_slot(id);
+        return std::move(found->front());
     }
 
-    /// `to` must be free.
+    /// Ends the slot's conflicts: `keep` becomes its current save, and the other sides ordinary pinned backups.
+    result<slot_id> settle(slot_id id, branch_id keep = branch_id::current) {
+        return core_.settle(std::move(id), keep);
+    }
+
+    /// Copies the current save. `to` must be free.
     result<slot_id> copy(slot_id from, slot_id to, std::optional<std::string> display_name = std::nullopt) {
-        return transfer(std::move(from), std::move(to), std::move(display_name), false);
+        return core_.transfer(std::move(from), std::move(to), std::move(display_name), false, false);
     }
 
-    /// `to` must be free, or be `from` to change only the display name. Pinned backups go along; the others do not.
-    /// After a crash there may be both slots.
+    /// `to` must be free, or be `from` to change only the display name. Pinned backups and conflicts go along; other
+    /// backups do not. After a crash there may be both slots.
     result<slot_id> rename(slot_id from, slot_id to, std::optional<std::string> display_name = std::nullopt) {
-        return transfer(std::move(from), std::move(to), std::move(display_name), true);
+        return core_.transfer(std::move(from), std::move(to), std::move(display_name), true, false);
     }
 
-    /// Removes the slot with all its backups. Succeeds if there is none.
-    result<slot_id> remove(slot_id id) {
-        auto job = std::make_unique<detail::remove_job>();
-        job->id = std::move(id);
-        return wait(push(std::move(job)));
+    /// Renames a character's slot together with its quicksave and autosaves. `to` must have none of those.
+    result<slot_id> rename_family(slot_id from, slot_id to, std::optional<std::string> display_name = std::nullopt) {
+        return core_.transfer(std::move(from), std::move(to), std::move(display_name), true, true);
     }
+
+    /// Removes the slot with all its backups and conflicts. Succeeds if there is none.
+    result<slot_id> remove(slot_id id) { return core_.remove(std::move(id), false); }
+
+    /// Removes a character's slot together with its quicksave and autosaves.
+    result<slot_id> remove_family(slot_id id) { return core_.remove(std::move(id), true); }
 
     /// Moves the records of every map that is not entered to scratch storage, and returns how many maps that was. They
     /// come back when they are needed. After an error the remaining maps stay in memory.
     template <class Id, class Transform>
     result<std::size_t> page_out(saved_world<Id, Transform>& world) {
-        if (queue_->options.scratch == nullptr) return error(errc::not_found, "paging needs slot_options::scratch");
-        const auto session = scratch();
-        return session ? detail::page_out_maps(*detail::internals::of(world), *session, queue_->options.limits)
+        if (core_.options().scratch == nullptr) return error(errc::not_found, "paging needs slot_options::scratch");
+        const auto session = core_.scratch();
+        return session ? detail::page_out_maps(*detail::internals::of(world), *session, core_.options().limits)
                        : session.error();
+    }
+
+    /// For when scratch storage has lost pages. It takes each map back from any slot that has it unchanged, and returns
+    /// the names of those that stay lost. Once you `forget_map` each of them, the world saves again.
+    template <class Id, class Transform>
+    result<std::vector<std::string>> recover_maps(saved_world<Id, Transform>& world) {
+        return core_.recover([&](detail::page_recovery& recovery) {
+            return detail::recover_pages(*detail::internals::of(world), recovery);
+        });
     }
 
 private:
     using naming = detail::save_job::naming;
 
-    [[nodiscard]] std::unique_lock<std::mutex> settled() {
-        std::unique_lock lock(queue_->work);
-        queue_->drain();
-        return lock;
+    static std::unique_ptr<detail::save_job> new_job(const slot_id& id, const slot_save_options& how, naming name_is) {
+        auto job = std::make_unique<detail::save_job>();
+        job->id = id;
+        job->name_is = name_is;
+        job->insist = how.insist;
+        return job;
     }
 
-    void kick() {
-        background_([queue = queue_] {
-            const std::lock_guard lock(queue->work);
-            queue->drain();
-        });
-    }
-
-    save_ticket push(std::unique_ptr<detail::slot_job> job) {
-        save_ticket ticket(job->status);
-        queue_->push(std::move(job));
-        return ticket;
-    }
-
-    result<slot_id> wait(const save_ticket& ticket, const slot_save_options& how = {}) {
-        static_cast<void>(settled());
-        result<slot_id> outcome = ticket.outcome();
-        if (how.on_done || (!outcome && outcome.error().code() == errc::pending))
-            waiting_.emplace_back(ticket, how.on_done);
-        return outcome;
-    }
-
-    save_ticket in_background(const save_ticket& ticket, const slot_save_options& how) {
-        waiting_.emplace_back(ticket, how.on_done);
-        if (background_) kick();
-        return ticket;
-    }
-
-    /// Not <chrono>, which would bring in <format>.
-    static std::int64_t system_time() noexcept {
-#ifdef TIME_UTC
-        if (::timespec time{}; ::timespec_get(&time, TIME_UTC) != 0)
-            return std::int64_t{time.tv_sec} * 1000 + time.tv_nsec / 1000000;
-#endif
-        return std::int64_t{std::time(nullptr)} * 1000;
-    }
-
-    /// Later than the last, so that saves made in one tick of the clock still list in order.
-    std::int64_t now() {
-        const std::int64_t reading = queue_->options.clock ? queue_->options.clock() : system_time();
-        return last_time_ = (std::max)(reading, last_time_ + 1);
+    template <class T>
+    save_ticket start(std::unique_ptr<detail::save_job> job, const T& data) {
+        const result<void> taken = detail::take_snapshot(*job, data, core_.options());
+        return core_.start(std::move(job), taken);
     }
 
     template <class T>
     save_ticket start(const slot& info, const T& data, const slot_save_options& how, naming name_is) {
-        const slot_options& options = queue_->options;
-        auto job = std::make_unique<detail::save_job>();
-        job->id = info.id;
-        job->name_is = name_is;
-        job->insist = how.insist;
+        auto job = new_job(info.id, how, name_is);
+        result<bytes> meta =
+            keepsake::save(info.meta, {.types = core_.options().types, .limits = core_.options().limits});
+        if (!meta) return core_.start(std::move(job), meta.error().within("meta"));
+        job->head.display_name = info.display_name;
+        job->head.play_seconds = info.play_seconds;
+        job->head.meta = std::move(*meta);
         if (!info.thumbnail.empty())
             job->sections.push_back(detail::ready_section(detail::thumbnail_section, info.thumbnail));
-        result<bytes> meta = keepsake::save(info.meta, {.types = options.types, .limits = options.limits});
-        if (const result<void> taken = meta ? detail::take_snapshot(*job, data, options) : meta.error().within("meta");
-            !taken) {
-            job->status->outcome = taken.error().within(info.id.name);
-            job->status->done = true;
-            return save_ticket(job->status);
-        }
-        job->head = {0, {}, info.display_name, options.game_version, now(), info.play_seconds, std::move(*meta)};
-        return push(std::move(job));
-    }
-
-    result<slot_id> transfer(slot_id from, slot_id to, std::optional<std::string> display_name, bool move) {
-        auto job = std::make_unique<detail::copy_job>();
-        job->from = std::move(from);
-        job->id = std::move(to);
-        job->display_name = std::move(display_name);
-        job->move = move;
-        return wait(push(std::move(job)));
+        return start(std::move(job), data);
     }
 
     result<void> describe(const slot_id& id, const detail::slot_header& head, slot& info, load_report* report) const {
@@ -18404,69 +19776,59 @@ private:
                 head.game_version,
                 head.saved_at};
         const result<void> loaded =
-            keepsake::load_into(head.meta, info.meta, detail::load_options_of(queue_->options, report));
+            keepsake::load_into(head.meta, info.meta, detail::load_options_of(core_.options(), report));
         return loaded ? loaded : loaded.error().within("meta");
     }
 
-    std::optional<slot_entry<Meta>> entry_of(const slot_id& id, const std::vector<detail::copy_name>& files) const {
-        const std::vector<detail::slot_copy> copies = detail::open_copies(queue_->store, files, false, queue_->options);
-        if (copies.empty()) return std::nullopt;
-        slot_entry<Meta> entry;
-        entry.id = id;
-        entry.display_name = id.name;
-        for (const detail::slot_copy& copy : copies) {
-            const result<void> described =
-                copy.problem ? result<void>(*copy.problem) : describe(id, copy.file->head, entry, nullptr);
-            entry.problem = described ? std::nullopt : std::optional(described.error());
-            if (described || !detail::is_damage(described.error())) break;
-            entry.damaged = true;
+    std::vector<slot_conflict<Meta>> conflicts_of(const slot_id& id, const detail::found_save& found) const {
+        std::vector<slot_conflict<Meta>> conflicts;
+        for (const detail::found_conflict& other : found.conflicts) {
+            slot_conflict<Meta>& conflict = conflicts.emplace_back();
+            conflict.id = id;
+            conflict.display_name = id.name;
+            conflict.branch = other.branch;
+            const result<void> described = other.head ? describe(id, *other.head, conflict, nullptr) : result<void>();
+            conflict.problem = described ? other.problem : described.error();
         }
-        entry.pinned_count = count_pinned(files);
-        return entry;
+        return conflicts;
     }
 
-    static std::size_t count_pinned(const std::vector<detail::copy_name>& files) {
-        return detail::to_size(
-            std::count_if(files.begin(), files.end(), [](const detail::copy_name& name) { return name.pinned; }));
-    }
+    struct lister final : detail::slot_lister {
+        explicit lister(const slot_manager& owner) noexcept : manager(owner) {}
 
-    /// Calls `use(slot_reader&)` on the chosen copy, and on older ones for as long as it meets damage.
-    template <class Use>
-    result<void> try_copies(const slot_id& id, const slot_load_options& which, std::vector<error>& fallbacks,
-                            const Use& use) {
-        const auto blobs = queue_->store.list();
-        if (!blobs) return blobs.error();
-        const std::vector<detail::copy_name> files = detail::catalog_of(*blobs)[id];
-        std::vector<detail::slot_copy> copies =
-            detail::open_copies(queue_->store, files, which.pinned, queue_->options);
-        for (std::size_t i = which.back; i < copies.size(); ++i) {
-            detail::slot_copy& copy = copies[i];
-            result<void> used = copy.problem ? result<void>(*copy.problem) : copy.file->read_index();
-            if (used) used = use(*copy.file);
-            if (used) return used;
-            if (!detail::is_damage(used.error())) return used.error().within(id.name);
-            fallbacks.push_back(used.error().within(id.name));
+        void begin(const slot_id& id) override {
+            next = slot_entry<Meta>();
+            next.id = id;
+            next.display_name = id.name;
         }
-        if (fallbacks.empty()) return detail::no_such_slot(id);
-        const error& damage = fallbacks.front();
-        if (which.pinned || count_pinned(files) == 0) return damage;
-        return error(damage.code(), damage.reason() + "; the slot also has a pinned backup", damage.path(),
-                     damage.offset());
+        result<void> show(const detail::slot_header& head) override {
+            return manager.describe(slot_id(next.id), head, next, nullptr);
+        }
+        void end(const detail::found_save& found, std::size_t pinned_count) override {
+            next.problem = found.problem;
+            next.damaged = !found.fallbacks.empty();
+            next.pinned_count = pinned_count;
+            next.branch = found.branch;
+            next.conflicts = manager.conflicts_of(next.id, found);
+            all.push_back(std::move(next));
+        }
+
+        const slot_manager& manager;
+        slot_entry<Meta> next;
+        std::vector<slot_entry<Meta>> all;
+    };
+
+    result<std::vector<slot_entry<Meta>>> entries(std::uint32_t user, const slot_id* only) {
+        lister found(*this);
+        const result<std::vector<std::size_t>> numbers = core_.list(user, only, found);
+        if (!numbers) return numbers.error();
+        std::vector<slot_entry<Meta>> sorted;
+        sorted.reserve(numbers->size());
+        for (const std::size_t number : *numbers) sorted.push_back(std::move(found.all[number]));
+        return sorted;
     }
 
-    /// Null without scratch storage.
-    result<std::shared_ptr<detail::scratch_session>> scratch() {
-        if (scratch_ || queue_->options.scratch == nullptr) return scratch_;
-        auto started = detail::scratch_session::start(*queue_->options.scratch);
-        if (started) scratch_ = *started;
-        return started;
-    }
-
-    executor background_;
-    std::shared_ptr<detail::job_queue> queue_;
-    std::shared_ptr<detail::scratch_session> scratch_;
-    std::deque<std::pair<save_ticket, std::function<void(const result<slot_id>&)>>> waiting_;
-    std::int64_t last_time_ = INT64_MIN;
+    detail::slot_core core_;
 };
 
 } // namespace keepsake
@@ -18495,6 +19857,10 @@ public:
     virtual result<void> write_blob(const std::string& name, bytes data) = 0;
 
     [[nodiscard]] bool atomic_writes() const override { return false; }
+    [[nodiscard]] bool ranged_reads() const override { return false; }
+
+    /// The most that `write_blob` takes. A larger save fails with `errc::storage_full`, and touches nothing.
+    [[nodiscard]] virtual std::uint64_t largest_blob() const { return UINT64_MAX; }
 
     result<std::unique_ptr<blob_reader>> open(const std::string& name) final {
         auto data = read_blob(name);
@@ -18534,13 +19900,30 @@ private:
     class writer final : public blob_writer {
     public:
         writer(whole_blob_storage& store, std::string name) noexcept : store_(store), name_(std::move(name)) {}
-        result<void> append(byte_view data) override { return detail::append_bytes(data_, data), result<void>(); }
-        result<void> finish() override { return store_.write_blob(name_, std::move(data_)); }
+
+        result<void> append(byte_view data) override {
+            size_ += data.size();
+            if (size_ > store_.largest_blob()) return too_large();
+            detail::append_bytes(data_, data);
+            return {};
+        }
+
+        result<void> finish() override {
+            return size_ > store_.largest_blob() ? too_large() : store_.write_blob(name_, std::move(data_));
+        }
 
     private:
+        [[nodiscard]] error too_large() const {
+            return {errc::storage_full,
+                    detail::join({"the store takes at most ", detail::decimal(store_.largest_blob()),
+                                  " bytes in one blob; compress the save, or make it smaller"}),
+                    name_};
+        }
+
         whole_blob_storage& store_;
         std::string name_;
         bytes data_;
+        std::uint64_t size_ = 0;
     };
 };
 
@@ -18551,7 +19934,6 @@ private:
 #include <map>
 #include <memory>
 #include <mutex>
-
 #include <string>
 #include <utility>
 #include <vector>
@@ -18562,6 +19944,7 @@ namespace keepsake {
 class memory_storage : public whole_blob_storage {
 public:
     [[nodiscard]] bool atomic_writes() const override { return true; }
+    [[nodiscard]] bool ranged_reads() const override { return true; }
 
     result<std::shared_ptr<const bytes>> read_blob(const std::string& name) override {
         const std::lock_guard guard(mutex_);
@@ -18594,6 +19977,109 @@ public:
 private:
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<const bytes>> blobs_;
+};
+
+} // namespace keepsake
+
+#endif
+#ifndef KEEPSAKE_STORAGE_UNLISTED_STORAGE_HPP
+#define KEEPSAKE_STORAGE_UNLISTED_STORAGE_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace keepsake {
+
+/// The base for a store of whole blobs that cannot list them, such as Unreal's. It keeps their names in two more blobs,
+/// which it writes in turn. Implement `read_blob`, `remove` and the two functions below.
+class unlisted_storage : public whole_blob_storage {
+public:
+    virtual result<bool> contains(const std::string& name) = 0;
+    virtual result<void> put_blob(const std::string& name, bytes data) = 0;
+
+    /// The name is noted first, so that a crash cannot leave a blob that is never listed.
+    result<void> write_blob(const std::string& name, bytes data) final {
+        const std::lock_guard guard(catalog_mutex_);
+        result<catalog> known = read_catalog();
+        if (!known) return known.error();
+        if (!known->names.contains(name)) {
+            const result<bool> overlooked = contains(name);
+            if (!overlooked) return overlooked.error();
+            known->names.insert(name);
+            if (result<void> noted = write_catalog(*known); !noted) return noted;
+            if (*overlooked) {
+                return error(errc::busy,
+                             "the store's catalog had lost this blob, and now lists it again; try once more", name);
+            }
+        }
+        return put_blob(name, std::move(data));
+    }
+
+    result<std::vector<std::string>> list() final {
+        const std::lock_guard guard(catalog_mutex_);
+        const result<catalog> known = read_catalog();
+        if (!known) return known.error();
+        return std::vector<std::string>(known->names.begin(), known->names.end());
+    }
+
+private:
+    /// Each half is a checksum, a serial number and a line for each name.
+    static constexpr std::size_t lead = 12;
+    static std::string half(std::uint64_t serial) { return serial % 2 == 0 ? "catalog.0" : "catalog.1"; }
+
+    struct catalog {
+        std::uint64_t serial = 0;
+        std::set<std::string> names;
+    };
+
+    /// The names in either half that the store still has.
+    result<catalog> read_catalog() {
+        catalog known;
+        int torn = 0;
+        for (const std::uint64_t parity : {0U, 1U}) {
+            const result<bool> present = contains(half(parity));
+            if (!present) return present.error();
+            if (!*present) continue;
+            const auto data = read_blob(half(parity));
+            if (!data) return error(errc::io_error, data.error().reason(), half(parity));
+            torn += take_half(**data, known) ? 0 : 1;
+        }
+        if (torn == 2) return error(errc::checksum_mismatch, "the blobs catalog.0 and catalog.1 are both damaged");
+        for (auto name = known.names.begin(); name != known.names.end();) {
+            const result<bool> present = contains(*name);
+            if (!present) return present.error();
+            name = *present ? std::next(name) : known.names.erase(name);
+        }
+        return known;
+    }
+
+    static bool take_half(byte_view data, catalog& known) {
+        if (data.size() < lead || detail::load_le<std::uint32_t>(data.data()) != detail::crc32c(data.subspan(4)))
+            return false;
+        known.serial = (std::max)(known.serial, detail::load_le<std::uint64_t>(data.data() + 4));
+        std::string_view lines = detail::as_text(data.subspan(lead));
+        for (std::size_t end = 0; (end = lines.find('\n')) != std::string_view::npos; lines.remove_prefix(end + 1))
+            known.names.emplace(lines.substr(0, end));
+        return true;
+    }
+
+    result<void> write_catalog(const catalog& known) {
+        bytes data(lead);
+        detail::store_le(data.data() + 4, known.serial + 1);
+        for (const std::string& name : known.names) detail::append_bytes(data, detail::as_bytes(name + '\n'));
+        detail::store_le(data.data(), detail::crc32c(byte_view(data).subspan(4)));
+        return put_blob(half(known.serial + 1), std::move(data));
+    }
+
+    std::mutex catalog_mutex_;
 };
 
 } // namespace keepsake

@@ -137,11 +137,33 @@ TEST_F(ManualGame, Slots) {
     EXPECT_TRUE(saved->name == "John0000" && menu == "John7" && loaded->game_version == "1.2");
 }
 
+TEST_F(ManualGame, ConflictsInABrowser) {
+    const auto sync_finished = [] { return true; };
+    const auto ask_the_player = [](const auto& /*current*/, const auto& others) { return others.front().branch; };
+
+    keepsake::file_storage web(
+        "saves",
+        {.commit = [&] { return sync_finished() ? keepsake::durability::durable : keepsake::durability::pending; }});
+
+    keepsake::slot_manager<Menu> slots(web);
+    slots.save({.id = "a"}, 1).value();
+    keepsake::slot_manager<Menu>(web).save({.id = "a"}, 50).value();
+    slots.save({.id = "a"}, 2).value();
+
+    for (const auto& entry : *slots.list()) {
+        if (entry.conflicts.empty()) continue;
+        keepsake::branch_id keep = ask_the_player(entry, entry.conflicts);
+        slots.settle(entry.id, keep).value();
+    }
+    EXPECT_EQ(slots.load<int>("a")->data, 50);
+}
+
 struct SteamStore : keepsake::whole_blob_storage {
     keepsake::result<std::shared_ptr<const keepsake::bytes>> read_blob(const std::string& name) override;
     keepsake::result<void> write_blob(const std::string& name, keepsake::bytes data) override;
     keepsake::result<void> remove(const std::string& name) override;
     keepsake::result<std::vector<std::string>> list() override;
+    std::uint64_t largest_blob() const override { return 100 << 20; }
 };
 
 keepsake::memory_storage& cloud() {

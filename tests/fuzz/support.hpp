@@ -73,12 +73,15 @@ inline bytes resealed_slot(byte_view input) {
     };
     detail::cursor head(byte_view(file).subspan(split));
     head.varint();
-    edit_in_place<detail::slot_header>(file, file.size() - head.rest().size(), [&](detail::slot_header& fields) {
+    const auto reseal_index = [&](detail::header_fields& fields) {
         edit_in_place<detail::section_index>(file, fields.index_offset, [&](detail::section_index& index) {
             for (detail::section_entry& entry : index) entry.crc = crc_of(entry.offset, entry.size);
         });
         fields.index_crc = crc_of(fields.index_offset, split - fields.index_offset);
-    });
+    };
+    // Only the type that the header was written from gives the same size again.
+    edit_in_place<detail::untraced_header>(file, file.size() - head.rest().size(), reseal_index);
+    edit_in_place<detail::slot_header>(file, file.size() - head.rest().size(), reseal_index);
     detail::write_header(file.data(), detail::file_kind::slot, {});
     detail::write_header(&file[tail], detail::file_kind::slot, {file.size(), split, crc_of(split, tail - split)});
     return file;

@@ -66,6 +66,29 @@ TEST_F(Files, ASecondWriterIsToldThatTheSlotIsBusy) {
     EXPECT_TRUE(succeeds(put_text(slots, "a", "new")));
 }
 
+TEST_F(Files, ASyncToolsCopyIsAConflictWhateverItsName) {
+    keepsake::file_storage laptop(utf8(root / "laptop"));
+    Slots away(laptop, {.clock = [] { return 1; }});
+    ASSERT_TRUE(succeeds(put_text(away, "a", "laptop")));
+    ASSERT_TRUE(succeeds(put_text(slots, "a", "desktop")));
+    fs::copy(root / "laptop" / "u0_a.0.sav", folder / u8"u0_a.0 (Přemysl's conflicted copy 2026-01-02).sav");
+    const auto conflicts = slots.peek("a")->conflicts;
+    ASSERT_EQ(conflicts.size(), 1U);
+    ASSERT_TRUE(succeeds(slots.settle("a", conflicts.front().branch)));
+    EXPECT_EQ(text_in(slots, "a"), "laptop");
+    EXPECT_EQ(store.list()->size(), 3U) << "the ring, and the desktop's save as a pin";
+}
+
+TEST_F(Files, ASaveIsNotDoneUntilTheHostHasMadeItDurable) {
+    int calls = 0;
+    const auto sync = [&] { return ++calls < 3 ? keepsake::durability::pending : keepsake::durability::durable; };
+    keepsake::file_storage web(utf8(folder), {.commit = sync});
+    Slots browser(web);
+    const keepsake::save_ticket ticket = browser.save_async({.id = "a"}, 1);
+    while (!ticket.done()) ASSERT_EQ(browser.update().size(), 0U);
+    EXPECT_EQ(calls, 3);
+}
+
 #ifndef _WIN32
 
 /// Whether `work` is true in a child process.
@@ -111,7 +134,9 @@ TEST_F(Files, TwoProcessesSavingOneSlotLeaveAWholeSave) {
     EXPECT_TRUE(in_child([&] { return hammer('c'); }, [&] { EXPECT_TRUE(hammer('p')); }));
     const std::string text = text_in(slots, "a");
     EXPECT_TRUE(text == std::string(50000, 'c') || text == std::string(50000, 'p'));
-    EXPECT_EQ(store.list()->size(), 2U);
+    const auto entry = slots.peek("a").value();
+    ASSERT_LE(entry.conflicts.size(), 1U) << "one line of play for each process";
+    EXPECT_EQ(store.list()->size(), 2 + entry.conflicts.size());
 }
 
 #endif

@@ -51,6 +51,35 @@ void forge_slot(keepsake::storage& store, const std::string& blob, const keepsak
     out->finish().value();
 }
 
+inline void copy_file(keepsake::storage& from, keepsake::storage& to, const std::string& name,
+                      const std::string& as = {}) {
+    keepsake::write_blob(to, as.empty() ? name : as, keepsake::read_blob(from, name).value()).value();
+}
+
+/// Saves as the first release does: without a lineage, and over the lower generation of two files.
+template <class T>
+void save_as_first_release(keepsake::storage& store, const std::string& key, const T& data, std::int64_t time) {
+    namespace detail = keepsake::detail;
+    const keepsake::slot_options options;
+    std::uint64_t generations[2]{};
+    for (const int place : {0, 1}) {
+        auto blob = store.open(key + "." + std::to_string(place) + ".sav");
+        if (!blob) continue;
+        detail::slot_reader file(std::move(*blob), options);
+        if (file.read_header()) generations[place] = file.head.generation;
+    }
+    detail::slot_header head;
+    head.generation = std::max(generations[0], generations[1]) + 1;
+    head.saved_at = time;
+    head.meta = saved(Chapter{});
+    const auto out = store.create(key + (generations[1] < generations[0] ? ".1.sav" : ".0.sav")).value();
+    detail::slot_writer writer(*out, head, options);
+    writer.start().value();
+    writer.add("data", detail::unpacked(saved(data)).value()).value();
+    writer.end().value();
+    out->finish().value();
+}
+
 } // namespace test
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <keepsake/base/result.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <string>
@@ -36,6 +37,10 @@ public:
     [[nodiscard]] std::string_view follow(std::string_view name) const {
         for (auto next = targets_.find(name); next != targets_.end(); next = targets_.find(name)) name = next->second;
         return name;
+    }
+
+    [[nodiscard]] bool includes(const redirect_table& other) const {
+        return std::includes(targets_.begin(), targets_.end(), other.targets_.begin(), other.targets_.end());
     }
 
 private:

@@ -3,6 +3,7 @@
 
 #include <keepsake/slots/locking_job.hpp>
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <utility>
@@ -10,48 +11,131 @@
 
 namespace keepsake::detail {
 
-/// Copies a slot's current save to `id`. To `move`, it then copies the pinned files and removes the original.
+/// Copies a slot's current save to `id`. To `move`, it then copies the pinned files and the other sides of any
+/// conflict, and removes the original. Nothing is removed before all of a family has been copied.
 class copy_job final : public locking_job {
 public:
     slot_id from;
     std::optional<std::string> display_name;
     bool move = false;
+    bool whole_family = false;
 
     result<bool> step(job_queue& queue) override {
-        const auto files = files_of(queue, from);
-        if (!files) return files.error();
-        if (copied_) return remove_one(queue, *files);
-        const auto existing = files_of(queue, id);
-        if (!existing) return existing.error();
-        if (!existing->empty() && (from != id || !move))
-            return error(errc::duplicate_id, "there is a slot with this name already");
-
-        std::vector<slot_copy> copies = open_copies(queue.store, *files, false, queue.options);
-        const result<slot_copy*> whole = newest_whole(copies);
-        if (!whole) return whole.error();
-        if (*whole == nullptr)
-            return copies.empty() ? no_such_slot(from) : copies.front().problem.value_or(no_such_slot(from));
-        slot_header head = (*whole)->file->head;
-        head.display_name = display_name.value_or(head.display_name);
-        std::vector<slot_copy> none;
-        result<void> written = write_next(queue, from == id ? copies : none, *whole, std::move(head),
-                                          [&](slot_writer& out) { return out.copy_from(*(*whole)->file, true); });
-        if (written && move && from != id) {
-            for (const slot_copy& pinned : open_copies(queue.store, *files, true, queue.options)) {
-                if (written)
-                    written = pinned.file ? copy_blob(queue.store, pinned.file->blob(),
-                                                      copy_name{id, pinned.name.number, true}.blob())
-                                          : pinned.problem.value_or(no_such_slot(from));
-            }
-            queue.marks[id] = queue.marks[from];
+        if (pairs_.empty()) {
+            if (const result<void> planned = plan(queue); !planned) return planned.error();
         }
-        if (!written) return written.error();
-        copied_ = true;
-        return !move || from == id;
+        if (copied_ < pairs_.size() || !extras_.empty()) {
+            const result<void> done = !extras_.empty() ? copy_extra(queue) : copy_current(queue, pairs_[copied_]);
+            if (!done) return done.error();
+            return copied_ == pairs_.size() && extras_.empty() && (!move || from == id);
+        }
+        result<bool> gone = remove_one(queue, pairs_[removed_].first);
+        if (!gone || !*gone) return gone;
+        return ++removed_ == pairs_.size();
     }
 
 private:
-    bool copied_ = false;
+    using slot_pair = std::pair<slot_id, slot_id>;
+
+    /// Finds all that would stop it, before anything is written.
+    result<void> plan(job_queue& queue) {
+        std::vector<slot_id> sources{from};
+        std::vector<slot_id> targets{id};
+        if (whole_family) {
+            if (owner_of(id) != id) return error(errc::invalid_value, "this is the name of a quicksave or an autosave");
+            from = owner_of(from);
+            auto family = family_of(queue.store, from);
+            auto occupied = family ? family_of(queue.store, id) : family.error();
+            if (!occupied) return occupied.error();
+            if (family->empty()) return no_such_slot(from);
+            sources = std::move(*family);
+            targets = std::move(*occupied);
+        }
+        for (const slot_id& source : sources) {
+            pairs_.emplace_back(source, whole_family ? counterpart(source, id) : id);
+            targets.push_back(pairs_.back().second);
+        }
+        for (const slot_id& target : targets) {
+            const auto files = files_of(queue, target);
+            if (!files) return files.error();
+            const bool taken =
+                !pinned_among(*files).empty() || !slot_saves(queue.store, *files, queue.options).copies.empty();
+            if (taken && (from != id || !move))
+                return error(errc::duplicate_id, join({"there is a slot called \"", target.name, "\" already"}));
+        }
+        for (std::size_t i = 1; i < sources.size(); ++i) { // the first is checked as it is copied
+            const auto files = files_of(queue, sources[i]);
+            if (!files) return files.error();
+            slot_saves saves(queue.store, *files, queue.options);
+            if (const result<slot_copy*> current = current_of(saves, sources[i]); !current) return current.error();
+        }
+        return {};
+    }
+
+    result<slot_copy*> current_of(slot_saves& saves, const slot_id& source) const {
+        result<slot_copy*> whole = saves.latest_whole();
+        if (!whole) return whole.error().within(source.name);
+        for (const slot_copy& copy : saves.copies) {
+            // A move would remove a file that cannot be read just now.
+            if (copy.problem && (*whole == nullptr || (move && from != id && copy.unread)))
+                return copy.problem->within(source.name);
+        }
+        return *whole != nullptr ? whole : no_such_slot(source);
+    }
+
+    result<void> copy_current(job_queue& queue, const slot_pair& pair) {
+        const auto& [source, target] = pair;
+        const auto files = files_of(queue, source);
+        if (!files) return files.error();
+        slot_saves saves(queue.store, *files, queue.options);
+        const result<slot_copy*> found = current_of(saves, source);
+        if (!found) return found.error();
+        const slot_copy& current = **found;
+
+        next_save next{.head = current.head(), .order = current.order};
+        next.head.display_name = display_name.value_or(next.head.display_name);
+        slot_saves none(queue.store, {}, queue.options);
+        if (source == target) {
+            next.continues = saves.line_of(current);
+            const result<bool> safe = pin_rivals(queue, saves, next.continues);
+            if (!safe || !*safe) return safe ? result<void>() : safe.error();
+            next.keep = &current;
+            next.played_on = played_from(queue, current);
+        } else {
+            queue.memory[target] = {move ? queue.memory[source].mark : load_mark::none, std::nullopt};
+            next.played_on = move && played_from(queue, current);
+            if (move) list_extras(*files, saves, current, target, next);
+        }
+        ++copied_;
+        return write_next(queue, target, source == target ? saves : none, std::move(next),
+                          [&](slot_writer& out) { return out.copy_from(*current.file, true); });
+    }
+
+    void list_extras(const std::vector<copy_name>& files, slot_saves& saves, const slot_copy& current,
+                     const slot_id& target, next_save& next) {
+        for (const copy_name& name : files) {
+            if (name.kind == copy_kind::pinned)
+                extras_.emplace_back(name, copy_name::of(target, name.kind, name.number));
+        }
+        for (const slot_copy* rival : saves.conflicts_with(current)) {
+            extras_.emplace_back(rival->name, copy_name::of(target, copy_kind::branch, rival->branch()));
+            next.has_rivals = true;
+            // The copy starts again at generation 1, so it would lose a tie.
+            if (rival->order == next.order && next.order != INT64_MAX) ++next.order;
+        }
+    }
+
+    result<void> copy_extra(job_queue& queue) {
+        const auto [source, target] = std::move(extras_.back());
+        extras_.pop_back();
+        const std::optional<slot_copy> copy = open_copy(queue.store, source, queue.options);
+        return copy ? copy->copy_to(queue.store, target) : result<void>();
+    }
+
+    std::vector<slot_pair> pairs_;
+    std::vector<std::pair<copy_name, copy_name>> extras_;
+    std::size_t copied_ = 0;
+    std::size_t removed_ = 0;
 };
 
 } // namespace keepsake::detail

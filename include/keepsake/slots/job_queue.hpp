@@ -2,6 +2,7 @@
 #define KEEPSAKE_SLOTS_JOB_QUEUE_HPP
 
 #include <keepsake/base/config.hpp>
+#include <keepsake/slots/save_line.hpp>
 #include <keepsake/slots/slot_name.hpp>
 #include <keepsake/slots/slot_options.hpp>
 #include <keepsake/storage/storage.hpp>
@@ -25,8 +26,14 @@ struct job_status {
     result<slot_id> outcome = slot_id();
 };
 
-/// What this run of the game has learned about a slot by loading it.
 enum class load_mark : std::uint8_t { none, loaded, altered, failed };
+
+/// What this run of the game has learned about a slot.
+struct slot_memory {
+    load_mark mark = load_mark::none;
+    /// What its next save there continues. Without one, that is whatever the slot holds by then.
+    std::optional<save_line> line;
+};
 
 class job_queue;
 
@@ -49,9 +56,11 @@ public:
 
     storage& store;
     const slot_options options;
-    /// Held while a job runs or a slot is read. It guards `marks`.
+    /// Held while a job runs or a slot is read. It guards the two maps.
     std::mutex work;
-    std::map<slot_id, load_mark> marks;
+    std::map<slot_id, slot_memory> memory;
+    /// By user, once all of that user's headers have been read.
+    std::map<std::uint32_t, latest_save> latest;
 
     void push(std::unique_ptr<slot_job> job) {
         const std::lock_guard guard(list_);

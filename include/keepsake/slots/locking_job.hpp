@@ -2,18 +2,38 @@
 #define KEEPSAKE_SLOTS_LOCKING_JOB_HPP
 
 #include <keepsake/slots/job_queue.hpp>
-#include <keepsake/slots/slot_copies.hpp>
+#include <keepsake/slots/slot_saves.hpp>
 #include <keepsake/slots/slot_writer.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
-// Each job works in an order that leaves a whole save after a crash at any point.
+// A slot is a ring of files. A save replaces the least valuable one and never the latest good one, so there is no
+// rename, and the same logic is safe with and without atomic writes. A step writes one file at most, and the steps come
+// in an order that leaves a whole save after a crash at any point.
 namespace keepsake::detail {
+
+/// The next file of a slot's ring.
+struct next_save {
+    slot_header head;
+    save_line continues{};
+    std::int64_t order = 0;
+    /// The file that must stay whole meanwhile, or null.
+    const slot_copy* keep = nullptr;
+    /// Whether the running game goes on from it.
+    bool played_on = false;
+    /// Whether it needs a lineage even as the first in its slot.
+    bool has_rivals = false;
+};
 
 class locking_job : public slot_job {
 protected:
@@ -21,70 +41,132 @@ protected:
     result<std::vector<copy_name>> files_of(job_queue& queue, const slot_id& slot) {
         if (const result<void> valid = validate(slot); !valid)
             return error(valid.error().code(), valid.error().reason());
+        const std::string key = slot_key(slot);
         if (!locks_.contains(slot)) {
-            auto lock = queue.store.lock(slot_key(slot));
+            auto lock = queue.store.lock(key);
             if (!lock) return lock.error();
             locks_.emplace(slot, std::move(*lock));
         }
         const auto blobs = queue.store.list();
         if (!blobs) return blobs.error();
+        const bool alone = really_locked(locks_[slot]);
         for (const std::string& blob : *blobs) {
-            if (blob.starts_with(slot_key(slot) + ".") && blob.ends_with(".tmp"))
+            if (alone && blob.ends_with(".tmp") && blob.starts_with(key + "."))
                 static_cast<void>(queue.store.remove(blob));
         }
-        return std::move(catalog_of(*blobs)[slot]);
+        return files_among(*blobs, slot);
     }
 
-    /// Writes the next file of `id`'s ring. `fill(slot_writer&)` adds the sections.
-    template <class Fill>
-    result<void> write_next(job_queue& queue, std::vector<slot_copy>& copies, const slot_copy* keep, slot_header head,
-                            const Fill& fill) {
+    /// `fill` adds the sections. It closes `saves`, because Windows does not replace a file that is open.
+    static result<void> write_next(job_queue& queue, const slot_id& slot, slot_saves& saves, next_save next,
+                                   const std::function<result<void>(slot_writer&)>& fill) {
         const std::size_t ring =
             std::size_t{1} + (std::max)(queue.options.backups, queue.store.atomic_writes() ? 0U : 1U);
-        head.generation = 1;
+        slot_header& head = next.head;
+        head.generation = next.continues.generation + 1;
         head.save_id = queue.options.encryption ? guid::random() : guid();
-        for (const slot_copy& copy : copies) {
-            if (copy.rank() != UINT64_MAX) head.generation = (std::max)(head.generation, copy.rank() + 1);
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.id() != 0 && copy.in_ring())
+                head.generation = (std::max)(head.generation, copy.head().generation + 1);
         }
         if (head.generation > last_generation)
             return error(errc::limit_exceeded, "the slot has run out of generations; copy it to another name");
-        const auto blob = queue.store.create(copy_name{id, next_in_ring(copies, keep, ring)}.blob());
+        save_line line{saves.ancestors_from(next.continues), head.generation};
+        head.lineage.reset();
+        if (head.generation != 1 || next.order != head.saved_at || next.has_rivals)
+            head.lineage = {next.order, line.ids};
+
+        const auto blob =
+            queue.store.create(copy_name::of(slot, copy_kind::ring, saves.next_in_ring(next.keep, ring)).blob);
         if (!blob) return blob.error();
         slot_writer out(**blob, std::move(head), queue.options);
         result<void> written = out.start();
         if (written) written = fill(out);
         if (written) written = out.end();
-        copies.clear(); // Windows does not replace a file that is open
-        return written ? (*blob)->finish() : written;
+        if (!written) return written;
+        // A write that reports failure may have landed, and must not then look like another machine's.
+        line.ids.insert(line.ids.begin(), out.id());
+        if (next.played_on) queue.memory[slot].line = std::move(line);
+        saves.copies.clear();
+        return (*blob)->finish();
     }
 
-    /// Removes the least valuable of a slot's files, so that what is left always loads as its latest save.
-    static result<bool> remove_one(job_queue& queue, const std::vector<copy_name>& files) {
-        if (files.empty()) return true;
-        copy_name victim = files.front();
-        const auto pinned = std::find_if(files.begin(), files.end(), [](const copy_name& name) { return name.pinned; });
-        if (pinned != files.end()) {
-            victim = *pinned;
-        } else if (const std::vector<slot_copy> copies = open_copies(queue.store, files, false, queue.options);
-                   !copies.empty()) {
-            victim =
-                (copies.front().problem && is_damage(*copies.front().problem) ? copies.front() : copies.back()).name;
+    /// Whether this run's next save to the slot would continue this one.
+    static bool played_from(job_queue& queue, const slot_copy& save) {
+        const std::optional<save_line>& line = queue.memory[save.name.id].line;
+        return line && line->ends_in(save.id());
+    }
+
+    /// Copies a file to the slot's next numbered pin. With `make_room` it first removes pins, but never the earliest.
+    static result<void> pin(job_queue& queue, const std::vector<copy_name>& files, const slot_copy& copy,
+                            bool make_room) {
+        std::vector<copy_name> pins = pinned_among(files);
+        std::erase_if(pins, [](const copy_name& name) { return name.kind != copy_kind::pinned; });
+        const std::uint64_t number = pins.empty() ? 0 : pins.front().number + 1;
+        for (; make_room && pins.size() > 1 && pins.size() >= queue.options.pinned_backups;
+             pins.erase(pins.end() - 2)) {
+            if (result<void> removed = queue.store.remove(pins[pins.size() - 2].blob); !removed) return removed;
         }
-        if (const result<void> removed = queue.store.remove(victim.blob()); !removed) return removed.error();
-        if (files.size() == 1) queue.marks.erase(victim.id);
-        return files.size() == 1;
+        return copy.copy_to(queue.store, copy_name::of(copy.name.id, copy_kind::pinned, number));
+    }
+
+    /// Gives one of the saves that `line` does not continue a file outside the ring. True once all have one.
+    result<bool> pin_rivals(job_queue& queue, slot_saves& saves, const save_line& line) {
+        for (const slot_copy* rival : saves.rivals_of(line)) {
+            if (saves.has_branch(rival->id())) continue;
+            const copy_name name = copy_name::of(rival->name.id, copy_kind::branch, rival->id());
+            if (!branched_.insert(name.blob).second)
+                return error(errc::io_error,
+                             join({"the store has not kept ", name.blob, ", which holds a conflicting save"}));
+            // Windows does not replace a damaged one while it is open.
+            for (slot_copy& copy : saves.copies) {
+                if (copy.name.blob == name.blob && &copy != rival) copy.file.reset();
+            }
+            if (const result<void> copied = rival->copy_to(queue.store, name); !copied) return copied.error();
+            return false;
+        }
+        return true;
+    }
+
+    /// Removes the least valuable of a slot's files, so that what is left always loads as its latest save. True once
+    /// none is left.
+    result<bool> remove_one(job_queue& queue, const slot_id& slot) {
+        const auto files = files_of(queue, slot);
+        if (!files) return files.error();
+        std::vector<std::string> victims;
+        for (const copy_name& name : *files) {
+            if (name.kind == copy_kind::pinned) victims.push_back(name.blob);
+        }
+        {
+            const slot_saves saves(queue.store, *files, queue.options);
+            for (const slot_copy& copy : saves.copies) {
+                if (copy.damaged()) victims.push_back(copy.name.blob);
+            }
+            for (auto copy = saves.copies.rbegin(); copy != saves.copies.rend(); ++copy) {
+                if (!copy->damaged()) victims.push_back(copy->name.blob);
+            }
+        }
+        if (!victims.empty()) {
+            if (const result<void> removed = queue.store.remove(victims.front()); !removed) return removed.error();
+        }
+        if (victims.size() <= 1) queue.memory[slot] = {load_mark::none, save_line()};
+        return victims.size() <= 1;
+    }
+
+    /// Those of a character's slot, quicksave and autosaves that have files, with its own slot last.
+    static result<std::vector<slot_id>> family_of(storage& store, const slot_id& member) {
+        const result<slot_catalog> catalog = catalog_of(store);
+        if (!catalog) return catalog.error();
+        std::vector<slot_id> family;
+        for (auto entry = catalog->rbegin(); entry != catalog->rend(); ++entry) {
+            if (owner_of(entry->first) == owner_of(member)) family.push_back(entry->first);
+        }
+        return family;
     }
 
 private:
     std::map<slot_id, std::unique_ptr<storage_lock>> locks_;
-};
-
-class remove_job final : public locking_job {
-public:
-    result<bool> step(job_queue& queue) override {
-        const auto files = files_of(queue, id);
-        return files ? remove_one(queue, *files) : files.error();
-    }
+    std::set<std::string> branched_;
 };
 
 } // namespace keepsake::detail

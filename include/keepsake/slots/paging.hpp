@@ -8,7 +8,7 @@
 
 #include <cstdint>
 #include <memory>
-
+#include <mutex>
 #include <string>
 #include <utility>
 
@@ -26,10 +26,13 @@ public:
         const auto blobs = lock ? store.list() : lock.error();
         if (!blobs) return blobs.error();
         session->lock_ = std::move(*lock);
+        // Where a lock can be taken twice, as in a browser, getting one says nothing about its last holder.
+        const auto again = store.lock(session->name_);
+        if (again || again.error().code() != errc::busy) return session;
         for (const std::string& blob : *blobs) {
             if (!blob.starts_with(prefix) || blob.starts_with(session->name_)) continue;
             const auto ended = store.lock(blob.substr(0, blob.find('.')));
-            if (ended && !blob.ends_with(".lock")) static_cast<void>(store.remove(blob));
+            if (ended && really_locked(*ended) && !blob.ends_with(".lock")) static_cast<void>(store.remove(blob));
         }
         return session;
     }
@@ -49,30 +52,28 @@ private:
 /// It never points into a slot, so that saving over or removing one takes nothing from a running game.
 class map_page final : public map_source {
 public:
-    static result<std::shared_ptr<const map_source>> make(packed_section section, std::shared_ptr<const codec> with,
-                                                          const std::shared_ptr<scratch_session>& scratch) {
-        auto page = std::make_shared<map_page>();
-        page->codec_ = std::move(with);
-        page->section_ = std::move(section);
-        if (scratch) {
-            page->name_ = scratch->next_name();
-            page->scratch_ = scratch;
-            page->crc_ = crc32c(page->section_.data);
-            if (const result<void> written =
-                    write_blob(scratch->store, page->name_, std::exchange(page->section_.data, {}));
-                !written)
-                return written.error();
-        }
-        return {std::move(page)};
-    }
+    /// It starts in memory.
+    map_page(packed_section section, std::shared_ptr<const codec> with) noexcept
+        : section_(std::move(section)), codec_(std::move(with)) {}
 
-    map_page() = default;
     ~map_page() override {
         if (scratch_) static_cast<void>(scratch_->store.remove(name_));
     }
 
+    /// Call it before the page is shared. After an error it stays in memory.
+    result<void> move_to(const std::shared_ptr<scratch_session>& scratch) {
+        scratch_ = scratch;
+        name_ = scratch->next_name();
+        crc_ = crc32c(section_.data);
+        result<void> written = write_blob(scratch->store, name_, section_.data);
+        if (written) section_.data = bytes();
+        in_memory_ = !written;
+        return written;
+    }
+
     [[nodiscard]] result<packed_section> packed(const limits& allowed) const {
-        if (!scratch_) return section_;
+        const std::lock_guard guard(mutex_);
+        if (in_memory_) return section_;
         result<bytes> data = read_blob(scratch_->store, name_, allowed);
         if (!data) return data.error();
         if (crc32c(*data) != crc_) return error(errc::checksum_mismatch, "the map was damaged in scratch storage");
@@ -84,13 +85,44 @@ public:
         return section ? inflate(std::move(*section), codec_.get()) : section.error();
     }
 
+    [[nodiscard]] std::uint64_t raw_size() const noexcept { return section_.raw_size; }
+
+    /// Whether this is what was moved to scratch storage.
+    [[nodiscard]] bool matches(const packed_section& other) const noexcept {
+        return other.codec == section_.codec && other.raw_size == section_.raw_size && crc32c(other.data) == crc_;
+    }
+
+    /// Takes bytes that it `matches` in place of those that scratch storage has lost.
+    void put_back(const bytes& data) const {
+        const std::lock_guard guard(mutex_);
+        in_memory_ = !write_blob(scratch_->store, name_, data);
+        if (in_memory_) section_.data = data;
+    }
+
+    /// The same records in a new page in scratch storage; null if they are there already.
+    [[nodiscard]] result<std::shared_ptr<const map_page>>
+    paged_out(const std::shared_ptr<scratch_session>& scratch) const {
+        const std::lock_guard guard(mutex_);
+        if (!in_memory_) return std::shared_ptr<const map_page>();
+        const auto page = std::make_shared<map_page>(section_, codec_);
+        if (const result<void> moved = page->move_to(scratch); !moved) return moved.error();
+        return std::shared_ptr<const map_page>(page);
+    }
+
 private:
-    packed_section section_;
+    /// Guards where the bytes are, which a save on another thread may change.
+    mutable std::mutex mutex_;
+    mutable bool in_memory_ = true;
+    mutable packed_section section_;
     std::shared_ptr<const codec> codec_;
     std::shared_ptr<scratch_session> scratch_;
     std::string name_;
     std::uint32_t crc_ = 0;
 };
+
+inline std::shared_ptr<const map_page> page_of(const std::shared_ptr<const map_source>& source) noexcept {
+    return std::static_pointer_cast<const map_page>(source);
+}
 
 } // namespace keepsake::detail
 

@@ -2,11 +2,15 @@
 #define KEEPSAKE_SLOTS_SAVE_JOB_HPP
 
 #include <keepsake/slots/locking_job.hpp>
+#include <keepsake/slots/page_recovery.hpp>
+#include <keepsake/slots/slot_choice.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,12 +20,21 @@ namespace keepsake::detail {
 /// A section that is encoded when its turn comes, so that only one is in memory at a time.
 struct section_source {
     std::string name;
+    /// Empty for a map that is paged out.
     std::function<result<packed_section>()> make;
+    /// Where a map's records are ready as they are, or null.
+    std::shared_ptr<const map_page> page{};
+    std::string map_name{};
 };
+
+inline section_source ready_section(std::string_view name, bytes data) {
+    return {std::string(name), [data = std::move(data)]() mutable { return unpacked(std::move(data)); }};
+}
 
 class save_job final : public locking_job {
 public:
-    enum class naming : std::uint8_t { given, fresh, autosave };
+    /// `resave` is `given`, with the header and thumbnail that the slot has.
+    enum class naming : std::uint8_t { given, resave, fresh, autosave };
 
     slot_header head;
     std::vector<section_source> sections;
@@ -31,136 +44,178 @@ public:
     bool altered = false;
 
     result<bool> step(job_queue& queue) override {
-        if (const result<void> named = choose_name(queue); !named) return named.error();
-        const auto files = files_of(queue, id);
+        if (written_) return tidy(queue);
+        const result<std::vector<copy_name>> files = choose_slot(queue);
         if (!files) return files.error();
-        if (std::exchange(name_is, naming::given) == naming::fresh && !files->empty())
-            return error(errc::busy, "another process has just taken this name");
-
-        std::vector<slot_copy> copies = open_copies(queue.store, *files, false, queue.options);
-        if (written_) return remove_unreadable(queue, copies);
-        const result<slot_copy*> whole = newest_whole(copies);
-        const slot_copy* keep = whole.value_or(nullptr);
+        slot_saves saves(queue.store, *files, queue.options);
+        const result<slot_copy*> whole = saves.latest_whole();
         if (!whole && !needs_another_build(whole.error())) return whole.error();
-        if (!checked_) {
-            const load_mark mark = queue.marks[id];
-
-            if (!insist && !copies.empty() && (mark == load_mark::failed || !whole)) {
-                return error(errc::protected_save,
-                             join({"the slot could not be loaded", whole ? "" : " (" + whole.error().reason() + ")",
-                                   "; pass `insist` to save over it and keep it as a pinned backup"}));
-            }
-            checked_ = true;
-            const bool changed =
-                mark == load_mark::failed || mark == load_mark::altered || (mark == load_mark::loaded && altered);
-            if (!copies.empty() && (keep == nullptr || changed)) {
-                if (const result<void> pinned = pin(queue, *files, copies, keep); !pinned) return pinned.error();
-                if (mark != load_mark::failed) queue.marks[id] = load_mark::none;
-                return false;
-            }
+        if (!line_) {
+            if (const result<void> planned = plan(queue, saves, whole); !planned) return planned.error();
         }
-        const result<void> written =
-            write_next(queue, copies, keep, head, [&](slot_writer& out) { return fill(out, keep); });
-        if (!written) return written.error();
-        if (queue.marks[id] == load_mark::failed) queue.marks[id] = load_mark::none;
+        if (!to_pin_.empty()) return pin_next(queue, *files, saves);
+
+        const save_line line = saves.widened(line_.value_or(save_line()));
+        if (result<bool> safe = pin_rivals(queue, saves, line); !safe || !*safe) return safe;
+        const slot_copy* parent = parent_in(saves, line, whole.value_or(nullptr));
+        const bool untidy = !whole || std::any_of(files->begin(), files->end(),
+                                                  [](const copy_name& name) { return name.kind == copy_kind::branch; });
+        const result<void> done = write_next(queue, id, saves, {head, line, next_order(queue, saves), parent, true},
+                                             [&](slot_writer& out) { return fill(queue, out, parent); });
+        if (!done) return done.error();
+        if (load_mark& mark = queue.memory[id].mark; mark == load_mark::failed) mark = load_mark::none;
         written_ = true;
-        return whole.has_value();
+        replaces_unreadable_ = !whole;
+        return !untidy;
     }
 
 private:
-    /// A file of a newer format has no known generation, so it would hide the new save. It is pinned by now.
-    static result<bool> remove_unreadable(job_queue& queue, const std::vector<slot_copy>& copies) {
-        for (const slot_copy& copy : copies) {
-            if (!copy.problem || is_damage(*copy.problem)) continue;
-            const result<void> removed =
-                needs_another_build(*copy.problem) ? queue.store.remove(copy.name.blob()) : *copy.problem;
-            if (!removed) return removed.error();
-        }
-        return true;
+    result<std::vector<copy_name>> choose_slot(job_queue& queue) {
+        if (name_is != naming::fresh && name_is != naming::autosave) return files_of(queue, id);
+        result<slot_catalog> catalog = catalog_of(queue.store);
+        if (!catalog) return catalog.error();
+        const bool fresh = std::exchange(name_is, naming::given) == naming::fresh;
+        id = fresh ? fresh_slot(*catalog, id.user, head.display_name) : oldest_autosave(queue, *catalog, owner_of(id));
+        result<std::vector<copy_name>> files = files_of(queue, id);
+        if (fresh && files && !files->empty()) return error(errc::busy, "another process has just taken this name");
+        if (fresh) queue.memory.erase(id);
+        return files;
     }
-    result<void> fill(slot_writer& out, const slot_copy* previous) {
+
+    /// Decides what the save continues, and what is pinned first.
+    result<void> plan(job_queue& queue, slot_saves& saves, const result<slot_copy*>& whole) {
+        const slot_memory& memory = queue.memory[id];
+        const slot_copy* current = whole.value_or(nullptr);
+        std::optional<error> obstacle = whole ? std::nullopt : std::optional(whole.error());
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.unread && current == nullptr && !obstacle) obstacle = copy.problem;
+        }
+        if (!insist && !saves.copies.empty() && (memory.mark == load_mark::failed || obstacle)) {
+            return error(errc::protected_save,
+                         join({"the slot could not be loaded", obstacle ? " (" + obstacle->reason() + ")" : "",
+                               "; pass `insist` to save over it and keep it as a pinned backup"}));
+        }
+        const save_line line = memory.line ? *memory.line : saves.line_unloaded(whole ? current : saves.latest());
+        const slot_copy* parent = parent_in(saves, line, current);
+        if (name_is == naming::resave) {
+            if (result<void> taken = take_header(parent); !taken) return taken;
+        }
+        const bool changed = memory.mark == load_mark::failed || memory.mark == load_mark::altered ||
+                             (memory.mark == load_mark::loaded && altered);
+        for (const slot_copy& copy : saves.copies) {
+            if (current == nullptr ? copy.in_ring() && copy.file : changed && &copy == parent)
+                to_pin_.push_back(copy.name.blob);
+        }
+        line_ = line;
+        return {};
+    }
+
+    /// The save that this one takes the place of: the latest of its own line that is still there, or else `current`.
+    static const slot_copy* parent_in(slot_saves& saves, const save_line& line, const slot_copy* current) {
+        for (slot_copy& copy : saves.copies) {
+            if (current != nullptr && line.has(copy.id()) && copy.check_whole()) return &copy;
+        }
+        return current;
+    }
+
+    result<void> take_header(const slot_copy* parent) {
+        if (parent == nullptr) return error(errc::not_found, "the slot has no save whose header could be kept");
+        head.display_name = parent->head().display_name;
+        head.play_seconds = parent->head().play_seconds;
+        head.meta = parent->head().meta;
+        result<bytes> image = parent->file->read_thumbnail();
+        if (!image) return image.error();
+        if (!image->empty()) sections.insert(sections.begin(), ready_section(thumbnail_section, std::move(*image)));
+        return {};
+    }
+
+    result<bool> pin_next(job_queue& queue, const std::vector<copy_name>& files, const slot_saves& saves) {
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.name.blob != to_pin_.back()) continue;
+            if (const result<void> aside = pin(queue, files, copy, !std::exchange(made_room_, true)); !aside)
+                return aside.error();
+        }
+        to_pin_.pop_back();
+        if (load_mark& mark = queue.memory[id].mark; to_pin_.empty() && mark != load_mark::failed)
+            mark = load_mark::none;
+        return false;
+    }
+
+    /// After every save of this user's. Where a header costs a whole blob, the other slots are read only once.
+    std::int64_t next_order(job_queue& queue, const slot_saves& saves) const {
+        if (queue.store.ranged_reads()) queue.latest.erase(id.user);
+        latest_save unsurveyed;
+        const auto catalog = queue.latest.contains(id.user) ? slot_catalog() : catalog_of(queue.store);
+        latest_save& latest = catalog ? queue.latest[id.user] : unsurveyed;
+        for (const auto& [other, files] : catalog.value_or(slot_catalog())) {
+            if (other.user == id.user && other != id) latest.note(latest_among(queue.store, files, queue.options));
+        }
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.id() != 0) latest.note({copy.order, copy.head().saved_at});
+        }
+        latest = {latest.next_order(head.saved_at), head.saved_at};
+        return latest.order;
+    }
+
+    result<void> fill(job_queue& queue, slot_writer& out, const slot_copy* parent) {
+        page_recovery recovery(queue.store, queue.options, id);
         for (std::size_t i = 0; i < sections.size(); ++i) {
-            result<packed_section> section = sections[i].make();
-            if (!section) return section.error().within(sections[i].name);
-            if (result<void> added =
-                    out.add(sections[i].name, std::move(*section), sections[i].name != thumbnail_section);
+            const section_source& source = sections[i];
+            result<packed_section> section = source.page ? source.page->packed(queue.options.limits) : source.make();
+            if (!section && source.page) section = source.make ? source.make() : recovery.fetch(*source.page);
+            if (!section && !source.make && is_lost(section.error())) return lost_maps(recovery, section.error(), i);
+            if (!section) return section.error().within(source.name);
+            if (result<void> added = out.add(source.name, std::move(*section), source.name != thumbnail_section);
                 !added)
                 return added;
             status->progress = static_cast<float>(i + 1) / static_cast<float>(sections.size() + 1);
         }
-        return previous != nullptr ? out.copy_from(*previous->file, false) : result<void>();
+        return parent != nullptr ? out.copy_from(*parent->file, false) : result<void>();
     }
 
-    /// Copies the current save aside; if none is whole, every file.
-    result<void> pin(job_queue& queue, const std::vector<copy_name>& files, const std::vector<slot_copy>& copies,
-                     const slot_copy* keep) {
-        std::vector<std::uint32_t> numbers;
-        for (const copy_name& name : files) {
-            if (name.pinned) numbers.push_back(name.number);
+    error lost_maps(page_recovery& recovery, const error& cause, std::size_t first) const {
+        std::string names;
+        for (std::size_t i = first; i < sections.size(); ++i) {
+            const result<packed_section> found =
+                sections[i].make ? packed_section() : recovery.fetch(*sections[i].page);
+            if (!found && is_lost(found.error()))
+                names += join({names.empty() ? "\"" : ", \"", sections[i].map_name, "\""});
         }
-        std::sort(numbers.begin(), numbers.end());
-        // Room is made first, and never at the cost of the earliest.
-        for (; numbers.size() > 1 && numbers.size() >= queue.options.pinned_backups;
-             numbers.erase(numbers.begin() + 1)) {
-            if (result<void> removed = queue.store.remove(copy_name{id, numbers[1], true}.blob()); !removed)
-                return removed;
-        }
-        std::uint32_t next = numbers.empty() ? 0 : numbers.back() + 1;
-        for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
-            if (!copy->file || (keep != nullptr && keep != &*copy)) continue;
-            if (result<void> copied = copy_blob(queue.store, copy->file->blob(), copy_name{id, next++, true}.blob());
-                !copied)
-                return copied;
-        }
-        return {};
+        return {cause.code(),
+                join({"scratch storage has lost maps that no slot has in that state: ", names, " (", cause.reason(),
+                      "); to save the rest, call recover_maps, and forget_map for each name that it gives"})};
     }
 
-    result<void> choose_name(job_queue& queue) {
-        if (name_is == naming::given) return {};
-        const auto blobs = queue.store.list();
-        if (!blobs) return blobs.error();
-        slot_catalog catalog = catalog_of(*blobs);
-        if (name_is == naming::autosave) choose_autosave(queue, catalog);
-        else choose_fresh(catalog);
-        return {};
-    }
-
-    /// Unique even where case is ignored, so that a game can use it as a file name of its own.
-    void choose_fresh(const slot_catalog& catalog) {
-        const std::string stem = name_stem(head.display_name);
-        const auto taken = [&](const auto& entry) {
-            return entry.first.user == id.user &&
-                   std::equal(id.name.begin(), id.name.end(), entry.first.name.begin(), entry.first.name.end(),
-                              [](char a, char b) { return (a | 0x20) == (b | 0x20); });
-        };
-        for (std::uint32_t number = 0; number == 0 || std::any_of(catalog.begin(), catalog.end(), taken); ++number) {
-            const std::string digits = decimal(number);
-            id.name = join({stem, std::string(digits.size() < 4 ? 4 - digits.size() : 0, '0'), digits});
+    /// Removes the branches that another save continues. A file of a newer format would hide the new save, and is
+    /// pinned by now, so it goes too.
+    result<bool> tidy(job_queue& queue) {
+        const auto files = files_of(queue, id);
+        if (!files) return replaces_unreadable_ ? result<bool>(files.error()) : true;
+        slot_saves saves(queue.store, *files, queue.options);
+        save_line continued = queue.memory[id].line.value_or(save_line());
+        save_line tips;
+        for (const slot_copy* rival : saves.rivals_of(continued)) {
+            tips.ids.push_back(rival->id());
+            if (!rival->problem) continued.merge(saves.line_of(*rival));
         }
-    }
-
-    /// The oldest in the rotation, passing over any that this build could not load.
-    void choose_autosave(job_queue& queue, slot_catalog& catalog) {
-        const slot_id base = owner_of(id);
-        std::int64_t oldest = INT64_MAX;
-        for (unsigned i = 0; i < (std::max)(queue.options.autosaves, 1U); ++i) {
-            const slot_id candidate = side_slot(base, autosave_word, decimal(i + 1));
-            std::int64_t time = INT64_MIN;
-            bool usable = queue.marks[candidate] != load_mark::failed;
-            for (const slot_copy& copy : open_copies(queue.store, catalog[candidate], false, queue.options)) {
-                const result<void> readable = copy.problem ? *copy.problem : copy.file->read_index();
-                if (!readable) usable = usable && is_damage(readable.error());
-                else time = (std::max)(time, copy.file->head.saved_at);
-            }
-            // Later than the others even if the clock was set back, or the rotation would overwrite it next.
-            if (time >= head.saved_at && time != INT64_MAX) head.saved_at = time + 1;
-            if (i == 0 || (usable && time < oldest)) id = candidate;
-            if (usable) oldest = (std::min)(oldest, time);
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.name.kind == copy_kind::branch && continued.has(copy.branch()) && !tips.has(copy.branch()))
+                static_cast<void>(queue.store.remove(copy.name.blob)); // the next save tries again
+            if (!replaces_unreadable_ || !copy.in_ring() || copy.id() != 0 || !copy.problem || copy.passed_over())
+                continue;
+            const result<void> removed =
+                needs_another_build(*copy.problem) ? queue.store.remove(copy.name.blob) : *copy.problem;
+            if (!removed) return removed.error();
         }
+        return true;
     }
 
-    bool checked_ = false;
+    std::optional<save_line> line_;
+    /// The last is pinned first.
+    std::vector<std::string> to_pin_;
+    bool made_room_ = false;
     bool written_ = false;
+    bool replaces_unreadable_ = false;
 };
 
 } // namespace keepsake::detail

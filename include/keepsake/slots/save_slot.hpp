@@ -37,22 +37,39 @@ struct save_slot {
     std::int64_t saved_at = 0;
 };
 
+/// A save in a slot that its current save does not continue, such as one from another machine.
+template <class Meta = no_meta>
+struct slot_conflict : save_slot<Meta> {
+    /// For `slot_load_options::branch` and `slot_manager::settle`.
+    branch_id branch{};
+    /// Why it cannot be loaded. Whatever could be read is filled in.
+    std::optional<error> problem{};
+};
+
 /// A slot as a listing finds it. Only headers are read, so damage in a section shows when it is loaded.
 template <class Meta = no_meta>
 struct slot_entry : save_slot<Meta> {
     /// Why it cannot be loaded: it is damaged, or it or its `Meta` is too new. Whatever could be read is filled in.
     std::optional<error> problem{};
-    /// Whether one of its files is damaged. Without a `problem`, another of them is listed and will load.
+    /// Whether one of its files is damaged or will not read. Without a `problem`, another of them is listed and will
+    /// load.
     bool damaged = false;
     std::size_t pinned_count = 0;
+    /// Names the save that this entry describes.
+    branch_id branch{};
+    /// The other sides of a conflict, the latest first. They stay until `slot_manager::settle`.
+    std::vector<slot_conflict<Meta>> conflicts{};
 };
 
 template <class Meta = no_meta>
 struct loaded_slot : save_slot<Meta> {
-    /// The damaged files that were passed over. If there are any, this may be a backup.
+    /// The damaged or unreadable files that were passed over. If there are any, this may be a backup.
     std::vector<error> fallbacks{};
     /// What the load changed, with the paths in `Meta` under `meta`. A world reports on its actors as it restores.
     load_report changes{};
+    /// As in `slot_entry`.
+    branch_id branch{};
+    std::vector<slot_conflict<Meta>> conflicts{};
 };
 
 template <class T, class Meta = no_meta>
@@ -63,8 +80,10 @@ struct loaded_game : loaded_slot<Meta> {
 struct slot_load_options {
     /// Which of the slot's saves to load: 0 is the current one, 1 the backup before it, and so on.
     unsigned back = 0;
-    /// Counts the pinned backups instead, from the latest.
+    /// Counts the pinned backups instead, from the latest, and after them the pinned sides of conflicts.
     bool pinned = false;
+    /// Loads that side of a conflict, whatever the two above say.
+    branch_id branch = branch_id::current;
 };
 
 struct slot_save_options {

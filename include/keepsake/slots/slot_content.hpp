@@ -14,10 +14,6 @@
 // How a plain struct or a world becomes a slot's sections, and comes back.
 namespace keepsake::detail {
 
-inline section_source ready_section(std::string_view name, bytes data) {
-    return {std::string(name), [data = std::move(data)]() mutable { return unpacked(std::move(data)); }};
-}
-
 inline error other_content(bool wanted_world) {
     return {errc::wrong_type,
             wanted_world ? "the slot holds a plain struct, not a world" : "the slot holds a world, not a plain struct"};
@@ -42,6 +38,7 @@ result<void> take_snapshot(save_job& job, const saved_world<Id, Transform>& sour
     world_state<Id, Transform>& world = *internals::of(source);
     const limits allowed = options.limits;
     job.altered = world.altered;
+    world.note_uncaptured();
     job.sections.reserve(job.sections.size() + 1 + 2 * world.maps.size());
     job.sections.push_back(
         {std::string(world_section), [allowed, map = world.current_map, place = world.place, globals = world.globals] {
@@ -54,17 +51,18 @@ result<void> take_snapshot(save_job& job, const saved_world<Id, Transform>& sour
         const auto index = map.index.share();
         job.sections.push_back({map_section(i, false),
                                 [allowed, index] { return unpacked(save(pack_index(*index), {.limits = allowed})); }});
-        job.sections.push_back(
-            {map_section(i, true),
-             [allowed, index, page = map.source, content = map.source ? nullptr : map.content.share()] {
-                 return page ? static_cast<const map_page&>(*page).packed(allowed)
-                             : unpacked(save(pack_content(index->states, *content), {.limits = allowed}));
-             }});
+        section_source records{map_section(i, true), nullptr, page_of(map.source), map.name()};
+        if (map.content) {
+            records.make = [allowed, index, content = map.content.share()] {
+                return unpacked(save(pack_content(index->states, *content), {.limits = allowed}));
+            };
+        }
+        job.sections.push_back(std::move(records));
     }
     return {};
 }
 
-/// `scratch()` gives the session, or null without scratch storage.
+/// `scratch()` gives the session, or null if there is no scratch storage that works.
 template <class T, class Scratch>
 result<void> load_content(const slot_reader& file, T& data, const slot_options& options, load_report& report,
                           const Scratch& /*scratch*/) {
@@ -90,8 +88,7 @@ template <class Id, class Transform, class Scratch>
 result<void> load_content(const slot_reader& file, saved_world<Id, Transform>& target, const slot_options& options,
                           load_report& report, const Scratch& scratch) {
     if (file.find(data_section) != nullptr) return other_content(true);
-    const result<std::shared_ptr<scratch_session>> session = scratch();
-    if (!session) return session.error();
+    std::shared_ptr<scratch_session> session = scratch();
     auto head = load_section<stored_head<Transform>>(file, world_section, options, report);
     const auto image = head ? unpack_head<Id, Transform>(std::move(*head)) : head.error();
     if (!image) return image.error();
@@ -106,11 +103,12 @@ result<void> load_content(const slot_reader& file, saved_world<Id, Transform>& t
         auto index = load_section<map_index<Id>>(file, map_section(i, false), options, report);
         auto with = index ? codec_for(*records, options) : index.error();
         auto packed = with ? file.read_packed(*records) : with.error();
-        auto page = packed ? map_page::make(std::move(*packed), std::move(*with), *session) : packed.error();
-        if (!page) return page.error();
+        if (!packed) return packed.error();
+        auto page = std::make_shared<map_page>(std::move(*packed), std::move(*with));
+        if (session && !page->move_to(session)) session.reset(); // this map and the rest stay in memory
         map_data<Id, Transform> map;
         map.index = copy_on_write(std::move(*index));
-        map.source = std::move(*page);
+        map.source = std::move(page);
         if (result<void> added = image->state->add_map(std::move(map)); !added) return added;
     }
     adapter<saved_world<Id, Transform>>::replace(target, *image);
@@ -123,18 +121,36 @@ result<std::size_t> page_out_maps(world_state<Id, Transform>& world, const std::
     std::size_t count = 0;
     for (std::uint32_t number = 0; number < world.maps.size(); ++number) {
         map_data<Id, Transform>& map = world.maps[number];
-        if (map.visit || !map.content || map.forgotten) continue;
-        if (!map.source) {
+        if (map.visit || map.forgotten) continue;
+        // What is in memory may be the only copy by now.
+        if (map.content && (!map.source || !page_of(map.source)->packed(allowed))) {
             auto packed = unpacked(save(pack_content(map.index->states, *map.content), {.limits = allowed}));
-            auto page = packed ? map_page::make(std::move(*packed), nullptr, scratch) : packed.error();
-            if (!page) return page.error().within(map.name());
-            map.source = std::move(*page);
+            if (!packed) return packed.error().within(map.name());
+            auto page = std::make_shared<map_page>(std::move(*packed), nullptr);
+            if (const result<void> moved = page->move_to(scratch); !moved) return moved.error().within(map.name());
+            map.source = std::move(page);
             world.shrink_index(number);
         }
+        const auto moved = page_of(map.source)->paged_out(scratch);
+        if (!moved) return moved.error().within(map.name());
+        if (*moved) map.source = *moved;
+        if (*moved || map.content) ++count;
         map.content = {};
-        ++count;
     }
     return count;
+}
+
+/// The names of the maps that stay lost.
+template <class Id, class Transform>
+result<std::vector<std::string>> recover_pages(world_state<Id, Transform>& world, page_recovery& recovery) {
+    std::vector<std::string> lost;
+    for (const map_data<Id, Transform>& map : world.maps) {
+        if (map.content || map.forgotten) continue;
+        const result<packed_section> found = recovery.fetch(*page_of(map.source));
+        if (!found && !is_lost(found.error())) return found.error().within(map.name());
+        if (!found) lost.push_back(map.name());
+    }
+    return lost;
 }
 
 } // namespace keepsake::detail

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,9 +18,16 @@
 // What a slot file holds. It is written in one pass, so its header, which binds everything before it, comes last.
 namespace keepsake::detail {
 
-struct slot_header {
-    KEEPSAKE_TYPE("keepsake.slot");
-    /// The highest among a slot's files is its current save.
+/// Where a save stands among the others.
+struct save_lineage {
+    /// Higher than that of any save that the user had in the store. It is `saved_at` unless the clock was behind.
+    KEEPSAKE_SAVEGAME(order) std::int64_t order = 0;
+    /// The ids of the saves that this one continues, the nearest first.
+    KEEPSAKE_SAVEGAME(ancestors) std::vector<std::uint64_t> ancestors;
+};
+
+struct header_fields {
+    /// Higher than that of any file that was in the slot's ring.
     KEEPSAKE_SAVEGAME(generation) std::uint64_t generation = 0;
     /// Ties encrypted sections to this save. Without a cipher it is null, so that equal saves have equal bytes.
     KEEPSAKE_SAVEGAME(save_id) guid save_id;
@@ -33,6 +41,26 @@ struct slot_header {
     KEEPSAKE_SAVEGAME(index_offset) std::uint64_t index_offset = 0;
     KEEPSAKE_SAVEGAME(index_crc) std::uint32_t index_crc = 0;
 };
+
+struct slot_header : header_fields {
+    KEEPSAKE_TYPE("keepsake.slot");
+    KEEPSAKE_BASES(header_fields);
+    KEEPSAKE_SAVEGAME(lineage) std::optional<save_lineage> lineage {};
+
+    [[nodiscard]] std::int64_t order() const noexcept { return lineage ? lineage->order : saved_at; }
+};
+
+/// How a header without a lineage is written, which is as the first release writes it.
+struct untraced_header : header_fields {
+    KEEPSAKE_TYPE("keepsake.slot");
+    KEEPSAKE_BASES(header_fields);
+};
+
+/// A save's id, from its header's document, which has a checksum of everything else. It is never 0.
+inline std::uint64_t id_of_header(byte_view document) noexcept {
+    const guid hash = guid::from_name(as_text(document));
+    return (hash.high ^ hash.low) | 1;
+}
 
 /// A generation is from 1 to this, so that the next one can always be told.
 inline constexpr std::uint64_t last_generation = INT64_MAX;
@@ -124,7 +152,10 @@ public:
             return error(errc::section_too_large,
                          "the maps' indexes together inflate further than limits.max_inflation allows", entry.name);
         }
-        if (counts(entry)) size_ += entry.size, raw_size_ += entry.raw_size;
+        if (counts(entry)) {
+            size_ += entry.size;
+            raw_size_ += entry.raw_size;
+        }
         return {};
     }
 

@@ -28,6 +28,9 @@ struct slot_id {
     friend auto operator<=>(const slot_id&, const slot_id&) = default;
 };
 
+/// Names one of the saves that are in conflict in a slot. It is the same on every machine.
+enum class branch_id : std::uint64_t { current = 0 };
+
 namespace detail {
 
 inline constexpr std::size_t max_slot_name = 64;
@@ -55,32 +58,69 @@ inline std::string slot_key(const slot_id& id) {
     return key;
 }
 
-/// One of a slot's files: `key.0.sav`, or `key.pin0.sav`.
+/// Undoes `slot_key`. Empty for any text that it cannot give.
+inline std::optional<slot_id> parse_key(std::string_view key) {
+    const std::size_t split = key.find('_');
+    if (!key.starts_with('u') || split == std::string_view::npos) return std::nullopt;
+    slot_id id;
+    std::from_chars(key.data() + 1, key.data() + split, id.user);
+    for (std::size_t at = split + 1; at < key.size(); ++at) {
+        auto code = static_cast<unsigned char>(key[at]);
+        if (key[at] == '-' && at + 1 < key.size()) {
+            code = static_cast<unsigned char>(key[++at] & ~0x20);
+        } else if (key[at] == '_' && at + 2 < key.size()) {
+            std::from_chars(key.data() + at + 1, key.data() + at + 3, code, 16);
+            at += 2;
+        }
+        id.name += static_cast<char>(code);
+    }
+    return validate(id) && slot_key(id) == key ? std::optional(std::move(id)) : std::nullopt;
+}
+
+enum class copy_kind : std::uint8_t {
+    ring,   ///< `key.0.sav`
+    branch, ///< `key.branch-<the save's id>.sav`: the other side of a conflict
+    pinned, ///< `key.pin0.sav`
+    stray,  ///< One of those under a sync tool's name, such as `key.0 (1).sav`
+};
+
+/// One of a slot's files.
 struct copy_name {
     slot_id id;
-    std::uint32_t number = 0;
-    bool pinned = false;
+    copy_kind kind = copy_kind::ring;
+    std::uint64_t number = 0;
+    std::string blob;
 
-    [[nodiscard]] std::string blob() const {
-        return join({slot_key(id), pinned ? ".pin" : ".", decimal(number), ".sav"});
+    static copy_name of(const slot_id& id, copy_kind kind, std::uint64_t number) {
+        std::string mark = kind == copy_kind::pinned ? "pin" + decimal(number) : decimal(number);
+        if (kind == copy_kind::branch) {
+            mark = "branch-";
+            for (int shift = 56; shift >= 0; shift -= 8) append_hex(mark, static_cast<unsigned char>(number >> shift));
+        }
+        return {id, kind, number, join({slot_key(id), ".", mark, ".sav"})};
     }
 
     /// Empty for any blob that is not a slot's.
     static std::optional<copy_name> parse(const std::string& blob) {
-        if (!blob.starts_with('u') || !blob.ends_with(".sav")) return std::nullopt;
-        copy_name parsed;
-        const char* end = blob.data() + blob.size() - 4;
-        const char* at = std::from_chars(blob.data() + 1, end, parsed.id.user).ptr + 1;
-        for (; at < end && *at != '.'; ++at) {
-            auto code = static_cast<unsigned char>(*at);
-            if (*at == '-') code = static_cast<unsigned char>(*++at & ~0x20);
-            else if (*at == '_') at += 2, std::from_chars(at - 1, at + 1, code, 16);
-            parsed.id.name += static_cast<char>(code);
-        }
-        if (at >= end) return std::nullopt;
-        parsed.pinned = std::string_view(at, end).starts_with(".pin");
-        std::from_chars(at + (parsed.pinned ? 4 : 1), end, parsed.number);
-        return validate(parsed.id) && parsed.blob() == blob ? std::optional(parsed) : std::nullopt;
+        const std::size_t key_size = blob.find_first_of(". ");
+        const std::size_t extension = blob.rfind(".sav");
+        std::optional<slot_id> id = parse_key(std::string_view(blob).substr(0, key_size));
+        if (!id || extension == std::string::npos || extension == key_size) return std::nullopt;
+        const std::string_view after = std::string_view(blob).substr(extension + 4);
+        if (!after.empty() && !after.starts_with(" (") && !after.starts_with(".sync-conflict-")) return std::nullopt;
+
+        const std::string_view mark = std::string_view(blob).substr(key_size + 1, extension - key_size - 1);
+        const copy_kind kind = mark.starts_with("pin")       ? copy_kind::pinned
+                               : mark.starts_with("branch-") ? copy_kind::branch
+                                                             : copy_kind::ring;
+        std::uint64_t number = 0;
+        std::uint32_t place = 0;
+        const char* end = mark.data() + mark.size();
+        if (kind == copy_kind::branch) std::from_chars(mark.data() + 7, end, number, 16);
+        else std::from_chars(mark.data() + (kind == copy_kind::pinned ? 3 : 0), end, place);
+        copy_name ours = of(*id, kind, number + place);
+        if (ours.blob == blob) return ours;
+        return copy_name{std::move(*id), copy_kind::stray, 0, blob};
     }
 };
 
@@ -101,6 +141,13 @@ inline slot_id owner_of(const slot_id& id) {
     name.remove_suffix(word.size());
     if (name.empty()) return {"", id.user};
     return name.ends_with(' ') ? slot_id(std::string(name.substr(0, name.size() - 1)), id.user) : id;
+}
+
+/// What `member` of a character's slots is called if `owner` is the character's own.
+inline slot_id counterpart(const slot_id& member, const slot_id& owner) {
+    std::string_view word = std::string_view(member.name).substr(owner_of(member).name.size());
+    if (word.starts_with(' ')) word.remove_prefix(1);
+    return word.empty() ? owner : side_slot(owner, word);
 }
 
 /// The letters and digits of what a player typed, for the start of a new slot's name.

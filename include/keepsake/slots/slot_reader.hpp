@@ -20,6 +20,8 @@ public:
         : blob_(std::move(blob)), options_(&options) {}
 
     slot_header head;
+    /// 0 until the header has been read.
+    std::uint64_t id = 0;
     section_index index;
 
     [[nodiscard]] blob_reader& blob() const noexcept { return *blob_; }
@@ -43,11 +45,13 @@ public:
         body_ = std::move(*body);
         split_ = frame.split;
         cursor parts(body_);
-        if (result<void> loaded = load_part(parts.block(), head); !loaded) return loaded;
+        const byte_view document = parts.block();
+        if (result<void> loaded = load_part(document, head); !loaded) return loaded;
         if (head.cipher == 0 && !parts.done()) return error(errc::malformed, "extra bytes follow the slot's header");
-        if (head.generation != 0 && head.generation <= last_generation) return {};
-        head.generation = 0;
-        return error(errc::malformed, "the slot's generation is out of range");
+        if (head.generation == 0 || head.generation > last_generation)
+            return error(errc::malformed, "the slot's generation is out of range");
+        id = id_of_header(document);
+        return {};
     }
 
     /// Checks the index against the header, and both against the key.
@@ -140,8 +144,8 @@ private:
         return error(errc::malformed, join({"the slot's header or index is invalid: ", loaded.error().message()}));
     }
 
-    [[nodiscard]] bool usable(std::uint32_t id) const {
-        return options_->encryption && options_->encryption->id() == id;
+    [[nodiscard]] bool usable(std::uint32_t cipher_id) const {
+        return options_->encryption && options_->encryption->id() == cipher_id;
     }
     static error damaged(const section_entry& entry) {
         return {errc::checksum_mismatch, "the section fails its checksum", entry.name, to_size(entry.offset)};

@@ -65,8 +65,10 @@ public:
         if (!index) return index.error();
         head_.index_offset = offset_;
         head_.index_crc = crc32c(*index);
-        result<bytes> head = save(head_, {.limits = options_.limits});
+        result<bytes> head = head_.lineage ? save(head_, {.limits = options_.limits})
+                                           : save(untraced_header{head_}, {.limits = options_.limits});
         if (!head) return head.error();
+        id_ = id_of_header(*head);
         bytes body;
         append_block(body, *head);
         if (options_.encryption) {
@@ -80,6 +82,9 @@ public:
         if (written) written = append(body);
         return written ? append_frame({offset_ + header_size, split, crc32c(body)}) : written;
     }
+
+    /// The save's id, after `end`.
+    [[nodiscard]] std::uint64_t id() const noexcept { return id_; }
 
 private:
     result<void> append(byte_view data) {
@@ -99,6 +104,7 @@ private:
     section_index index_;
     index_inflation indexes_;
     std::uint64_t offset_ = 0;
+    std::uint64_t id_ = 0;
 };
 
 } // namespace keepsake::detail

@@ -8,6 +8,7 @@
 #include <memory>
 #include <random>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -31,6 +32,8 @@ public:
     /// Fails if the name exists.
     virtual result<std::unique_ptr<open_file>> create_new(const std::string& name) = 0;
     virtual result<void> replace(const std::string& from, const std::string& to) = 0;
+    /// Whether a power cut during `replace` leaves the old file or the new one.
+    [[nodiscard]] virtual bool replaces_atomically() const { return true; }
     virtual result<void> remove(const std::string& name) = 0;
     virtual result<void> sync_folder() = 0;
     /// Empty if the folder does not exist.
@@ -94,10 +97,10 @@ public:
     folder_storage(std::unique_ptr<file_layer> files, bool durable) noexcept
         : files_(std::move(files)), durable_(durable) {}
 
-    [[nodiscard]] bool atomic_writes() const override { return durable_; }
+    [[nodiscard]] bool atomic_writes() const override { return durable_ && files_->replaces_atomically(); }
 
     result<std::unique_ptr<blob_reader>> open(const std::string& name) override {
-        return safe(name) ? files_->open(name) : unsafe(name);
+        return in_folder(name) ? files_->open(name) : unsafe(name);
     }
     result<std::vector<std::string>> list() override { return files_->list(); }
 
@@ -112,7 +115,7 @@ public:
     }
 
     result<void> remove(const std::string& name) override {
-        const result<void> removed = safe(name) ? files_->remove(name) : unsafe(name);
+        const result<void> removed = in_folder(name) ? files_->remove(name) : unsafe(name);
         return removed && durable_ ? files_->sync_folder() : removed;
     }
 
@@ -123,8 +126,14 @@ public:
     }
 
 private:
-    static bool safe(const std::string& name) noexcept {
+    /// Any name that `list` may give, such as that of a sync tool's copy.
+    static bool in_folder(const std::string& name) noexcept {
         return !name.empty() && name.front() != '.' && name.back() != '.' &&
+               name.find_first_of(std::string_view("/\\\0", 3)) == std::string::npos;
+    }
+
+    static bool safe(const std::string& name) noexcept {
+        return in_folder(name) &&
                name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-") == std::string::npos;
     }
 

@@ -6,7 +6,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,6 +16,7 @@ namespace keepsake {
 class memory_storage : public whole_blob_storage {
 public:
     [[nodiscard]] bool atomic_writes() const override { return true; }
+    [[nodiscard]] bool ranged_reads() const override { return true; }
 
     result<std::shared_ptr<const bytes>> read_blob(const std::string& name) override {
         const std::lock_guard guard(mutex_);

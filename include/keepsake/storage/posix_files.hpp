@@ -10,13 +10,27 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#if defined(__linux__)
+#include <sys/vfs.h>
+#elif defined(__APPLE__)
+#include <sys/mount.h>
+#endif
 
 #include <cerrno>
+#include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
+
+// On 32 bits, glibc's plain calls fail on a large inode number unless the whole program sets _FILE_OFFSET_BITS.
+#ifdef __GLIBC__
+#define KEEPSAKE_DETAIL_LARGE(name) ::name##64
+#else
+#define KEEPSAKE_DETAIL_LARGE(name) ::name
+#endif
 
 namespace keepsake::detail {
 
@@ -28,8 +42,9 @@ public:
 
     result<std::unique_ptr<blob_reader>> open(const std::string& name) override {
         auto opened = std::make_unique<reader>(path(name));
-        struct stat status{};
-        if (!opened->file || ::fstat(opened->file.number, &status) != 0) return failure("open", path(name));
+        file_status status{};
+        if (!opened->file || KEEPSAKE_DETAIL_LARGE(fstat)(opened->file.number, &status) != 0)
+            return failure("open", path(name));
         if (!S_ISREG(status.st_mode)) return error(errc::not_found, join({"\"", path(name), "\" is not a file"}));
         opened->length = static_cast<std::uint64_t>(status.st_size);
         return {std::move(opened)};
@@ -45,6 +60,26 @@ public:
         return ::rename(path(from).c_str(), path(to).c_str()) == 0 ? result<void>() : failure("replace", path(to));
     }
 
+    /// Not on FAT or exFAT. FUSE does not say what is behind it, and that is often one of those.
+    [[nodiscard]] bool replaces_atomically() const override {
+#if defined(__linux__)
+        constexpr std::uint32_t fat = 0x4D44;
+        constexpr std::uint32_t exfat = 0x2011BAB0;
+        constexpr std::uint32_t fuse = 0x65735546;
+        struct KEEPSAKE_DETAIL_LARGE(statfs) volume {};
+        if (KEEPSAKE_DETAIL_LARGE(statfs)(folder_.c_str(), &volume) != 0) return errno == ENOENT;
+        const auto type = static_cast<std::uint32_t>(volume.f_type);
+        return type != fat && type != exfat && type != fuse;
+#elif defined(__APPLE__)
+        struct ::statfs volume{};
+        if (::statfs(folder_.c_str(), &volume) != 0) return errno == ENOENT;
+        const std::string_view type = volume.f_fstypename;
+        return type != "msdos" && type != "exfat";
+#else
+        return true;
+#endif
+    }
+
     result<void> remove(const std::string& name) override {
         return ::unlink(path(name).c_str()) == 0 || errno == ENOENT ? result<void>() : failure("remove", path(name));
     }
@@ -56,7 +91,7 @@ public:
         const std::unique_ptr<DIR, int (*)(DIR*)> entries(::opendir(folder_.c_str()),
                                                           [](DIR* open) { return ::closedir(open); });
         if (!entries) return errno == ENOENT ? result<std::vector<std::string>>(names) : failure("list", folder_);
-        for (errno = 0; const dirent* entry = ::readdir(entries.get()); errno = 0) {
+        for (errno = 0; const auto* entry = KEEPSAKE_DETAIL_LARGE(readdir)(entries.get()); errno = 0) {
             if (entry->d_name[0] != '.' && entry->d_type != DT_DIR) names.emplace_back(entry->d_name);
         }
         if (errno != 0) return failure("list", folder_);
@@ -67,18 +102,23 @@ public:
     result<std::unique_ptr<storage_lock>> lock(const std::string& name) override {
         auto held = std::make_unique<lock_file>(path(name));
         if (!held->file) return failure("create", path(name));
-        const bool locked = ::flock(held->file.number, LOCK_EX | LOCK_NB) == 0;
-        if (!locked && errno != EWOULDBLOCK) return {std::make_unique<storage_lock>()}; // a file system without locks
-        struct stat mine{};
-        struct stat named{};
+        held->locked = ::flock(held->file.number, LOCK_EX | LOCK_NB) == 0;
+        if (!held->locked && errno != EWOULDBLOCK && errno != EACCES) { // SMB answers EACCES for a lock that is held
+            held->removes = errno != ENOLCK; // which may pass, and then another process may hold the file
+            return {std::move(held)};
+        }
+        file_status mine{};
+        file_status named{};
         // The last holder removes the file, perhaps just after this process opened it.
-        held->owned = locked && ::fstat(held->file.number, &mine) == 0 && ::stat(path(name).c_str(), &named) == 0 &&
-                      mine.st_ino == named.st_ino;
-        if (!held->owned) return error(errc::busy, join({"another process is using \"", path(name), "\""}));
+        held->removes = held->locked && KEEPSAKE_DETAIL_LARGE(fstat)(held->file.number, &mine) == 0 &&
+                        KEEPSAKE_DETAIL_LARGE(stat)(path(name).c_str(), &named) == 0 && mine.st_ino == named.st_ino;
+        if (!held->removes) return error(errc::busy, join({"another process is using \"", path(name), "\""}));
         return {std::move(held)};
     }
 
 private:
+    using file_status = struct KEEPSAKE_DETAIL_LARGE(stat);
+
     template <class Call>
     static auto uninterrupted(const Call& call) {
         auto outcome = call();
@@ -89,7 +129,7 @@ private:
     struct descriptor {
         descriptor(std::string name, int how)
             : path(std::move(name)),
-              number(uninterrupted([&] { return ::open(path.c_str(), how | O_CLOEXEC, 0666); })) {}
+              number(uninterrupted([&] { return KEEPSAKE_DETAIL_LARGE(open)(path.c_str(), how | O_CLOEXEC, 0666); })) {}
         descriptor(const descriptor&) = delete;
         descriptor& operator=(const descriptor&) = delete;
         ~descriptor() {
@@ -123,8 +163,10 @@ private:
 
         result<void> read(std::uint64_t offset, std::span<std::byte> out) override {
             while (!out.empty()) {
-                const ssize_t count = uninterrupted(
-                    [&] { return ::pread(file.number, out.data(), out.size(), static_cast<off_t>(offset)); });
+                const ssize_t count = uninterrupted([&] {
+                    return KEEPSAKE_DETAIL_LARGE(pread)(file.number, out.data(), out.size(),
+                                                        static_cast<decltype(file_status::st_size)>(offset));
+                });
                 if (count <= 0)
                     return count < 0 ? failure("read", file.path)
                                      : error(errc::truncated, join({"\"", file.path, "\" shrank while it was read"}));
@@ -160,18 +202,20 @@ private:
     struct lock_file final : storage_lock {
         explicit lock_file(std::string name) : file(std::move(name), O_RDWR | O_CREAT) {}
         ~lock_file() override {
-            if (owned) ::unlink(file.path.c_str());
+            if (removes) ::unlink(file.path.c_str());
         }
+        [[nodiscard]] bool obtained() const override { return locked; }
 
         descriptor file;
-        bool owned = false;
+        bool locked = false;
+        bool removes = false;
     };
 
     static result<void> sync_directory(const std::string& path) {
         const descriptor folder(path, O_RDONLY | O_DIRECTORY);
-        // EINVAL: a file system that does not sync folders. ENOENT: there is nothing to sync.
-        return (folder && folder.sync()) || errno == EINVAL || errno == ENOENT ? result<void>()
-                                                                               : failure("flush", path);
+        if (folder && folder.sync()) return {};
+        // File systems refuse in many ways to sync a folder. Only these say that a write was lost.
+        return errno == EIO || errno == ENOSPC || errno == EDQUOT ? failure("flush", path) : result<void>();
     }
 
     static result<void> make(const std::string& path) {
@@ -189,6 +233,8 @@ private:
 };
 
 } // namespace keepsake::detail
+
+#undef KEEPSAKE_DETAIL_LARGE
 
 #endif
 

@@ -30,16 +30,24 @@ public:
 };
 
 /// Held for as long as it lives.
-class storage_lock : public detail::polymorphic_base {};
+class storage_lock : public detail::polymorphic_base {
+public:
+    /// False if the store could not lock, and lets the caller go on regardless. Another run may then be at work.
+    [[nodiscard]] virtual bool obtained() const { return true; }
+};
 
 enum class durability : std::uint8_t { durable, pending };
 
-/// Whole named blobs, with no rename. Names are lower-case ASCII letters, digits and `._-`. With background saves it is
-/// used from the executor's thread; scratch storage is used from that and the game's at once.
+/// Whole named blobs, with no rename. New names are lower-case ASCII letters, digits and `._-`; `open` and `remove` are
+/// also given other names that `list` gave. With background saves it is used from the executor's thread; scratch
+/// storage is used from that and the game's at once.
 class storage : public detail::polymorphic_base {
 public:
     /// Whether a crash during a write leaves the blob as it was or as it was written, and never in between.
     [[nodiscard]] virtual bool atomic_writes() const = 0;
+
+    /// Whether reading a part of a blob costs only that part. If not, other slots' headers are read less often.
+    [[nodiscard]] virtual bool ranged_reads() const { return true; }
 
     /// `errc::not_found` if there is no such blob.
     virtual result<std::unique_ptr<blob_reader>> open(const std::string& name) = 0;
@@ -56,6 +64,8 @@ public:
 };
 
 namespace detail {
+
+inline bool really_locked(const std::unique_ptr<storage_lock>& lock) { return !lock || lock->obtained(); }
 
 /// Reads bytes in memory. `owner`, if there is one, keeps them alive.
 class view_reader final : public blob_reader {

@@ -20,6 +20,10 @@ public:
     virtual result<void> write_blob(const std::string& name, bytes data) = 0;
 
     [[nodiscard]] bool atomic_writes() const override { return false; }
+    [[nodiscard]] bool ranged_reads() const override { return false; }
+
+    /// The most that `write_blob` takes. A larger save fails with `errc::storage_full`, and touches nothing.
+    [[nodiscard]] virtual std::uint64_t largest_blob() const { return UINT64_MAX; }
 
     result<std::unique_ptr<blob_reader>> open(const std::string& name) final {
         auto data = read_blob(name);
@@ -59,13 +63,30 @@ private:
     class writer final : public blob_writer {
     public:
         writer(whole_blob_storage& store, std::string name) noexcept : store_(store), name_(std::move(name)) {}
-        result<void> append(byte_view data) override { return detail::append_bytes(data_, data), result<void>(); }
-        result<void> finish() override { return store_.write_blob(name_, std::move(data_)); }
+
+        result<void> append(byte_view data) override {
+            size_ += data.size();
+            if (size_ > store_.largest_blob()) return too_large();
+            detail::append_bytes(data_, data);
+            return {};
+        }
+
+        result<void> finish() override {
+            return size_ > store_.largest_blob() ? too_large() : store_.write_blob(name_, std::move(data_));
+        }
 
     private:
+        [[nodiscard]] error too_large() const {
+            return {errc::storage_full,
+                    detail::join({"the store takes at most ", detail::decimal(store_.largest_blob()),
+                                  " bytes in one blob; compress the save, or make it smaller"}),
+                    name_};
+        }
+
         whole_blob_storage& store_;
         std::string name_;
         bytes data_;
+        std::uint64_t size_ = 0;
     };
 };
 

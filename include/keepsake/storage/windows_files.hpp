@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -64,6 +65,15 @@ public:
         return patiently(move) ? result<void>() : failure("replace", shown(to));
     }
 
+    /// Not on FAT or exFAT.
+    [[nodiscard]] bool replaces_atomically() const override {
+        std::wstring root(folder_.size() + 2, L'\0');
+        wchar_t type[MAX_PATH + 1]{};
+        return ::GetVolumePathNameW(folder_.c_str(), root.data(), static_cast<DWORD>(root.size())) != 0 &&
+               ::GetVolumeInformationW(root.c_str(), nullptr, 0, nullptr, nullptr, nullptr, type, MAX_PATH + 1) != 0 &&
+               std::wstring_view(type).find(L"FAT") == std::wstring_view::npos;
+    }
+
     result<void> remove(const std::string& name) override {
         return patiently([&] { return ::DeleteFileW(path(name).c_str()) != 0 || missing(); })
                    ? result<void>()
@@ -91,8 +101,12 @@ public:
     /// The system closes the file, and so drops the lock, if the process dies.
     result<std::unique_ptr<storage_lock>> lock(const std::string& name) override {
         auto held = std::make_unique<lock_file>();
-        if (!held->file.open(path(name), GENERIC_WRITE, 0, OPEN_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE))
-            return failure("lock", shown(name));
+        // The last holder's file denies access while its deletion is pending. A sharing violation is an answer.
+        patiently([&] {
+            return held->file.open(path(name), GENERIC_WRITE, 0, OPEN_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE) ||
+                   ::GetLastError() == ERROR_SHARING_VIOLATION;
+        });
+        if (held->file.value == INVALID_HANDLE_VALUE) return failure("lock", shown(name));
         return {std::move(held)};
     }
 
@@ -198,9 +212,10 @@ private:
         return ::CreateDirectoryW(path.c_str(), nullptr) != 0 || ::GetLastError() == ERROR_ALREADY_EXISTS;
     }
 
-    /// Blob names are ASCII. Without a valid folder the path is empty, which no call accepts.
+    /// Without a valid folder and name the path is empty, which no call accepts.
     [[nodiscard]] std::wstring path(const std::string& name) const {
-        return folder_.empty() ? folder_ : folder_ + L'\\' + std::wstring(name.begin(), name.end());
+        std::wstring wide;
+        return !folder_.empty() && from_utf8(name, wide) ? folder_ + L'\\' + wide : std::wstring();
     }
     [[nodiscard]] std::string shown(const std::string& name) const { return join({name_, "\\", name}); }
 

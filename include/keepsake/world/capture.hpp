@@ -59,7 +59,8 @@ public:
     /// Without a `commit`, the map keeps its previous record, and the world notes an incident.
     ~map_capture() {
         if (world_ && !finished_)
-            note_incident(errc::abandoned, "a capture was abandoned, so the map keeps its previous record");
+            world_->note_incident(
+                {errc::abandoned, "a capture was abandoned, so the map keeps its previous record", link_.name});
     }
 
     /// Optional: how many actors are coming.
@@ -142,9 +143,10 @@ public:
             std::erase_if(visit.kept, [&](const auto& kept) { return !has_record(map_->state(kept.first)); });
         ++visit.pass;
         if (report_.ignored != 0 && !visit.restoring)
-            note_incident(
-                errc::protected_save,
-                "the map was captured without having been restored, so its saved actors were left as they were");
+            world_->note_incident(
+                {errc::protected_save,
+                 "the map was captured without having been restored, so its saved actors were left as they were",
+                 link_.name});
         return report_;
     }
 
@@ -152,12 +154,6 @@ private:
     template <class, class, class>
     friend class detail::actor_pipeline;
     [[nodiscard]] error failure() const { return failure_.value_or(link_.stale()); }
-
-    void note_incident(errc code, const char* what) {
-        const auto same = [&](const error& noted) { return noted.code() == code && noted.path() == link_.name; };
-        if (std::none_of(world_->incidents.begin(), world_->incidents.end(), same))
-            world_->incidents.emplace_back(code, what, link_.name);
-    }
 
     KEEPSAKE_DETAIL_INLINE bool current() {
         const detail::map_visit* visit = map_->visit.get();

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,23 @@ void forget_departure(world_state<Id, Transform>& world, const Id& id) {
     for (std::uint32_t number = 0; number < world.maps.size(); ++number) {
         if (const auto left = world.maps[number].departed.extract(id))
             world.clear_slot({number, left.mapped()}, presence::unsaved);
+    }
+}
+
+/// A placed actor counts as spawned once it has left its map, but that map still has it as departed.
+template <class Id, class Transform>
+void forget_destroyed_spawns(world_state<Id, Transform>& world) {
+    std::unordered_set<Id, id_hash<Id>> travellers;
+    for (const map_data<Id, Transform>& map : world.maps) {
+        for (const auto& [id, slot] : map.departed) travellers.insert(id);
+    }
+    for (std::uint32_t number = 0; number < world.maps.size(); ++number) {
+        const map_data<Id, Transform>& map = world.maps[number];
+        for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
+            if (map.state(slot) == presence::destroyed_spawned && !(map.visit && map.visit->statuses[slot].doomed) &&
+                !travellers.contains(map.index->ids[slot]))
+                world.clear_slot({number, slot}, presence::unsaved);
+        }
     }
 }
 

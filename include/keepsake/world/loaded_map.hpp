@@ -51,7 +51,7 @@ public:
 
     /// Ends the visit. It does not capture.
     void leave() noexcept {
-        if (const auto world = link_.lock()) world->maps[link_.number].visit.reset();
+        if (const auto world = link_.lock()) world->maps[link_.number].end_visit();
     }
 
     /// Applies the save to a freshly loaded level: destroys, spawns, sets fields and transforms, links, notifies. A

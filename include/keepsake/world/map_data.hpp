@@ -141,6 +141,8 @@ struct map_data {
     load_report changes;
     /// It has been emptied and has lost its names, and stays only so that the other maps keep their numbers.
     bool forgotten = false;
+    /// A visit has ended with marked actors that it never captured, and no save has said so yet.
+    bool left_dirty = false;
     /// This build's name for it.
     std::string title;
 
@@ -149,6 +151,10 @@ struct map_data {
     /// Whether `slot`, which may be any number, has this id's record.
     [[nodiscard]] KEEPSAKE_DETAIL_INLINE bool holds(std::uint32_t slot, const Id& id) const {
         return slot < index->ids.size() && index->ids[slot] == id && has_record(state(slot));
+    }
+    void end_visit() noexcept {
+        if (visit && !visit->dirty.empty()) left_dirty = true;
+        visit.reset();
     }
     [[nodiscard]] bool live(std::uint32_t slot) const noexcept { return visit && visit->statuses[slot].live; }
 };

@@ -90,6 +90,12 @@ public:
         }
     }
 
+    [[nodiscard]] bool includes(const map_renames& other) const {
+        return std::all_of(other.renames_.begin(), other.renames_.end(), [&](const auto& rename) {
+            return std::find(renames_.begin(), renames_.end(), rename) != renames_.end();
+        });
+    }
+
 private:
     static bool is_under(std::string_view name, std::string_view outer) noexcept {
         return name.starts_with(outer) &&

@@ -4,6 +4,7 @@
 #include <keepsake/world/engine.hpp>
 #include <keepsake/world/map_link.hpp>
 #include <keepsake/world/record_reader.hpp>
+#include <keepsake/world/state_check.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -190,11 +191,13 @@ private:
 
     void apply(const member& one) {
         if (pending(one.slot)) {
-            const result<void> loaded = with_state(engine_, one.actor, [&](const saveable& state) {
-                return applier_->apply(one.slot, state, one.spawned);
-            });
+            const result<void> loaded =
+                load_state(engine_, one.actor, world_.settings->saving(),
+                           [&](const saveable& state) { return applier_->apply(one.slot, state, one.spawned); });
             if (!loaded) {
-                report_.problems.push_back(loaded.error());
+                // If it was applied to a copy, the actor must not be captured over its record.
+                const bool to_copy = current() && std::exchange(map_.visit->statuses[one.slot].live, false);
+                report_.problems.push_back(to_copy ? loaded.error().within(where(one.slot)) : loaded.error());
                 if (one.spawned) engine_.destroy(one.actor);
                 return;
             }

@@ -42,15 +42,18 @@ public:
     using info = actor_info<Id, Transform>;
     using map_handle = loaded_map<Id, Transform>;
 
-    saved_world() : saved_world(world_options()) {}
-    explicit saved_world(world_options options) : state_(std::make_shared<state_type>()) {
+    saved_world() : state_(std::make_shared<state_type>()) {
         state_->settings = std::make_shared<detail::world_settings>();
-        state_->settings->options = std::move(options);
+    }
+    explicit saved_world(world_options options) : saved_world() {
+        settings().options = std::move(options);
+        settings().chosen = true;
     }
     /// The world that is moved from can then only be assigned to or destroyed.
     saved_world(saved_world&&) noexcept = default;
-    /// Takes the other's options, renames and redirects too, unlike `load_into` and `reset`.
+    /// Takes the other's options, renames and redirects too, unless it was loaded and has been given none.
     saved_world& operator=(saved_world other) noexcept {
+        if (state_ && other.state_ && other.state_->loaded) other.succeed(*this);
         state_.swap(other.state_);
         return *this;
     }
@@ -64,11 +67,13 @@ public:
     /// Lets saves that know a map, or a persistent world, as `former` be found under `current`.
     result<void> rename_map(std::string_view former, std::string_view current) {
         result<void> added = settings().renames.add(settings().normalized(former), settings().normalized(current));
+        settings().chosen = true;
         if (added) state_->retitle_maps();
         return added;
     }
 
     result<void> redirect_class(std::string from, std::string to) {
+        settings().chosen = true;
         return settings().classes.add(std::move(from), std::move(to));
     }
 
@@ -81,6 +86,7 @@ public:
         auto& map = state_->maps[*number];
         visit->serial = ++state_->visits;
         visit->statuses.resize(map.index->ids.size());
+        map.end_visit();
         map.visit = std::move(visit);
         map.contested.clear();
         return map_handle({state_, *number, state_->visits, map.name()});
@@ -174,16 +180,7 @@ public:
     }
 
     /// Drops the ids of spawned actors that are destroyed. The save shrinks, and references to them become `unknown`.
-    void forget_destroyed_spawns() {
-        for (std::uint32_t number = 0; number < state_->maps.size(); ++number) {
-            for (std::uint32_t slot = 0; slot < state_->maps[number].index->ids.size(); ++slot) {
-                const auto& map = state_->maps[number];
-                if (map.state(slot) == detail::presence::destroyed_spawned &&
-                    !(map.visit && map.visit->statuses[slot].doomed))
-                    state_->clear_slot({number, slot}, detail::presence::unsaved);
-            }
-        }
-    }
+    void forget_destroyed_spawns() { detail::forget_destroyed_spawns(*state_); }
 
     /// Fields that this build does not know are saved again. A global that fails to load is not replaced.
     template <class T>
@@ -252,7 +249,8 @@ public:
         return std::move(collector.uses);
     }
 
-    /// What went wrong where nothing could return an error: a capture that was abandoned, or made before any restore.
+    /// What went wrong where nothing could return an error: a capture that was abandoned, or made before any restore;
+    /// a save with marked actors that were never captured; an assignment that lost renames.
     std::vector<error> take_incidents() { return std::exchange(state_->incidents, {}); }
 
 private:
@@ -266,6 +264,18 @@ private:
         loaded.state->settings = state_->settings;
         loaded.state->retitle_maps();
         std::exchange(state_, std::move(loaded.state))->replaced = true;
+    }
+
+    /// For a loaded world that is about to be assigned over `old`, whose renames its maps may need.
+    void succeed(const saved_world& old) {
+        if (!settings().chosen && old.settings().chosen) {
+            state_->settings = old.state_->settings;
+            state_->retitle_maps();
+        } else if (!settings().renames.includes(old.settings().renames) ||
+                   !settings().classes.includes(old.settings().classes)) {
+            state_->note_incident({errc::abandoned, "assigning a loaded world has dropped calls of rename_map or "
+                                                    "redirect_class; make them again, or use load_into"});
+        }
     }
 
     using state_type = detail::world_state<Id, Transform>;

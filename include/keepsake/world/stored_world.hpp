@@ -43,6 +43,7 @@ struct world_image {
 template <class Id, class Transform>
 result<world_image<Id, Transform>> unpack_head(stored_head<Transform> head) {
     auto state = std::make_shared<world_state<Id, Transform>>();
+    state->loaded = true;
     state->current_map = std::move(head.current_map);
     state->place = std::move(head.place);
     if (const result<void> unpacked = state->globals.unpack(std::move(head.globals)); !unpacked)
@@ -57,6 +58,7 @@ struct std_adapter<world_image<Id, Transform>> {
     }
 
     static result<stored_world<Id, Transform>> to_saved(const world_image<Id, Transform>& image) {
+        image.state->note_uncaptured();
         const world_state<Id, Transform>& world = *image.state;
         stored_world<Id, Transform> stored{{world.current_map, world.place, world.globals.pack()}, {}};
         for (const auto& map : world.maps) {

@@ -12,6 +12,7 @@
 #include <keepsake/world/map_names.hpp>
 #include <keepsake/world/stored_map.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -46,6 +47,8 @@ struct world_settings {
     map_renames renames;
     redirect_table classes;
     plan_cache cache;
+    /// Whether the game has given any of these.
+    bool chosen = false;
 
     [[nodiscard]] save_options saving() const noexcept { return {.types = options.types, .limits = options.limits}; }
     [[nodiscard]] load_options loading(load_report* report) const noexcept {
@@ -77,6 +80,27 @@ struct world_state {
     bool replaced = false;
     /// Whether a record has been migrated, or has lost something, since the world was loaded.
     bool altered = false;
+    /// Whether it came from a save.
+    bool loaded = false;
+
+    /// Once, until the incidents are taken.
+    void note_incident(error incident) {
+        const auto same = [&](const error& noted) { return noted.message() == incident.message(); };
+        if (std::none_of(incidents.begin(), incidents.end(), same)) incidents.push_back(std::move(incident));
+    }
+
+    /// Call it as the world is saved.
+    void note_uncaptured() {
+        for (std::size_t i = 0; i < maps.size(); ++i) {
+            map_type& map = maps[i];
+            if (map.forgotten || !(std::exchange(map.left_dirty, false) || (map.visit && !map.visit->dirty.empty())))
+                continue;
+            note_incident({errc::abandoned,
+                           "the world was saved without the changes of actors that were marked dirty; "
+                           "capture them before you save, and before you leave the map",
+                           map.name()});
+        }
+    }
 
     /// This build's name for a map that a save calls `name`.
     [[nodiscard]] std::string local_name(const std::string& name) const { return settings->renames.newest(name); }

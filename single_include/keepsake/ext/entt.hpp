@@ -77,6 +77,14 @@ constexpr auto component_field() {
                       former_names_of<Component>());
 }
 
+/// A view that iterates from its oldest entity, so that a restore creates them in the order that the game did.
+template <class View>
+struct oldest_first : View {
+    explicit oldest_first(const View& view) noexcept : View(view) {}
+    [[nodiscard]] auto begin() const noexcept { return View::rbegin(); }
+    [[nodiscard]] auto end() const noexcept { return View::rend(); }
+};
+
 } // namespace detail
 
 template <class... Components>
@@ -96,7 +104,7 @@ public:
 
     entt::registry& registry;
 
-    [[nodiscard]] auto actors() const { return registry.view<entt_identity>(); }
+    [[nodiscard]] auto actors() const { return detail::oldest_first(registry.view<entt_identity>()); }
 
     [[nodiscard]] actor_info<> info(entt::entity entity) const {
         const auto& identity = registry.get<entt_identity>(entity);

@@ -25,6 +25,9 @@ public:
         const result<void> indexed = in_.read_index();
         const bool holds_world = indexed && in_.find(world_section) != nullptr;
         add(out, key("slot"), header_of(holds_world));
+        if (in_.head.lineage && !job_.viewing)
+            add(out, "lineage",
+                export_document(job_, save(*in_.head.lineage).value_or(bytes()), "lineage", {}, nullptr).data);
         exported_document meta = export_document(job_, in_.head.meta, "meta", "meta", nullptr);
         add(out, key("meta"), joined_document(job_, make_object(), meta));
         if (!indexed) return job_.note_damage(indexed.error()), out;

@@ -18,10 +18,13 @@ public:
 
     bool run(bytes& file) {
         editable_header shown;
+        std::optional<save_lineage> lineage;
         bytes meta;
-        if (!job_.only_keys(item_, {"keepsake", "slot", "meta", "data", "objects", "schema", "schemas", "sections",
-                                    "compression", "section_schemas", "thumbnail", "other_sections"}) ||
-            !read_header(shown) || !job_.with(item_, "meta", [&](const tree& item) {
+        if (!job_.only_keys(item_, {"keepsake", "slot", "lineage", "meta", "data", "objects", "schema", "schemas",
+                                    "sections", "compression", "section_schemas", "thumbnail", "other_sections"}) ||
+            !read_part("slot", shown) ||
+            (member(item_, "lineage") != nullptr && !read_part("lineage", lineage.emplace())) ||
+            !job_.with(item_, "meta", [&](const tree& item) {
                 return job_.only_keys(item, {"data", "objects", "schema", "schemas", "sections"}) &&
                        import_document(job_, item, meta);
             }))
@@ -35,8 +38,9 @@ public:
 
         appending_writer blob(file);
         out_.emplace(blob,
-                     slot_header{shown.generation, shown.save_id, shown.display_name, shown.game_version,
-                                 shown.saved_at, shown.play_seconds, std::move(meta)},
+                     slot_header{{shown.generation, shown.save_id, shown.display_name, shown.game_version,
+                                  shown.saved_at, shown.play_seconds, std::move(meta)},
+                                 std::move(lineage)},
                      options_);
         bytes data;
         const auto add_thumbnail = [&](const tree& image) {
@@ -65,14 +69,14 @@ private:
 
     bool succeeded(const result<void>& step) { return step || job_.fail(step.error()); }
 
-    bool read_header(editable_header& shown) {
+    template <class Part>
+    bool read_part(const char* name, Part& part) {
         const schema_table none(nullptr);
         bytes data;
-        if (!importer(job_, none, nullptr, nullptr)
-                 .write_member(job_.schemas.node_of<editable_header>(), item_, "slot", data, 2))
+        if (!importer(job_, none, nullptr, nullptr).write_member(job_.schemas.node_of<Part>(), item_, name, data, 2))
             return false;
         reader in{data.data() + data.size(), data.size()};
-        return read_any(in, data.data(), shown, 2) == in.end ||
+        return read_any(in, data.data(), part, 2) == in.end ||
                job_.fail(errc::malformed, "the slot's header is invalid");
     }
 

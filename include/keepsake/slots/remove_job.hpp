@@ -1,0 +1,35 @@
+#ifndef KEEPSAKE_SLOTS_REMOVE_JOB_HPP
+#define KEEPSAKE_SLOTS_REMOVE_JOB_HPP
+
+#include <keepsake/slots/locking_job.hpp>
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace keepsake::detail {
+
+class remove_job final : public locking_job {
+public:
+    bool whole_family = false;
+
+    result<bool> step(job_queue& queue) override {
+        if (doomed_.empty()) {
+            auto found = whole_family ? family_of(queue.store, id) : std::vector<slot_id>{id};
+            if (!found) return found.error();
+            doomed_ = std::move(*found);
+            if (doomed_.empty()) return true;
+        }
+        result<bool> gone = remove_one(queue, doomed_[removed_]);
+        if (!gone || !*gone) return gone;
+        return ++removed_ == doomed_.size();
+    }
+
+private:
+    std::vector<slot_id> doomed_;
+    std::size_t removed_ = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,82 @@
+#ifndef KEEPSAKE_SLOTS_SETTLE_JOB_HPP
+#define KEEPSAKE_SLOTS_SETTLE_JOB_HPP
+
+#include <keepsake/slots/locking_job.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace keepsake::detail {
+
+/// Ends a slot's conflicts. The other sides become numbered pins, and the chosen save is written again as the one that
+/// continues them all, so that other machines learn of the choice when it reaches them.
+class settle_job final : public locking_job {
+public:
+    branch_id chosen = branch_id::current;
+
+    result<bool> step(job_queue& queue) override {
+        if (written_) return remove_leftovers(queue);
+        const auto files = files_of(queue, id);
+        if (!files) return files.error();
+        slot_saves saves(queue.store, *files, queue.options);
+        const result<slot_copy*> found = find_chosen(saves);
+        if (!found) return found.error();
+        const slot_copy& kept = **found;
+        chosen = branch_id{kept.id()};
+
+        next_save next{kept.head(), saves.line_of(kept), kept.order, &kept, played_from(queue, kept)};
+        const std::vector<slot_copy*> losers = saves.conflicts_with(kept);
+        for (auto loser = losers.rbegin(); loser != losers.rend(); ++loser) {
+            const slot_copy& copy = **loser;
+            if (!pinned_.has(copy.branch()) && !copy.damaged()) {
+                pinned_.ids.push_back(copy.branch());
+                if (const result<void> aside = pin(queue, *files, copy, true); !aside) return aside.error();
+                return false;
+            }
+            if (!copy.damaged())
+                next.continues.merge(copy.id() != 0 ? saves.line_of(copy) : save_line{{copy.branch()}});
+            next.order = (std::max)(next.order, copy.order);
+        }
+        for (const slot_copy& copy : saves.copies) {
+            if (!copy.in_ring()) leftovers_.push_back(copy.name.blob);
+        }
+        written_ = true;
+        if (losers.empty() && kept.in_ring()) return leftovers_.empty();
+        const result<void> done = write_next(queue, id, saves, std::move(next),
+                                             [&](slot_writer& out) { return out.copy_from(*kept.file, true); });
+        if (!done) return done.error();
+        return leftovers_.empty();
+    }
+
+private:
+    result<slot_copy*> find_chosen(slot_saves& saves) const {
+        result<slot_copy*> whole = saves.latest_whole();
+        if (saves.copies.empty()) return error(errc::not_found, "there is no such slot");
+        if (!whole) return whole; // a file that this build cannot judge must not be replaced
+        const auto wanted = static_cast<std::uint64_t>(chosen);
+        if (slot_copy* copy = chosen == branch_id::current ? *whole : saves.find_whole(wanted)) return copy;
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.problem && (chosen == branch_id::current || copy.branch() == wanted)) return *copy.problem;
+        }
+        return no_such_branch();
+    }
+
+    result<bool> remove_leftovers(job_queue& queue) const {
+        for (const std::string& blob : leftovers_) {
+            if (const result<void> removed = queue.store.remove(blob); !removed) return removed.error();
+        }
+        return true;
+    }
+
+    save_line pinned_;
+    std::vector<std::string> leftovers_;
+    bool written_ = false;
+};
+
+} // namespace keepsake::detail
+
+#endif

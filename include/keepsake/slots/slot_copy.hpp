@@ -1,0 +1,127 @@
+#ifndef KEEPSAKE_SLOTS_SLOT_COPY_HPP
+#define KEEPSAKE_SLOTS_SLOT_COPY_HPP
+
+#include <keepsake/slots/slot_name.hpp>
+#include <keepsake/slots/slot_reader.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+// Finding and opening a slot's files, one at a time.
+namespace keepsake::detail {
+
+using slot_catalog = std::map<slot_id, std::vector<copy_name>>;
+
+inline slot_catalog catalog_of(const std::vector<std::string>& blobs) {
+    slot_catalog catalog;
+    for (const std::string& blob : blobs) {
+        if (const std::optional<copy_name> name = copy_name::parse(blob)) catalog[name->id].push_back(*name);
+    }
+    return catalog;
+}
+
+inline result<slot_catalog> catalog_of(storage& store) {
+    const auto blobs = store.list();
+    if (!blobs) return blobs.error();
+    return catalog_of(*blobs);
+}
+
+/// One slot's files, without parsing the other names.
+inline std::vector<copy_name> files_among(const std::vector<std::string>& blobs, const slot_id& id) {
+    const std::string key = slot_key(id);
+    std::vector<copy_name> files;
+    for (const std::string& blob : blobs) {
+        std::optional<copy_name> name = blob.starts_with(key) ? copy_name::parse(blob) : std::nullopt;
+        if (name && name->id == id) files.push_back(std::move(*name));
+    }
+    return files;
+}
+
+struct slot_copy {
+    copy_name name;
+    /// Null if it could not be opened.
+    std::unique_ptr<slot_reader> file{};
+    std::optional<error> problem{};
+    /// The store lists it but does not find it. It may well be sound, so nothing replaces it.
+    bool unread = false;
+    bool checked = false;
+    /// Its own order, or that of a save that it continues if that is higher.
+    std::int64_t order = INT64_MIN;
+
+    /// 0 if its header cannot be read.
+    [[nodiscard]] std::uint64_t id() const noexcept { return file ? file->id : 0; }
+    /// Its id, which a branch has in its name even if it cannot be read.
+    [[nodiscard]] std::uint64_t branch() const noexcept {
+        return id() == 0 && name.kind == copy_kind::branch ? name.number : id();
+    }
+    [[nodiscard]] const slot_header& head() const noexcept { return file->head; }
+    [[nodiscard]] bool in_ring() const noexcept { return name.kind == copy_kind::ring; }
+    [[nodiscard]] bool damaged() const noexcept { return problem && is_damage(*problem); }
+    /// Whether a load goes on to the next file.
+    [[nodiscard]] bool passed_over() const noexcept { return unread || damaged(); }
+
+    /// Reads all of it, and checks that the next save could take over its unknown sections.
+    result<void> check_whole() {
+        if (problem) return *problem;
+        if (std::exchange(checked, true)) return {};
+        result<void> intact = file->read_index();
+        for (std::size_t i = 0; intact && i < file->index.size(); ++i) {
+            intact = file->check_section(file->index[i]);
+            if (intact && !known_section(file->index[i].name)) intact = file->check_copyable(file->index[i]);
+        }
+        if (!intact) problem = intact.error();
+        return intact;
+    }
+
+    /// Copies it as it is, damaged or not.
+    result<void> copy_to(storage& store, const copy_name& target) const {
+        if (!file) return problem.value_or(error(errc::io_error, "the file is not open", name.blob));
+        const auto out = store.create(target.blob);
+        if (!out) return out.error();
+        const result<void> streamed =
+            stream_range(file->blob(), 0, file->blob().size(), [&](byte_view piece) { return (*out)->append(piece); });
+        return streamed ? (*out)->finish() : streamed;
+    }
+};
+
+/// Reads its header. Empty if the file has been removed since it was listed.
+inline std::optional<slot_copy> open_copy(storage& store, const copy_name& name, const slot_options& options) {
+    slot_copy copy{name};
+    auto blob = store.open(name.blob);
+    if (blob) {
+        copy.file = std::make_unique<slot_reader>(std::move(*blob), options);
+        if (const result<void> read = copy.file->read_header(); !read) copy.problem = read.error();
+    } else if (blob.error().code() != errc::not_found) {
+        copy.problem = blob.error();
+    } else {
+        const auto blobs = store.list();
+        if (blobs && std::find(blobs->begin(), blobs->end(), name.blob) == blobs->end()) return std::nullopt;
+        copy.unread = true;
+        copy.problem.emplace(errc::io_error,
+                             join({"the store lists ", name.blob, " but cannot read it: ", blob.error().reason()}));
+    }
+    return copy;
+}
+
+/// What `slot_load_options::pinned` counts: the numbered backups from the latest, and then the branches.
+inline std::vector<copy_name> pinned_among(std::vector<copy_name> files) {
+    std::erase_if(files,
+                  [](const copy_name& name) { return name.kind == copy_kind::ring || name.kind == copy_kind::stray; });
+    std::sort(files.begin(), files.end(), [](const copy_name& a, const copy_name& b) {
+        return a.kind != b.kind ? a.kind == copy_kind::pinned : a.number > b.number;
+    });
+    return files;
+}
+
+inline error no_such_slot(const slot_id& id) { return {errc::not_found, "there is no such slot", id.name}; }
+inline error no_such_branch() { return {errc::not_found, "the slot no longer has this branch; list it again"}; }
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,192 @@
+#ifndef KEEPSAKE_SLOTS_SLOT_SAVES_HPP
+#define KEEPSAKE_SLOTS_SLOT_SAVES_HPP
+
+#include <keepsake/slots/save_line.hpp>
+#include <keepsake/slots/slot_copy.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace keepsake::detail {
+
+/// The files that could be a slot's current save, which is all but its numbered pins, and how they are related.
+class slot_saves {
+public:
+    slot_saves(storage& store, const std::vector<copy_name>& names, const slot_options& options) {
+        for (const copy_name& name : names) {
+            std::optional<slot_copy> copy =
+                name.kind != copy_kind::pinned ? open_copy(store, name, options) : std::nullopt;
+            if (!copy) continue;
+            if (name.kind == copy_kind::stray && (copy->id() == 0 || (!copy->check_whole() && copy->damaged())))
+                continue;
+            copies.push_back(std::move(*copy));
+        }
+        arrange();
+    }
+
+    /// In the order that a load tries them. A file of the ring whose header cannot be read might be the latest, and
+    /// comes first. The rest go from the latest, so each comes before those that it continues.
+    std::vector<slot_copy> copies;
+
+    /// The latest whose header can be read, or null.
+    [[nodiscard]] slot_copy* latest() {
+        const auto known =
+            std::find_if(copies.begin(), copies.end(), [](const slot_copy& one) { return one.id() != 0; });
+        return known != copies.end() ? &*known : nullptr;
+    }
+
+    /// The latest that is whole, or null if all are passed over. Any other trouble with a later one is the error.
+    result<slot_copy*> latest_whole() {
+        for (slot_copy& copy : copies) {
+            const result<void> intact = copy.check_whole();
+            if (intact) return &copy;
+            if (!copy.passed_over()) return intact.error();
+        }
+        return static_cast<slot_copy*>(nullptr);
+    }
+
+    /// A whole file of this save, or null.
+    slot_copy* find_whole(std::uint64_t id) {
+        for (slot_copy& copy : copies) {
+            if (copy.id() == id && copy.check_whole()) return &copy;
+        }
+        return nullptr;
+    }
+
+    /// Whether the save has a file of its own outside the ring, which no rotation touches.
+    bool has_branch(std::uint64_t id) {
+        return std::any_of(copies.begin(), copies.end(), [&](slot_copy& copy) {
+            return copy.id() == id && copy.name.kind == copy_kind::branch && (copy.check_whole() || !copy.damaged());
+        });
+    }
+
+    [[nodiscard]] save_line line_of(const slot_copy& tip) const { return widened({{tip.id()}, tip.head().generation}); }
+
+    /// Adds all that the files say of the line's past.
+    [[nodiscard]] save_line widened(save_line line) const {
+        for (const slot_copy& copy : copies) {
+            if (copy.id() == 0 || !line.has(copy.id())) continue;
+            save_line past;
+            if (const std::optional<save_lineage>& lineage = copy.head().lineage) past.ids = lineage->ancestors;
+            for (const slot_copy& older : copies) {
+                if (!past.has(older.id()) && continues(copy, older)) past.ids.push_back(older.id());
+            }
+            line.merge(past);
+        }
+        return line;
+    }
+
+    /// The saves that are neither in `line` nor continued by another, the latest first. It reads them whole, and leaves
+    /// out any that is damaged.
+    std::vector<slot_copy*> rivals_of(save_line line) {
+        std::vector<slot_copy*> rivals;
+        for (slot_copy& copy : copies) {
+            if (copy.id() == 0 || line.has(copy.id()) || (!copy.check_whole() && copy.damaged())) continue;
+            rivals.push_back(&copy);
+            line.merge(line_of(copy));
+        }
+        return rivals;
+    }
+
+    /// What a player is told of: the rivals of a save, and then any branch that cannot be read and is needed.
+    std::vector<slot_copy*> conflicts_with(const slot_copy& tip) {
+        save_line line = line_of(tip);
+        std::vector<slot_copy*> conflicts = rivals_of(line);
+        for (const slot_copy* rival : conflicts) line.merge(line_of(*rival));
+        for (slot_copy& copy : copies) {
+            if (copy.name.kind == copy_kind::branch && !line.has(copy.branch())) conflicts.push_back(&copy);
+        }
+        return conflicts;
+    }
+
+    /// What a game continues that saves here without having loaded the slot: its current save, `tip`. In a conflict
+    /// that no save has met yet it is nothing, so that no side is rotated away unseen.
+    save_line line_unloaded(const slot_copy* tip) {
+        if (tip == nullptr) return {};
+        save_line line = line_of(*tip);
+        const std::vector<slot_copy*> rivals = rivals_of(line);
+        const auto is_pinned = [&](const slot_copy* rival) { return has_branch(rival->id()); };
+        if (!rivals.empty() && (set_aside(*tip) || !std::all_of(rivals.begin(), rivals.end(), is_pinned))) return {};
+        return line;
+    }
+
+    /// The ancestors that a save which continues `line` records.
+    [[nodiscard]] std::vector<std::uint64_t> ancestors_from(const save_line& line) const {
+        std::vector<std::uint64_t> ids;
+        for (const std::uint64_t id : line.ids) {
+            const auto is_it = [&](const slot_copy& copy) { return copy.branch() == id; };
+            if (ids.size() < recent_ancestors || std::any_of(copies.begin(), copies.end(), is_it)) ids.push_back(id);
+        }
+        return ids;
+    }
+
+    /// The place in the ring that the next save takes: a damaged one, an unused one, or else the oldest but `keep`.
+    [[nodiscard]] std::uint64_t next_in_ring(const slot_copy* keep, std::size_t size) const {
+        std::vector<const slot_copy*> ring;
+        for (const slot_copy& copy : copies) {
+            if (!copy.in_ring() || copy.unread) continue;
+            if (copy.problem) return copy.name.number;
+            ring.push_back(&copy);
+        }
+        if (ring.size() >= size)
+            return (ring.back() == keep && ring.size() > 1 ? ring.front() : ring.back())->name.number;
+        std::uint64_t number = 0;
+        const auto taken = [&](const slot_copy& copy) { return copy.in_ring() && copy.name.number == number; };
+        while (std::any_of(copies.begin(), copies.end(), taken)) ++number;
+        return number;
+    }
+
+private:
+    [[nodiscard]] bool set_aside(const slot_copy& save) const {
+        return std::any_of(copies.begin(), copies.end(),
+                           [&](const slot_copy& copy) { return !copy.in_ring() && copy.id() == save.id(); });
+    }
+
+    /// A save without a lineage is judged by generation and time. The first release, which wrote it, saw only the ring.
+    [[nodiscard]] bool continues(const slot_copy& newer, const slot_copy& older) const {
+        if (newer.id() == 0 || older.id() == 0 || newer.head().generation <= older.head().generation) return false;
+        if (const std::optional<save_lineage>& lineage = newer.head().lineage)
+            return std::find(lineage->ancestors.begin(), lineage->ancestors.end(), older.id()) !=
+                   lineage->ancestors.end();
+        return newer.head().saved_at >= older.head().saved_at && !set_aside(older) &&
+               (newer.in_ring() || (newer.name.kind == copy_kind::branch && !older.head().lineage));
+    }
+
+    void arrange() {
+        const auto generation = [](const slot_copy& copy) { return copy.id() != 0 ? copy.head().generation : 0; };
+        std::sort(copies.begin(), copies.end(),
+                  [&](const slot_copy& a, const slot_copy& b) { return generation(a) < generation(b); });
+        for (slot_copy& copy : copies) {
+            if (copy.id() != 0) copy.order = copy.head().order();
+            for (const slot_copy& older : copies) {
+                if (continues(copy, older)) copy.order = (std::max)(copy.order, older.order);
+            }
+        }
+        const auto rank = [&](const slot_copy& copy) {
+            return std::tuple(copy.id() == 0 && copy.in_ring(), copy.order, generation(copy), copy.id(), copy.in_ring(),
+                              copy.name.kind == copy_kind::branch, copy.name.number);
+        };
+        std::sort(copies.begin(), copies.end(),
+                  [&](const slot_copy& a, const slot_copy& b) { return rank(a) > rank(b); });
+    }
+};
+
+/// From the headers alone.
+inline latest_save latest_among(storage& store, const std::vector<copy_name>& files, const slot_options& options) {
+    latest_save latest;
+    for (const copy_name& name : files) {
+        const std::optional<slot_copy> copy =
+            name.kind != copy_kind::pinned ? open_copy(store, name, options) : std::nullopt;
+        if (copy && copy->id() != 0) latest.note({copy->head().order(), copy->head().saved_at});
+    }
+    return latest;
+}
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,55 @@
+#ifndef KEEPSAKE_WORLD_STATE_CHECK_HPP
+#define KEEPSAKE_WORLD_STATE_CHECK_HPP
+
+#include <keepsake/binary/document.hpp>
+#include <keepsake/world/engine.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+
+// A bridge's `state` may return a view by value. One that returns a copy by mistake looks the same to the compiler.
+namespace keepsake::detail {
+
+/// Empty if it cannot be saved.
+inline bytes bytes_of_state(const saveable& state, const save_options& options) {
+    const erased_object& object = internals::of(state);
+    bytes file;
+    static_cast<void>(write_document(file, *object.target.type->schema, object.write,
+                                     {static_cast<const std::byte*>(object.target.object), object.size}, options));
+    return file;
+}
+
+template <class Engine>
+concept returns_state_by_value = has_state_hook<Engine> && requires(Engine& engine, engine_handle<Engine> actor) {
+    requires !std::is_reference_v<decltype(engine.state(actor))>;
+    requires !std::is_same_v<decltype(engine.state(actor)), saveable>;
+};
+
+/// Returns `load(saveable)`, or an error if what it loaded has gone with a temporary. A view leaves its own bytes as
+/// they are, and costs nothing more. Anything else may still write back as it is destroyed, so the actor is asked.
+template <class Engine, class Load>
+result<void> load_state(Engine& engine, engine_handle<Engine> actor, const save_options& options, const Load& load) {
+    if constexpr (!returns_state_by_value<Engine>) {
+        return with_state(engine, actor, load);
+    } else {
+        bytes loaded;
+        {
+            auto&& state = engine.state(actor);
+            const byte_view own(static_cast<const std::byte*>(address_of(state)),
+                                std::is_empty_v<std::remove_cvref_t<decltype(state)>> ? 0 : sizeof state);
+            const bytes before(own.begin(), own.end());
+            result<void> outcome = load(state_of(state));
+            if (!outcome || std::equal(before.begin(), before.end(), own.begin())) return outcome;
+            loaded = bytes_of_state(state_of(state), options);
+        }
+        if (with_state(engine, actor, [&](const saveable& now) { return bytes_of_state(now, options); }) == loaded)
+            return {};
+        return error(errc::invalid_value, "the bridge's state() returns a copy, so the actor did not get its fields; "
+                                          "return a reference, as in `auto& state(...)`");
+    }
+}
+
+} // namespace keepsake::detail
+
+#endif
