@@ -165,6 +165,7 @@ enum class errc : std::uint8_t {
     missing_key,       ///< The slot is encrypted, and no cipher was given.
     wrong_key,         ///< The key is not the slot's, or the slot was edited.
     section_too_large, ///< A section inflates past `limits::max_memory` or `max_inflation`.
+    not_captured,      ///< A world was saved while actors that were marked dirty had not been captured.
 };
 
 /// A failure: its cause, the field where it happened, and the place in the file.
@@ -13230,9 +13231,10 @@ struct save_line {
     /// The save itself, then the nearest first.
     std::vector<std::uint64_t> ids;
     std::uint64_t generation = 0;
+    /// The first save that held the state at its tip.
+    std::uint64_t origin = 0;
 
     [[nodiscard]] bool has(std::uint64_t id) const { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
-    [[nodiscard]] bool ends_in(std::uint64_t id) const { return !ids.empty() && ids.front() == id; }
 
     /// Takes from the two in turn, so that the recent part of each stays near the front.
     void merge(const save_line& other) {
@@ -13281,6 +13283,7 @@ struct latest_save {
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace keepsake {
 
@@ -13411,6 +13414,14 @@ inline slot_id owner_of(const slot_id& id) {
     name.remove_suffix(word.size());
     if (name.empty()) return {"", id.user};
     return name.ends_with(' ') ? slot_id(std::string(name.substr(0, name.size() - 1)), id.user) : id;
+}
+
+/// A character's own slot, its quicksave and its autosaves.
+inline std::vector<slot_id> possible_family(const slot_id& owner, unsigned autosaves) {
+    std::vector<slot_id> family{owner, side_slot(owner, quicksave_word)};
+    for (unsigned i = 0; i == 0 || i < autosaves; ++i)
+        family.push_back(side_slot(owner, autosave_word, decimal(i + 1)));
+    return family;
 }
 
 /// What `member` of a character's slots is called if `owner` is the character's own.
@@ -13676,7 +13687,11 @@ enum class load_mark : std::uint8_t { none, loaded, altered, failed };
 struct slot_memory {
     load_mark mark = load_mark::none;
     /// What its next save there continues. Without one, that is whatever the slot holds by then.
-    std::optional<save_line> line;
+    std::optional<save_line> line{};
+    /// The game is not known to be playing `line`: it was only seen there, or two sides of a conflict were loaded.
+    bool provisional = false;
+    /// The lost map for which it was last pinned.
+    std::weak_ptr<const void> pinned_for{};
 };
 
 class job_queue;
@@ -13880,6 +13895,12 @@ struct slot_save_options {
     std::function<void(const result<slot_id>&)> on_done{};
 };
 
+struct map_recovery {
+    std::size_t recovered = 0;
+    /// The maps that no slot has as they were. The world saves again once you `forget_map` each.
+    std::vector<std::string> lost{};
+};
+
 /// Follows a background save. Dropping it does not stop the save.
 class save_ticket {
 public:
@@ -14027,6 +14048,8 @@ struct save_lineage {
     KEEPSAKE_SAVEGAME(order) std::int64_t order = 0;
     /// The ids of the saves that this one continues, the nearest first.
     KEEPSAKE_SAVEGAME(ancestors) std::vector<std::uint64_t> ancestors;
+    /// If it only writes another save again, as a new display name does: the first that held this state. Otherwise 0.
+    KEEPSAKE_SAVEGAME(origin) std::uint64_t origin = 0;
 };
 
 struct header_fields {
@@ -14373,6 +14396,8 @@ struct map_content : record_store {
 class map_source : public polymorphic_base {
 public:
     [[nodiscard]] virtual result<bytes> read(const limits& allowed) const = 0;
+    /// Whether the last attempt to read it failed.
+    [[nodiscard]] virtual bool has_failed() const = 0;
 };
 
 /// Copies its object before the first change after `share`. A flag decides, not the use count, which another thread
@@ -14536,14 +14561,20 @@ public:
         const std::lock_guard guard(mutex_);
         if (in_memory_) return section_;
         result<bytes> data = read_blob(scratch_->store, name_, allowed);
+        failed_ = !data || crc32c(*data) != crc_;
         if (!data) return data.error();
-        if (crc32c(*data) != crc_) return error(errc::checksum_mismatch, "the map was damaged in scratch storage");
+        if (failed_) return error(errc::checksum_mismatch, "the map was damaged in scratch storage");
         return packed_section{std::move(*data), section_.codec, section_.raw_size};
     }
 
     [[nodiscard]] result<bytes> read(const limits& allowed) const override {
         result<packed_section> section = packed(allowed);
         return section ? inflate(std::move(*section), codec_.get()) : section.error();
+    }
+
+    [[nodiscard]] bool has_failed() const override {
+        const std::lock_guard guard(mutex_);
+        return failed_;
     }
 
     [[nodiscard]] std::uint64_t raw_size() const noexcept { return section_.raw_size; }
@@ -14558,6 +14589,7 @@ public:
         const std::lock_guard guard(mutex_);
         in_memory_ = !write_blob(scratch_->store, name_, data);
         if (in_memory_) section_.data = data;
+        failed_ = false;
     }
 
     /// The same records in a new page in scratch storage; null if they are there already.
@@ -14574,6 +14606,7 @@ private:
     /// Guards where the bytes are, which a save on another thread may change.
     mutable std::mutex mutex_;
     mutable bool in_memory_ = true;
+    mutable bool failed_ = false;
     mutable packed_section section_;
     std::shared_ptr<const codec> codec_;
     std::shared_ptr<scratch_session> scratch_;
@@ -14823,8 +14856,9 @@ struct slot_copy {
     /// Null if it could not be opened.
     std::unique_ptr<slot_reader> file{};
     std::optional<error> problem{};
-    /// The store lists it but does not find it. It may well be sound, so nothing replaces it.
+    /// The store lists it but cannot read it, or does not even find it. It may well be sound, so nothing replaces it.
     bool unread = false;
+    bool missing = false;
     bool checked = false;
     /// Its own order, or that of a save that it continues if that is higher.
     std::int64_t order = INT64_MIN;
@@ -14836,6 +14870,9 @@ struct slot_copy {
         return id() == 0 && name.kind == copy_kind::branch ? name.number : id();
     }
     [[nodiscard]] const slot_header& head() const noexcept { return file->head; }
+    [[nodiscard]] std::uint64_t origin() const noexcept {
+        return id() != 0 && head().lineage && head().lineage->origin != 0 ? head().lineage->origin : id();
+    }
     [[nodiscard]] bool in_ring() const noexcept { return name.kind == copy_kind::ring; }
     [[nodiscard]] bool damaged() const noexcept { return problem && is_damage(*problem); }
     /// Whether a load goes on to the next file.
@@ -14865,22 +14902,28 @@ struct slot_copy {
     }
 };
 
-/// Reads its header. Empty if the file has been removed since it was listed.
-inline std::optional<slot_copy> open_copy(storage& store, const copy_name& name, const slot_options& options) {
+inline slot_copy read_header_of(storage& store, const copy_name& name, const slot_options& options) {
     slot_copy copy{name};
     auto blob = store.open(name.blob);
-    if (blob) {
-        copy.file = std::make_unique<slot_reader>(std::move(*blob), options);
-        if (const result<void> read = copy.file->read_header(); !read) copy.problem = read.error();
-    } else if (blob.error().code() != errc::not_found) {
-        copy.problem = blob.error();
-    } else {
-        const auto blobs = store.list();
-        if (blobs && std::find(blobs->begin(), blobs->end(), name.blob) == blobs->end()) return std::nullopt;
-        copy.unread = true;
-        copy.problem.emplace(errc::io_error,
-                             join({"the store lists ", name.blob, " but cannot read it: ", blob.error().reason()}));
+    if (blob) copy.file = std::make_unique<slot_reader>(std::move(*blob), options);
+    if (const result<void> read = blob ? copy.file->read_header() : blob.error(); !read) {
+        const errc code = read.error().code();
+        copy.problem = read.error();
+        copy.missing = code == errc::not_found;
+        copy.unread = copy.missing || code == errc::io_error || code == errc::access_denied;
     }
+    return copy;
+}
+
+/// Empty if the file has been removed since it was listed. A file is `unread` only if it fails twice.
+inline std::optional<slot_copy> open_copy(storage& store, const copy_name& name, const slot_options& options) {
+    slot_copy copy = read_header_of(store, name, options);
+    if (copy.unread) copy = read_header_of(store, name, options);
+    if (!copy.missing) return copy;
+    const auto blobs = store.list();
+    if (blobs && std::find(blobs->begin(), blobs->end(), name.blob) == blobs->end()) return std::nullopt;
+    copy.problem =
+        error(errc::io_error, join({"the store lists ", name.blob, " but cannot read it: ", copy.problem->reason()}));
     return copy;
 }
 
@@ -14918,12 +14961,10 @@ public:
         for (const copy_name& name : names) {
             std::optional<slot_copy> copy =
                 name.kind != copy_kind::pinned ? open_copy(store, name, options) : std::nullopt;
-            if (!copy) continue;
-            if (name.kind == copy_kind::stray && (copy->id() == 0 || (!copy->check_whole() && copy->damaged())))
-                continue;
-            copies.push_back(std::move(*copy));
+            if (copy && (name.kind != copy_kind::stray || copy->id() != 0)) copies.push_back(std::move(*copy));
         }
         arrange();
+        drop_damaged_strays();
     }
 
     /// In the order that a load tries them. A file of the ring whose header cannot be read might be the latest, and
@@ -14962,7 +15003,9 @@ public:
         });
     }
 
-    [[nodiscard]] save_line line_of(const slot_copy& tip) const { return widened({{tip.id()}, tip.head().generation}); }
+    [[nodiscard]] save_line line_of(const slot_copy& tip) const {
+        return widened({{tip.id()}, tip.head().generation, tip.origin()});
+    }
 
     /// Adds all that the files say of the line's past.
     [[nodiscard]] save_line widened(save_line line) const {
@@ -14976,6 +15019,14 @@ public:
             line.merge(past);
         }
         return line;
+    }
+
+    /// Also takes in any save that only writes the line's own state again.
+    [[nodiscard]] save_line brought_up_to_date(save_line line) const {
+        for (const slot_copy& copy : copies) {
+            if (line.origin != 0 && copy.origin() == line.origin) line.merge(line_of(copy));
+        }
+        return widened(std::move(line));
     }
 
     /// The saves that are neither in `line` nor continued by another, the latest first. It reads them whole, and leaves
@@ -15052,6 +15103,18 @@ private:
                    lineage->ancestors.end();
         return newer.head().saved_at >= older.head().saved_at && !set_aside(older) &&
                (newer.in_ring() || (newer.name.kind == copy_kind::branch && !older.head().lineage));
+    }
+
+    /// A sync tool's copy counts only if it is sound. One that another save continues need not be read to find out.
+    void drop_damaged_strays() {
+        for (std::size_t i = 0; i < copies.size();) {
+            slot_copy& copy = copies[i];
+            const auto is_later = [&](const slot_copy& other) { return continues(other, copy); };
+            if (copy.name.kind == copy_kind::stray && std::none_of(copies.begin(), copies.end(), is_later) &&
+                !copy.check_whole() && copy.damaged())
+                copies.erase(copies.begin() + static_cast<std::ptrdiff_t>(i));
+            else ++i;
+        }
     }
 
     void arrange() {
@@ -15224,6 +15287,8 @@ struct next_save {
     bool played_on = false;
     /// Whether it needs a lineage even as the first in its slot.
     bool has_rivals = false;
+    /// See `save_lineage`.
+    std::uint64_t origin = 0;
 };
 
 class locking_job : public slot_job {
@@ -15262,10 +15327,10 @@ protected:
         }
         if (head.generation > last_generation)
             return error(errc::limit_exceeded, "the slot has run out of generations; copy it to another name");
-        save_line line{saves.ancestors_from(next.continues), head.generation};
+        save_line line{saves.ancestors_from(next.continues), head.generation, next.continues.origin};
         head.lineage.reset();
         if (head.generation != 1 || next.order != head.saved_at || next.has_rivals)
-            head.lineage = {next.order, line.ids};
+            head.lineage = {next.order, line.ids, next.origin};
 
         const auto blob =
             queue.store.create(copy_name::of(slot, copy_kind::ring, saves.next_in_ring(next.keep, ring)).blob);
@@ -15277,15 +15342,14 @@ protected:
         if (!written) return written;
         // A write that reports failure may have landed, and must not then look like another machine's.
         line.ids.insert(line.ids.begin(), out.id());
-        if (next.played_on) queue.memory[slot].line = std::move(line);
+        slot_memory unused;
+        slot_memory& memory = next.played_on ? queue.memory[slot] : unused;
+        save_line& playing = memory.line.emplace(std::move(line));
+        memory.provisional = false;
         saves.copies.clear();
-        return (*blob)->finish();
-    }
-
-    /// Whether this run's next save to the slot would continue this one.
-    static bool played_from(job_queue& queue, const slot_copy& save) {
-        const std::optional<save_line>& line = queue.memory[save.name.id].line;
-        return line && line->ends_in(save.id());
+        written = (*blob)->finish();
+        if (written) playing.origin = next.origin != 0 ? next.origin : out.id();
+        return written;
     }
 
     /// Copies a file to the slot's next numbered pin. With `make_room` it first removes pins, but never the earliest.
@@ -15337,20 +15401,28 @@ protected:
                 if (!copy->damaged()) victims.push_back(copy->name.blob);
             }
         }
+        std::erase_if(victims, [&](const std::string& blob) { return removed_.contains(blob); }); // yet still listed
         if (!victims.empty()) {
+            removed_.insert(victims.front());
             if (const result<void> removed = queue.store.remove(victims.front()); !removed) return removed.error();
         }
         if (victims.size() <= 1) queue.memory[slot] = {load_mark::none, save_line()};
         return victims.size() <= 1;
     }
 
+    /// A sync tool's damaged copy does not make a slot.
+    static bool exists(job_queue& queue, const std::vector<copy_name>& files) {
+        return !pinned_among(files).empty() || !slot_saves(queue.store, files, queue.options).copies.empty();
+    }
+
     /// Those of a character's slot, quicksave and autosaves that have files, with its own slot last.
-    static result<std::vector<slot_id>> family_of(storage& store, const slot_id& member) {
-        const result<slot_catalog> catalog = catalog_of(store);
+    static result<std::vector<slot_id>> family_of(job_queue& queue, const slot_id& member) {
+        const result<slot_catalog> catalog = catalog_of(queue.store);
         if (!catalog) return catalog.error();
         std::vector<slot_id> family;
         for (auto entry = catalog->rbegin(); entry != catalog->rend(); ++entry) {
-            if (owner_of(entry->first) == owner_of(member)) family.push_back(entry->first);
+            if (owner_of(entry->first) == owner_of(member) && exists(queue, entry->second))
+                family.push_back(entry->first);
         }
         return family;
     }
@@ -15358,6 +15430,7 @@ protected:
 private:
     std::map<slot_id, std::unique_ptr<storage_lock>> locks_;
     std::set<std::string> branched_;
+    std::set<std::string> removed_;
 };
 
 } // namespace keepsake::detail
@@ -15554,6 +15627,8 @@ public:
     bool insist = false;
     /// Whether the world that is being saved has migrated or lost something since it was loaded.
     bool altered = false;
+    /// The last map that the world had to forget because it was lost. The save that this one replaces may have it.
+    std::shared_ptr<const void> lost_map;
 
     result<bool> step(job_queue& queue) override {
         if (written_) return tidy(queue);
@@ -15567,7 +15642,7 @@ public:
         }
         if (!to_pin_.empty()) return pin_next(queue, *files, saves);
 
-        const save_line line = saves.widened(line_.value_or(save_line()));
+        const save_line line = saves.brought_up_to_date(line_.value_or(save_line()));
         if (result<bool> safe = pin_rivals(queue, saves, line); !safe || !*safe) return safe;
         const slot_copy* parent = parent_in(saves, line, whole.value_or(nullptr));
         const bool untidy = !whole || std::any_of(files->begin(), files->end(),
@@ -15576,6 +15651,7 @@ public:
                                              [&](slot_writer& out) { return fill(queue, out, parent); });
         if (!done) return done.error();
         if (load_mark& mark = queue.memory[id].mark; mark == load_mark::failed) mark = load_mark::none;
+        queue.memory[id].pinned_for = lost_map;
         written_ = true;
         replaces_unreadable_ = !whole;
         return !untidy;
@@ -15590,7 +15666,9 @@ private:
         id = fresh ? fresh_slot(*catalog, id.user, head.display_name) : oldest_autosave(queue, *catalog, owner_of(id));
         result<std::vector<copy_name>> files = files_of(queue, id);
         if (fresh && files && !files->empty()) return error(errc::busy, "another process has just taken this name");
-        if (fresh) queue.memory.erase(id);
+        if (!fresh) return files;
+        for (const slot_id& member : possible_family(id, queue.options.autosaves))
+            queue.memory[member] = {load_mark::none, save_line()};
         return files;
     }
 
@@ -15600,7 +15678,9 @@ private:
         const slot_copy* current = whole.value_or(nullptr);
         std::optional<error> obstacle = whole ? std::nullopt : std::optional(whole.error());
         for (const slot_copy& copy : saves.copies) {
-            if (copy.unread && current == nullptr && !obstacle) obstacle = copy.problem;
+            // A load would have reported it. Without one, the file may be what this save should continue.
+            const bool unheeded = copy.in_ring() && !copy.missing && !memory.line;
+            if (copy.unread && (current == nullptr || unheeded) && !obstacle) obstacle = copy.problem;
         }
         if (!insist && !saves.copies.empty() && (memory.mark == load_mark::failed || obstacle)) {
             return error(errc::protected_save,
@@ -15613,7 +15693,8 @@ private:
             if (result<void> taken = take_header(parent); !taken) return taken;
         }
         const bool changed = memory.mark == load_mark::failed || memory.mark == load_mark::altered ||
-                             (memory.mark == load_mark::loaded && altered);
+                             (memory.mark == load_mark::loaded && altered) ||
+                             (lost_map && memory.pinned_for.lock() != lost_map);
         for (const slot_copy& copy : saves.copies) {
             if (current == nullptr ? copy.in_ring() && copy.file : changed && &copy == parent)
                 to_pin_.push_back(copy.name.blob);
@@ -15655,7 +15736,9 @@ private:
 
     /// After every save of this user's. Where a header costs a whole blob, the other slots are read only once.
     std::int64_t next_order(job_queue& queue, const slot_saves& saves) const {
-        if (queue.store.ranged_reads()) queue.latest.erase(id.user);
+        const auto unread = [](const slot_copy& copy) { return copy.unread; };
+        if (queue.store.ranged_reads() && std::none_of(saves.copies.begin(), saves.copies.end(), unread))
+            queue.latest.erase(id.user);
         latest_save unsurveyed;
         const auto catalog = queue.latest.contains(id.user) ? slot_catalog() : catalog_of(queue.store);
         latest_save& latest = catalog ? queue.latest[id.user] : unsurveyed;
@@ -15695,7 +15778,7 @@ private:
         }
         return {cause.code(),
                 join({"scratch storage has lost maps that no slot has in that state: ", names, " (", cause.reason(),
-                      "); to save the rest, call recover_maps, and forget_map for each name that it gives"})};
+                      "); to save the rest, forget_map each of them; recover_maps lists them"})};
     }
 
     /// Removes the branches that another save continues. A file of a newer format would hide the new save, and is
@@ -16665,6 +16748,7 @@ result<map_content<Transform>> unpack_content(const std::vector<presence>& state
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -16730,6 +16814,10 @@ struct world_state {
     bool altered = false;
     /// Whether it came from a save.
     bool loaded = false;
+    /// The last map that was forgotten after it could not be read.
+    std::shared_ptr<const map_source> lost_map;
+    /// Threads may save one const world at once, and a save can raise an incident.
+    std::mutex saving;
 
     /// Once, until the incidents are taken.
     void note_incident(error incident) {
@@ -16739,11 +16827,12 @@ struct world_state {
 
     /// Call it as the world is saved.
     void note_uncaptured() {
+        const std::lock_guard guard(saving);
         for (std::size_t i = 0; i < maps.size(); ++i) {
             map_type& map = maps[i];
             if (map.forgotten || !(std::exchange(map.left_dirty, false) || (map.visit && !map.visit->dirty.empty())))
                 continue;
-            note_incident({errc::abandoned,
+            note_incident({errc::not_captured,
                            "the world was saved without the changes of actors that were marked dirty; "
                            "capture them before you save, and before you leave the map",
                            map.name()});
@@ -17029,6 +17118,7 @@ result<void> forget_map(world_state<Id, Transform>& world, std::uint32_t number)
         else if (world.actors.find(id) == actor_place{number, slot}) forget_departure(world, id);
     }
     for (const std::string& name : index.names) world.map_numbers.erase(name);
+    if (map.source && map.source->has_failed()) world.lost_map = map.source;
     map.source.reset();
     map.visit.reset();
     map.departed.clear();
@@ -17875,6 +17965,7 @@ private:
 #define KEEPSAKE_WORLD_STATE_CHECK_HPP
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <type_traits>
 
@@ -17890,17 +17981,21 @@ inline bytes bytes_of_state(const saveable& state, const save_options& options) 
     return file;
 }
 
+/// A type with a destructor that is neither made nor assigned as values are is taken to write itself back.
+template <class State>
+concept could_be_a_copy = !std::is_reference_v<State> && !std::is_same_v<State, saveable> &&
+                          (std::is_trivially_destructible_v<State> || std::semiregular<std::remove_const_t<State>>);
+
 template <class Engine>
-concept returns_state_by_value = has_state_hook<Engine> && requires(Engine& engine, engine_handle<Engine> actor) {
-    requires !std::is_reference_v<decltype(engine.state(actor))>;
-    requires !std::is_same_v<decltype(engine.state(actor)), saveable>;
+concept may_return_a_copy = has_state_hook<Engine> && requires(Engine& engine, engine_handle<Engine> actor) {
+    requires could_be_a_copy<decltype(engine.state(actor))>;
 };
 
 /// Returns `load(saveable)`, or an error if what it loaded has gone with a temporary. A view leaves its own bytes as
-/// they are, and costs nothing more. Anything else may still write back as it is destroyed, so the actor is asked.
+/// they are, and costs nothing more. For anything else the actor is asked again.
 template <class Engine, class Load>
 result<void> load_state(Engine& engine, engine_handle<Engine> actor, const save_options& options, const Load& load) {
-    if constexpr (!returns_state_by_value<Engine>) {
+    if constexpr (!may_return_a_copy<Engine>) {
         return with_state(engine, actor, load);
     } else {
         bytes loaded;
@@ -18723,8 +18818,8 @@ private:
             state_->retitle_maps();
         } else if (!settings().renames.includes(old.settings().renames) ||
                    !settings().classes.includes(old.settings().classes)) {
-            state_->note_incident({errc::abandoned, "assigning a loaded world has dropped calls of rename_map or "
-                                                    "redirect_class; make them again, or use load_into"});
+            state_->note_incident({errc::ambiguous_name, "assigning a loaded world has dropped calls of rename_map or "
+                                                         "redirect_class; make them again, or use load_into"});
         }
     }
 
@@ -18790,6 +18885,7 @@ result<void> take_snapshot(save_job& job, const saved_world<Id, Transform>& sour
     world_state<Id, Transform>& world = *internals::of(source);
     const limits allowed = options.limits;
     job.altered = world.altered;
+    job.lost_map = world.lost_map;
     world.note_uncaptured();
     job.sections.reserve(job.sections.size() + 1 + 2 * world.maps.size());
     job.sections.push_back(
@@ -18892,17 +18988,17 @@ result<std::size_t> page_out_maps(world_state<Id, Transform>& world, const std::
     return count;
 }
 
-/// The names of the maps that stay lost.
 template <class Id, class Transform>
-result<std::vector<std::string>> recover_pages(world_state<Id, Transform>& world, page_recovery& recovery) {
-    std::vector<std::string> lost;
+result<map_recovery> recover_pages(world_state<Id, Transform>& world, page_recovery& recovery, const limits& allowed) {
+    map_recovery outcome;
     for (const map_data<Id, Transform>& map : world.maps) {
-        if (map.content || map.forgotten) continue;
+        if (map.content || map.forgotten || page_of(map.source)->packed(allowed)) continue;
         const result<packed_section> found = recovery.fetch(*page_of(map.source));
-        if (!found && !is_lost(found.error())) return found.error().within(map.name());
-        if (!found) lost.push_back(map.name());
+        if (found) ++outcome.recovered;
+        else if (is_lost(found.error())) outcome.lost.push_back(map.name());
+        else return found.error().within(map.name());
     }
-    return lost;
+    return outcome;
 }
 
 } // namespace keepsake::detail
@@ -18940,9 +19036,9 @@ public:
             if (!done) return done.error();
             return copied_ == pairs_.size() && extras_.empty() && (!move || from == id);
         }
-        result<bool> gone = remove_one(queue, pairs_[removed_].first);
+        result<bool> gone = remove_one(queue, pairs_[emptied_].first);
         if (!gone || !*gone) return gone;
-        return ++removed_ == pairs_.size();
+        return ++emptied_ == pairs_.size();
     }
 
 private:
@@ -18955,8 +19051,8 @@ private:
         if (whole_family) {
             if (owner_of(id) != id) return error(errc::invalid_value, "this is the name of a quicksave or an autosave");
             from = owner_of(from);
-            auto family = family_of(queue.store, from);
-            auto occupied = family ? family_of(queue.store, id) : family.error();
+            auto family = family_of(queue, from);
+            auto occupied = family ? family_of(queue, id) : family.error();
             if (!occupied) return occupied.error();
             if (family->empty()) return no_such_slot(from);
             sources = std::move(*family);
@@ -18969,9 +19065,7 @@ private:
         for (const slot_id& target : targets) {
             const auto files = files_of(queue, target);
             if (!files) return files.error();
-            const bool taken =
-                !pinned_among(*files).empty() || !slot_saves(queue.store, *files, queue.options).copies.empty();
-            if (taken && (from != id || !move))
+            if (exists(queue, *files) && (from != id || !move))
                 return error(errc::duplicate_id, join({"there is a slot called \"", target.name, "\" already"}));
         }
         for (std::size_t i = 1; i < sources.size(); ++i) { // the first is checked as it is copied
@@ -19011,10 +19105,12 @@ private:
             const result<bool> safe = pin_rivals(queue, saves, next.continues);
             if (!safe || !*safe) return safe ? result<void>() : safe.error();
             next.keep = &current;
-            next.played_on = played_from(queue, current);
+            next.origin = current.origin();
         } else {
-            queue.memory[target] = {move ? queue.memory[source].mark : load_mark::none, std::nullopt};
-            next.played_on = move && played_from(queue, current);
+            const slot_memory before = move ? queue.memory[source] : slot_memory();
+            // Unless the game was playing this save, its next one there continues nothing.
+            queue.memory[target] = {before.mark, before.line ? std::optional(save_line()) : std::nullopt};
+            next.played_on = before.line && saves.brought_up_to_date(*before.line).has(current.id());
             if (move) list_extras(*files, saves, current, target, next);
         }
         ++copied_;
@@ -19046,7 +19142,7 @@ private:
     std::vector<slot_pair> pairs_;
     std::vector<std::pair<copy_name, copy_name>> extras_;
     std::size_t copied_ = 0;
-    std::size_t removed_ = 0;
+    std::size_t emptied_ = 0;
 };
 
 } // namespace keepsake::detail
@@ -19067,19 +19163,19 @@ public:
 
     result<bool> step(job_queue& queue) override {
         if (doomed_.empty()) {
-            auto found = whole_family ? family_of(queue.store, id) : std::vector<slot_id>{id};
+            auto found = whole_family ? family_of(queue, id) : std::vector<slot_id>{id};
             if (!found) return found.error();
             doomed_ = std::move(*found);
             if (doomed_.empty()) return true;
         }
-        result<bool> gone = remove_one(queue, doomed_[removed_]);
+        result<bool> gone = remove_one(queue, doomed_[emptied_]);
         if (!gone || !*gone) return gone;
-        return ++removed_ == doomed_.size();
+        return ++emptied_ == doomed_.size();
     }
 
 private:
     std::vector<slot_id> doomed_;
-    std::size_t removed_ = 0;
+    std::size_t emptied_ = 0;
 };
 
 } // namespace keepsake::detail
@@ -19113,13 +19209,20 @@ public:
         const slot_copy& kept = **found;
         chosen = branch_id{kept.id()};
 
-        next_save next{kept.head(), saves.line_of(kept), kept.order, &kept, played_from(queue, kept)};
+        next_save next{.head = kept.head(),
+                       .continues = saves.line_of(kept),
+                       .order = kept.order,
+                       .keep = &kept,
+                       .played_on = queue.memory[id].provisional,
+                       .origin = kept.origin()};
         const std::vector<slot_copy*> losers = saves.conflicts_with(kept);
         for (auto loser = losers.rbegin(); loser != losers.rend(); ++loser) {
             const slot_copy& copy = **loser;
+            if (copy.unread) continue;
             if (!pinned_.has(copy.branch()) && !copy.damaged()) {
                 pinned_.ids.push_back(copy.branch());
-                if (const result<void> aside = pin(queue, *files, copy, true); !aside) return aside.error();
+                if (const result<void> aside = pin(queue, *files, copy, pinned_.ids.size() == 1); !aside)
+                    return aside.error();
                 return false;
             }
             if (!copy.damaged())
@@ -19127,7 +19230,7 @@ public:
             next.order = (std::max)(next.order, copy.order);
         }
         for (const slot_copy& copy : saves.copies) {
-            if (!copy.in_ring()) leftovers_.push_back(copy.name.blob);
+            if (!copy.in_ring() && !copy.unread) leftovers_.push_back(copy.name.blob);
         }
         written_ = true;
         if (losers.empty() && kept.in_ring()) return leftovers_.empty();
@@ -19195,6 +19298,8 @@ struct found_save {
     std::optional<error> problem;
     /// For a load, what the game's next save to the slot continues.
     save_line line;
+    /// Whether the load took the current save or another side of a conflict, or else a backup.
+    bool is_backup = false;
 };
 
 using header_use = std::function<result<void>(const slot_header&)>;
@@ -19273,7 +19378,8 @@ inline result<found_save> find_file(storage& store, const slot_id& id, const std
             found.fallbacks.push_back(used.error().within(id.name));
             continue;
         }
-        const bool is_backup = !by_branch && (pinned || which.back != 0);
+        const bool is_backup = !by_branch && (pinned ? copy.name.kind != copy_kind::branch : which.back != 0);
+        found.is_backup = is_backup;
         const slot_copy* tip = is_backup ? saves.latest() : &copy;
         found.branch = branch_id{copy.id()};
         found.line = is_backup ? saves.line_unloaded(tip) : saves.line_of(copy);
@@ -19382,8 +19488,7 @@ public:
         if (!queue_->idle())
             return error(errc::pending, "earlier changes are waiting for the store to commit; keep calling update",
                          id.name);
-        const bool by_branch = which.branch != branch_id::current;
-        const bool current = !by_branch && !which.pinned && which.back == 0;
+        const bool current = which.branch == branch_id::current && !which.pinned && which.back == 0;
         const auto blobs = queue_->store.list();
         result<found_save> found =
             blobs ? find_file(queue_->store, id, files_among(*blobs, id), options(), which, use) : blobs.error();
@@ -19394,8 +19499,8 @@ public:
         }
         if (current || memory.mark != load_mark::failed)
             memory.mark = alters(changes) ? load_mark::altered : load_mark::loaded;
-        if (current || by_branch || !memory.line) memory.line = found->line;
-        if (current || by_branch) note_family(id, *blobs);
+        note_line(memory, *found, current);
+        if (!found->is_backup) note_family(id, *blobs);
         note_made(id.user, found->made);
         return found;
     }
@@ -19462,18 +19567,10 @@ public:
         return wait(push(std::move(job)));
     }
 
-    /// `use` gives the names of the maps that stay lost. The slots of this run may have earlier states of those, so
-    /// each is then pinned before its next save.
-    result<std::vector<std::string>>
-    recover(const std::function<result<std::vector<std::string>>(page_recovery&)>& use) {
+    result<map_recovery> recover(const std::function<result<map_recovery>(page_recovery&)>& use) {
         const auto lock = drained();
         page_recovery recovery(queue_->store, options());
-        result<std::vector<std::string>> lost = use(recovery);
-        if (!lost || lost->empty()) return lost;
-        for (auto& [id, memory] : queue_->memory) {
-            if (memory.line && memory.mark != load_mark::failed) memory.mark = load_mark::altered;
-        }
-        return lost;
+        return use(recovery);
     }
 
     /// Null without scratch storage.
@@ -19504,22 +19601,31 @@ private:
         return ticket;
     }
 
+    /// A game that has loaded two sides of a conflict may play either, so it continues only what they share.
+    static void note_line(slot_memory& memory, const found_save& found, bool current) {
+        if (current || !memory.line) {
+            memory.line = found.line;
+            memory.provisional = found.is_backup;
+        } else if (!found.is_backup) {
+            save_line& line = *memory.line;
+            memory.provisional = std::erase_if(line.ids, [&](std::uint64_t id) { return !found.line.has(id); }) != 0 ||
+                                 memory.provisional;
+            if (memory.provisional) line.origin = 0;
+            else line = found.line;
+        }
+    }
+
     /// A game that continues from an autosave will save to the character's other slots too. What is written there
-    /// after this moment is another run's.
+    /// after this run has first seen them is another run's.
     void note_family(const slot_id& loaded, const std::vector<std::string>& blobs) {
-        const slot_id owner = owner_of(loaded);
-        std::vector<slot_id> family{owner, side_slot(owner, quicksave_word)};
-        for (unsigned i = 0; i < (std::max)(options().autosaves, 1U); ++i)
-            family.push_back(side_slot(owner, autosave_word, decimal(i + 1)));
-        for (const slot_id& id : family) {
-            if (id == loaded) continue;
-            std::optional<save_line>& line = queue_->memory[id].line;
-            line.reset();
-            if (!queue_->store.ranged_reads()) continue;
+        for (const slot_id& id : possible_family(owner_of(loaded), options().autosaves)) {
+            slot_memory& memory = queue_->memory[id];
+            if (memory.line || !queue_->store.ranged_reads()) continue;
             slot_saves saves(queue_->store, files_among(blobs, id), options());
             const auto unknown = [](const slot_copy& copy) { return copy.id() == 0 && !copy.damaged(); };
-            if (std::none_of(saves.copies.begin(), saves.copies.end(), unknown))
-                line = saves.line_unloaded(saves.latest());
+            if (std::any_of(saves.copies.begin(), saves.copies.end(), unknown)) continue;
+            memory.line = saves.line_unloaded(saves.latest());
+            memory.provisional = true;
         }
     }
 
@@ -19691,9 +19797,7 @@ public:
     }
 
     /// Ends the slot's conflicts: `keep` becomes its current save, and the other sides ordinary pinned backups.
-    result<slot_id> settle(slot_id id, branch_id keep = branch_id::current) {
-        return core_.settle(std::move(id), keep);
-    }
+    result<slot_id> settle(slot_id id, branch_id keep) { return core_.settle(std::move(id), keep); }
 
     /// Copies the current save. `to` must be free.
     result<slot_id> copy(slot_id from, slot_id to, std::optional<std::string> display_name = std::nullopt) {
@@ -19727,12 +19831,11 @@ public:
                        : session.error();
     }
 
-    /// For when scratch storage has lost pages. It takes each map back from any slot that has it unchanged, and returns
-    /// the names of those that stay lost. Once you `forget_map` each of them, the world saves again.
+    /// For when scratch storage has lost pages. It takes each map back from any slot that has it unchanged.
     template <class Id, class Transform>
-    result<std::vector<std::string>> recover_maps(saved_world<Id, Transform>& world) {
+    result<map_recovery> recover_maps(saved_world<Id, Transform>& world) {
         return core_.recover([&](detail::page_recovery& recovery) {
-            return detail::recover_pages(*detail::internals::of(world), recovery);
+            return detail::recover_pages(*detail::internals::of(world), recovery, core_.options().limits);
         });
     }
 
@@ -19985,7 +20088,6 @@ private:
 #ifndef KEEPSAKE_STORAGE_UNLISTED_STORAGE_HPP
 #define KEEPSAKE_STORAGE_UNLISTED_STORAGE_HPP
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -19999,10 +20101,11 @@ private:
 namespace keepsake {
 
 /// The base for a store of whole blobs that cannot list them, such as Unreal's. It keeps their names in two more blobs,
-/// which it writes in turn. Implement `read_blob`, `remove` and the two functions below.
+/// each a copy of the other. Implement `read_blob`, `remove` and the two functions below.
 class unlisted_storage : public whole_blob_storage {
 public:
     virtual result<bool> contains(const std::string& name) = 0;
+    /// Your store's own write, which `write_blob` calls once it has noted the name.
     virtual result<void> put_blob(const std::string& name, bytes data) = 0;
 
     /// The name is noted first, so that a crash cannot leave a blob that is never listed.
@@ -20031,12 +20134,13 @@ public:
     }
 
 private:
-    /// Each half is a checksum, a serial number and a line for each name.
-    static constexpr std::size_t lead = 12;
-    static std::string half(std::uint64_t serial) { return serial % 2 == 0 ? "catalog.0" : "catalog.1"; }
+    /// Each half is a checksum and a line for each name.
+    static constexpr std::size_t lead = 4;
+    static std::string half(std::uint64_t parity) { return parity == 0 ? "catalog.0" : "catalog.1"; }
 
     struct catalog {
-        std::uint64_t serial = 0;
+        /// The half to write first: a damaged one, so that the last sound one is never at risk.
+        std::uint64_t first = 0;
         std::set<std::string> names;
     };
 
@@ -20050,9 +20154,13 @@ private:
             if (!*present) continue;
             const auto data = read_blob(half(parity));
             if (!data) return error(errc::io_error, data.error().reason(), half(parity));
-            torn += take_half(**data, known) ? 0 : 1;
+            if (take_half(**data, known)) continue;
+            known.first = parity;
+            ++torn;
         }
-        if (torn == 2) return error(errc::checksum_mismatch, "the blobs catalog.0 and catalog.1 are both damaged");
+        if (torn == 2)
+            return error(errc::checksum_mismatch,
+                         "the blobs catalog.0 and catalog.1 are both damaged; remove them to start a new catalog");
         for (auto name = known.names.begin(); name != known.names.end();) {
             const result<bool> present = contains(*name);
             if (!present) return present.error();
@@ -20064,7 +20172,6 @@ private:
     static bool take_half(byte_view data, catalog& known) {
         if (data.size() < lead || detail::load_le<std::uint32_t>(data.data()) != detail::crc32c(data.subspan(4)))
             return false;
-        known.serial = (std::max)(known.serial, detail::load_le<std::uint64_t>(data.data() + 4));
         std::string_view lines = detail::as_text(data.subspan(lead));
         for (std::size_t end = 0; (end = lines.find('\n')) != std::string_view::npos; lines.remove_prefix(end + 1))
             known.names.emplace(lines.substr(0, end));
@@ -20073,10 +20180,11 @@ private:
 
     result<void> write_catalog(const catalog& known) {
         bytes data(lead);
-        detail::store_le(data.data() + 4, known.serial + 1);
         for (const std::string& name : known.names) detail::append_bytes(data, detail::as_bytes(name + '\n'));
         detail::store_le(data.data(), detail::crc32c(byte_view(data).subspan(4)));
-        return put_blob(half(known.serial + 1), std::move(data));
+        if (result<void> written = put_blob(half(known.first), data); !written) return written;
+        if (const result<durability> committed = commit(); !committed) return committed.error();
+        return put_blob(half(1 - known.first), std::move(data));
     }
 
     std::mutex catalog_mutex_;

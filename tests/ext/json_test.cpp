@@ -97,6 +97,15 @@ TEST(Json, WhatALaterKeepsakeAddsComesBack) {
     EXPECT_EQ(round_trip(*store.read_blob("slot").value()), *store.read_blob("slot").value());
 }
 
+TEST(Json, ASlotKeepsItsLineage) {
+    keepsake::memory_storage store;
+    Slots writer(store);
+    for (const char* text : {"old", "new"}) put_text(writer, "a", text).value();
+    const bytes second = *store.read_blob("u0_a.1.sav").value();
+    EXPECT_NE(to_json(second).value().find("ancestors"), std::string::npos);
+    EXPECT_EQ(round_trip(second), second);
+}
+
 TEST(Json, ACompressionLevelThatWasNotListedStillComesBackAndCanBeEdited) {
     keepsake::memory_storage store;
     std::string text;

@@ -86,10 +86,10 @@ TEST_F(Synced, SettlingReachesTheOtherMachineAndKeepsTheLoserAsABackup) {
     EXPECT_EQ(sides(laptop).size(), 1U);
 
     const lines before = desktop.list().value();
-    EXPECT_TRUE(succeeds(at_desk.settle("a")));
+    EXPECT_TRUE(succeeds(at_desk.settle("a", keepsake::branch_id::current)));
     EXPECT_EQ(desktop.list().value(), before);
     EXPECT_TRUE(fails(at_desk.settle("a", keepsake::branch_id{7}), errc::not_found, "branch"));
-    EXPECT_TRUE(fails(at_desk.settle("b"), errc::not_found, "no such slot"));
+    EXPECT_TRUE(fails(at_desk.settle("b", keepsake::branch_id::current), errc::not_found, "no such slot"));
 }
 
 TEST_F(Synced, PlayingOnEachMachineInTurnIsNoConflictEvenHalfSynced) {
@@ -129,6 +129,49 @@ TEST_F(Synced, AWindowThatContinuedFromAnAutosaveDoesNotOverwriteTheOthersSave) 
     play(at_desk, {"50"});
     play(forgotten, {"2", "2"});
     EXPECT_EQ(sides(desktop), (lines{"2", "50"}));
+}
+
+TEST_F(Synced, LookingAtBothSidesLosesNeitherAndSettlingEndsIt) {
+    for (const bool settles : {false, true}) {
+        at_desk.remove("a").value();
+        away.remove("a").value();
+        diverge();
+        const auto loaded = at_desk.load<std::string>("a").value();
+        ASSERT_EQ(text_in(at_desk, "a", {.branch = loaded.conflicts.at(0).branch}), "4");
+        if (settles) at_desk.settle("a", loaded.branch).value();
+        play(at_desk, {"51", "52"});
+        EXPECT_EQ(sides(desktop), settles ? lines{"52"} : (lines{"52", "50", "4"}));
+    }
+}
+
+TEST_F(Synced, PlayingOnFromAPinnedSideKeepsTheOther) {
+    diverge();
+    play(at_desk, {"5"});
+    Slots run(desktop, options);
+    ASSERT_EQ(text_in(run, "a", {.pinned = true}), "50");
+    play(run, {"51", "52"});
+    EXPECT_EQ(sides(desktop), (lines{"52", "5"}));
+}
+
+TEST_F(Synced, NeitherAQuickloadNorARenameAdoptsAnotherWindowsSave) {
+    ASSERT_EQ(at_desk.create({}, std::string("1"))->name, "Save0000");
+    Slots other(desktop, options);
+    play(other, {"theirs"}, "Save0000");
+    play(other, {"their quicksave"}, "Save0000 Quicksave");
+    play(at_desk, {"2", "3"}, "Save0000 Quicksave");
+    ASSERT_EQ(text_in(at_desk, "Save0000 Quicksave"), "3");
+    ASSERT_TRUE(succeeds(at_desk.rename_family("Save0000", "a")));
+    play(at_desk, {"4", "5"});
+    EXPECT_EQ(sides(desktop), (lines{"5", "theirs"}));
+    EXPECT_EQ(sides(desktop, "a Quicksave"), (lines{"3", "their quicksave"}));
+}
+
+TEST_F(Synced, AMenuThatChangesTheDisplayNameMakesNoConflict) {
+    for (int round = 0; round < 3; ++round) {
+        play(at_desk, {"played"});
+        for (const char* name : {"x", "y", "z"}) Slots(desktop, options).rename("a", "a", name).value();
+    }
+    EXPECT_EQ(sides(desktop), lines{"played"});
 }
 
 TEST_F(Synced, GoingBackToABackupIsNoConflictAndFollowsTheCurrentLine) {
@@ -187,7 +230,7 @@ TEST_F(Synced, AConflictOutlivesARollbackARenameAndDamage) {
     const auto conflict = at_desk.peek("b")->conflicts.at(0);
     EXPECT_EQ(conflict.problem.value().code(), errc::checksum_mismatch);
     EXPECT_TRUE(fails(at_desk.settle("b", conflict.branch), errc::checksum_mismatch));
-    ASSERT_TRUE(succeeds(at_desk.settle("b")));
+    ASSERT_TRUE(succeeds(at_desk.settle("b", keepsake::branch_id::current)));
     EXPECT_EQ(sides(desktop, "b"), lines{"7"});
 }
 
@@ -226,6 +269,7 @@ TEST_F(Synced, AFamilyIsRenamedAndRemovedTogether) {
     EXPECT_TRUE(fails(at_desk.rename_family("a", "d Quicksave"), errc::invalid_value));
     EXPECT_TRUE(fails(at_desk.rename_family("x", "y"), errc::not_found));
     EXPECT_EQ(desktop.list()->size(), 5U);
+    desktop.write_blob("u0_a_20-autosave_201.0 (1).sav", raw({1})).value();
     ASSERT_TRUE(succeeds(at_desk.rename_family("a Quicksave", "b")));
     lines names;
     for (const auto& entry : at_desk.list().value()) names.push_back(entry.id.name);

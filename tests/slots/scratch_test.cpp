@@ -94,7 +94,7 @@ TEST_F(BadScratch, APageIsFoundEvenIfASaveHasCompressedItSince) {
     packing.save({.id = "a"}, world).value();
     ASSERT_LT(store.open("u0_a.0.sav").value()->size(), 5000U);
     scratch.wipe();
-    EXPECT_EQ(packing.recover_maps(world).value(), lines{});
+    EXPECT_EQ(packing.recover_maps(world)->recovered, 1U);
     EXPECT_TRUE(succeeds(world.enter("Plain")));
 }
 
@@ -114,10 +114,11 @@ TEST_F(BadScratch, MapsThatStayLostAreNamedAndTheRestCanBeSaved) {
     slots.page_out(world).value();
     scratch.wipe();
     EXPECT_TRUE(fails(slots.save({.id = "a"}, world), errc::not_found, R"("Map0", "Map2")"));
-    const lines lost = slots.recover_maps(world).value();
+    const lines lost = slots.recover_maps(world)->lost;
     EXPECT_EQ(lost, (lines{"Map0", "Map2"}));
     for (const std::string& name : lost) world.forget_map(name).value();
     for (int round = 0; round < 2; ++round) ASSERT_TRUE(succeeds(slots.save({.id = "a"}, world)));
+    EXPECT_EQ(slots.peek("a")->pinned_count, 1U);
     slots.load_into("a", world).value();
     EXPECT_EQ(std::pair(health_in(0), health_in(1)), std::pair(100, 11));
     slots.load_into("a", world, {.pinned = true}).value();

@@ -68,7 +68,7 @@ public:
         const std::size_t action = pick(100);
         if (action < 30) save(machine, window);
         else if (action < 38) crash(machine, window);
-        else if (action < 50) load(window);
+        else if (action < 50) load(machine, window);
         else if (action < 54) restart(machine, window);
         else if (action < 58) settle(machine, window);
         else if (action < 78) sync(machine, machines_[&machine == machines_ ? 1 : 0]);
@@ -179,6 +179,11 @@ private:
         const auto before = Slots(machine.disk).load<int>("a");
         const branch_id parent = window.playing.value_or(before ? before->branch : branch_id::current);
         if (parent != branch_id::current) made.parents.insert(parent);
+        // Settling writes a level again, and a window that is playing that level goes on from there.
+        for (const auto& [name, id] : files_on(machine)) {
+            const bool is_pin = name.starts_with("u0_a.pin") && !name.ends_with(").sav");
+            if (window.playing && !is_pin && saves_.at(id).level == saves_.at(parent).level) made.parents.insert(id);
+        }
         const bool unloaded_conflict = !window.playing && before && !before->conflicts.empty();
         keeping_every_tip(machine, made, [&] {
             const auto outcome = window.slots->save({.id = "a"}, made.level, {.insist = true});
@@ -221,12 +226,13 @@ private:
         for (Window& each : machine.windows) restart(machine, each);
     }
 
-    void load(Window& window) {
+    void load(Machine& machine, Window& window) {
         auto loaded = window.slots->load<int>("a");
         if (!loaded && loaded.error().code() != errc::not_found) window.playing.reset();
         if (!loaded) return;
         window.playing = loaded->branch;
         if (loaded->conflicts.empty() || pick(3) != 0) return;
+        restart(machine, window);
         loaded = window.slots->load<int>("a", {.branch = loaded->conflicts[pick(loaded->conflicts.size())].branch});
         if (loaded) window.playing = loaded->branch;
     }
@@ -247,9 +253,8 @@ private:
         ASSERT_EQ(after.data, made.level);
         ASSERT_EQ(after.conflicts.size(), 0U);
         ASSERT_LE(own_files(machine), 2U);
-        if (window.playing == keep) window.playing = after.branch;
         if (sides.size() > 1) {
-            ASSERT_LE(files_on(machine).size(), 2U + 4U);
+            ASSERT_LE(files_on(machine).size(), 2 + 4 + sides.size() - 2);
         }
     }
 

@@ -9,13 +9,14 @@ using keepsake::result;
 
 struct Cloud : keepsake::memory_storage {
     std::set<std::string> unreadable;
+    errc cause = errc::not_found;
     int reads = 0;
 
     [[nodiscard]] bool ranged_reads() const override { return false; }
     [[nodiscard]] std::uint64_t largest_blob() const override { return 2000; }
     result<std::shared_ptr<const bytes>> read_blob(const std::string& name) override {
         ++reads;
-        if (unreadable.contains(name)) return keepsake::error(errc::not_found, "FileRead gave 0");
+        if (unreadable.contains(name)) return keepsake::error(cause, "FileRead gave 0");
         return memory_storage::read_blob(name);
     }
 };
@@ -53,6 +54,23 @@ TEST_F(CloudStore, ASlotWithNoFileThatReadsIsNotTakenForAnEmptyOne) {
     EXPECT_EQ(text_in(slots, "a", {.branch = slots.peek("a")->conflicts.at(0).branch}), "new");
 }
 
+TEST_F(CloudStore, AnIoErrorInABackupStopsNeitherALoadNorTheSavesAfterIt) {
+    store.unreadable = {"u0_a.0.sav"};
+    store.cause = errc::io_error;
+    Slots run(store);
+    EXPECT_TRUE(fails(put_text(run, "a", "blind"), errc::protected_save, "FileRead"));
+    EXPECT_EQ(run.load<std::string>("a")->fallbacks.size(), 1U);
+    ASSERT_TRUE(succeeds(put_text(run, "a", "newer")));
+    EXPECT_EQ(text_in(run, "a"), "newer");
+}
+
+TEST(StaleListing, DoesNotKeepARemovalGoing) {
+    struct Stale : keepsake::memory_storage {
+        result<lines> list() override { return lines{"u0_a.0.sav", "u0_a.1.sav"}; }
+    } store;
+    EXPECT_TRUE(succeeds(Slots(store).remove("a")));
+}
+
 TEST_F(CloudStore, ASaveOverTheSizeLimitNamesItAndTouchesNothing) {
     EXPECT_TRUE(fails(put_text(slots, "a", std::string(2000, 'x')), errc::storage_full, "at most 2000 bytes"));
     EXPECT_EQ(text_in(slots, "a") + text_in(slots, "a", {.back = 1}), "newold");
@@ -84,7 +102,7 @@ struct Unlisted : keepsake::unlisted_storage {
 };
 
 TEST(UnlistedStore, ListsItsSlotsAfterAnyWriteIsTorn) {
-    for (int fault = 0; fault < 2; ++fault) {
+    for (int fault = 0; fault < 3; ++fault) {
         Unlisted store;
         Slots slots(store);
         for (const char* slot : {"a", "b", "c"}) put_text(slots, slot, "old").value();
@@ -94,6 +112,9 @@ TEST(UnlistedStore, ListsItsSlotsAfterAnyWriteIsTorn) {
         EXPECT_EQ(text_in(slots, "a") + text_in(slots, "c"), "oldold");
         ASSERT_TRUE(succeeds(put_text(slots, "a", "new")));
         EXPECT_EQ(listed(slots), (lines{"a", "c"}));
+        put_text(slots, "d", "last").value();
+        flip(store.blobs, fault == 0 ? "catalog.0" : "catalog.1", 5);
+        EXPECT_EQ(text_in(slots, "d"), "last");
     }
 }
 

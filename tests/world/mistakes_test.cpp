@@ -24,7 +24,7 @@ struct WritesBack {
     explicit WritesBack(Stats& from) : target(&from), health(from.health) {}
     WritesBack(const WritesBack&) = delete;
     WritesBack& operator=(const WritesBack&) = delete;
-    ~WritesBack() { target->health = health; }
+    ~WritesBack() { target->health = std::min(health, 40); }
 
     Stats* target;
     SAVEGAME(health) int health;
@@ -75,7 +75,7 @@ int health_restored_through() {
 
 TEST(WorldMistake, AViewThatIsReturnedByValueIsNone) {
     EXPECT_EQ(health_restored_through<View>(), 42);
-    EXPECT_EQ(health_restored_through<WritesBack>(), 42);
+    EXPECT_EQ(health_restored_through<WritesBack>(), 40);
     EXPECT_EQ(health_restored_through<keepsake::saveable>(), 42);
 }
 
@@ -134,7 +134,7 @@ TEST(WorldMistake, AssigningALoadedWorldKeepsTheRenamesOrSaysThatItHasNot) {
     auto other = reload<World>(before);
     other.redirect_class("a", "b").value();
     world = std::move(other);
-    EXPECT_TRUE(fails(keepsake::result<void>(world.take_incidents().at(0)), errc::abandoned, "rename_map"));
+    EXPECT_TRUE(fails(keepsake::result<void>(world.take_incidents().at(0)), errc::ambiguous_name, "rename_map"));
 
     world.rename_map("Old", "New").value();
     world = World();

@@ -46,6 +46,7 @@ enum class errc : std::uint8_t {
     missing_key,       ///< The slot is encrypted, and no cipher was given.
     wrong_key,         ///< The key is not the slot's, or the slot was edited.
     section_too_large, ///< A section inflates past `limits::max_memory` or `max_inflation`.
+    not_captured,      ///< A world was saved while actors that were marked dirty had not been captured.
 };
 
 /// A failure: its cause, the field where it happened, and the place in the file.

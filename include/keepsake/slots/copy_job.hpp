@@ -29,9 +29,9 @@ public:
             if (!done) return done.error();
             return copied_ == pairs_.size() && extras_.empty() && (!move || from == id);
         }
-        result<bool> gone = remove_one(queue, pairs_[removed_].first);
+        result<bool> gone = remove_one(queue, pairs_[emptied_].first);
         if (!gone || !*gone) return gone;
-        return ++removed_ == pairs_.size();
+        return ++emptied_ == pairs_.size();
     }
 
 private:
@@ -44,8 +44,8 @@ private:
         if (whole_family) {
             if (owner_of(id) != id) return error(errc::invalid_value, "this is the name of a quicksave or an autosave");
             from = owner_of(from);
-            auto family = family_of(queue.store, from);
-            auto occupied = family ? family_of(queue.store, id) : family.error();
+            auto family = family_of(queue, from);
+            auto occupied = family ? family_of(queue, id) : family.error();
             if (!occupied) return occupied.error();
             if (family->empty()) return no_such_slot(from);
             sources = std::move(*family);
@@ -58,9 +58,7 @@ private:
         for (const slot_id& target : targets) {
             const auto files = files_of(queue, target);
             if (!files) return files.error();
-            const bool taken =
-                !pinned_among(*files).empty() || !slot_saves(queue.store, *files, queue.options).copies.empty();
-            if (taken && (from != id || !move))
+            if (exists(queue, *files) && (from != id || !move))
                 return error(errc::duplicate_id, join({"there is a slot called \"", target.name, "\" already"}));
         }
         for (std::size_t i = 1; i < sources.size(); ++i) { // the first is checked as it is copied
@@ -100,10 +98,12 @@ private:
             const result<bool> safe = pin_rivals(queue, saves, next.continues);
             if (!safe || !*safe) return safe ? result<void>() : safe.error();
             next.keep = &current;
-            next.played_on = played_from(queue, current);
+            next.origin = current.origin();
         } else {
-            queue.memory[target] = {move ? queue.memory[source].mark : load_mark::none, std::nullopt};
-            next.played_on = move && played_from(queue, current);
+            const slot_memory before = move ? queue.memory[source] : slot_memory();
+            // Unless the game was playing this save, its next one there continues nothing.
+            queue.memory[target] = {before.mark, before.line ? std::optional(save_line()) : std::nullopt};
+            next.played_on = before.line && saves.brought_up_to_date(*before.line).has(current.id());
             if (move) list_extras(*files, saves, current, target, next);
         }
         ++copied_;
@@ -135,7 +135,7 @@ private:
     std::vector<slot_pair> pairs_;
     std::vector<std::pair<copy_name, copy_name>> extras_;
     std::size_t copied_ = 0;
-    std::size_t removed_ = 0;
+    std::size_t emptied_ = 0;
 };
 
 } // namespace keepsake::detail

@@ -32,7 +32,11 @@ enum class load_mark : std::uint8_t { none, loaded, altered, failed };
 struct slot_memory {
     load_mark mark = load_mark::none;
     /// What its next save there continues. Without one, that is whatever the slot holds by then.
-    std::optional<save_line> line;
+    std::optional<save_line> line{};
+    /// The game is not known to be playing `line`: it was only seen there, or two sides of a conflict were loaded.
+    bool provisional = false;
+    /// The lost map for which it was last pinned.
+    std::weak_ptr<const void> pinned_for{};
 };
 
 class job_queue;

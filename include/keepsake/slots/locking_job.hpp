@@ -33,6 +33,8 @@ struct next_save {
     bool played_on = false;
     /// Whether it needs a lineage even as the first in its slot.
     bool has_rivals = false;
+    /// See `save_lineage`.
+    std::uint64_t origin = 0;
 };
 
 class locking_job : public slot_job {
@@ -71,10 +73,10 @@ protected:
         }
         if (head.generation > last_generation)
             return error(errc::limit_exceeded, "the slot has run out of generations; copy it to another name");
-        save_line line{saves.ancestors_from(next.continues), head.generation};
+        save_line line{saves.ancestors_from(next.continues), head.generation, next.continues.origin};
         head.lineage.reset();
         if (head.generation != 1 || next.order != head.saved_at || next.has_rivals)
-            head.lineage = {next.order, line.ids};
+            head.lineage = {next.order, line.ids, next.origin};
 
         const auto blob =
             queue.store.create(copy_name::of(slot, copy_kind::ring, saves.next_in_ring(next.keep, ring)).blob);
@@ -86,15 +88,14 @@ protected:
         if (!written) return written;
         // A write that reports failure may have landed, and must not then look like another machine's.
         line.ids.insert(line.ids.begin(), out.id());
-        if (next.played_on) queue.memory[slot].line = std::move(line);
+        slot_memory unused;
+        slot_memory& memory = next.played_on ? queue.memory[slot] : unused;
+        save_line& playing = memory.line.emplace(std::move(line));
+        memory.provisional = false;
         saves.copies.clear();
-        return (*blob)->finish();
-    }
-
-    /// Whether this run's next save to the slot would continue this one.
-    static bool played_from(job_queue& queue, const slot_copy& save) {
-        const std::optional<save_line>& line = queue.memory[save.name.id].line;
-        return line && line->ends_in(save.id());
+        written = (*blob)->finish();
+        if (written) playing.origin = next.origin != 0 ? next.origin : out.id();
+        return written;
     }
 
     /// Copies a file to the slot's next numbered pin. With `make_room` it first removes pins, but never the earliest.
@@ -146,20 +147,28 @@ protected:
                 if (!copy->damaged()) victims.push_back(copy->name.blob);
             }
         }
+        std::erase_if(victims, [&](const std::string& blob) { return removed_.contains(blob); }); // yet still listed
         if (!victims.empty()) {
+            removed_.insert(victims.front());
             if (const result<void> removed = queue.store.remove(victims.front()); !removed) return removed.error();
         }
         if (victims.size() <= 1) queue.memory[slot] = {load_mark::none, save_line()};
         return victims.size() <= 1;
     }
 
+    /// A sync tool's damaged copy does not make a slot.
+    static bool exists(job_queue& queue, const std::vector<copy_name>& files) {
+        return !pinned_among(files).empty() || !slot_saves(queue.store, files, queue.options).copies.empty();
+    }
+
     /// Those of a character's slot, quicksave and autosaves that have files, with its own slot last.
-    static result<std::vector<slot_id>> family_of(storage& store, const slot_id& member) {
-        const result<slot_catalog> catalog = catalog_of(store);
+    static result<std::vector<slot_id>> family_of(job_queue& queue, const slot_id& member) {
+        const result<slot_catalog> catalog = catalog_of(queue.store);
         if (!catalog) return catalog.error();
         std::vector<slot_id> family;
         for (auto entry = catalog->rbegin(); entry != catalog->rend(); ++entry) {
-            if (owner_of(entry->first) == owner_of(member)) family.push_back(entry->first);
+            if (owner_of(entry->first) == owner_of(member) && exists(queue, entry->second))
+                family.push_back(entry->first);
         }
         return family;
     }
@@ -167,6 +176,7 @@ protected:
 private:
     std::map<slot_id, std::unique_ptr<storage_lock>> locks_;
     std::set<std::string> branched_;
+    std::set<std::string> removed_;
 };
 
 } // namespace keepsake::detail

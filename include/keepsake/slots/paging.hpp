@@ -75,14 +75,20 @@ public:
         const std::lock_guard guard(mutex_);
         if (in_memory_) return section_;
         result<bytes> data = read_blob(scratch_->store, name_, allowed);
+        failed_ = !data || crc32c(*data) != crc_;
         if (!data) return data.error();
-        if (crc32c(*data) != crc_) return error(errc::checksum_mismatch, "the map was damaged in scratch storage");
+        if (failed_) return error(errc::checksum_mismatch, "the map was damaged in scratch storage");
         return packed_section{std::move(*data), section_.codec, section_.raw_size};
     }
 
     [[nodiscard]] result<bytes> read(const limits& allowed) const override {
         result<packed_section> section = packed(allowed);
         return section ? inflate(std::move(*section), codec_.get()) : section.error();
+    }
+
+    [[nodiscard]] bool has_failed() const override {
+        const std::lock_guard guard(mutex_);
+        return failed_;
     }
 
     [[nodiscard]] std::uint64_t raw_size() const noexcept { return section_.raw_size; }
@@ -97,6 +103,7 @@ public:
         const std::lock_guard guard(mutex_);
         in_memory_ = !write_blob(scratch_->store, name_, data);
         if (in_memory_) section_.data = data;
+        failed_ = false;
     }
 
     /// The same records in a new page in scratch storage; null if they are there already.
@@ -113,6 +120,7 @@ private:
     /// Guards where the bytes are, which a save on another thread may change.
     mutable std::mutex mutex_;
     mutable bool in_memory_ = true;
+    mutable bool failed_ = false;
     mutable packed_section section_;
     std::shared_ptr<const codec> codec_;
     std::shared_ptr<scratch_session> scratch_;

@@ -15,19 +15,19 @@ public:
 
     result<bool> step(job_queue& queue) override {
         if (doomed_.empty()) {
-            auto found = whole_family ? family_of(queue.store, id) : std::vector<slot_id>{id};
+            auto found = whole_family ? family_of(queue, id) : std::vector<slot_id>{id};
             if (!found) return found.error();
             doomed_ = std::move(*found);
             if (doomed_.empty()) return true;
         }
-        result<bool> gone = remove_one(queue, doomed_[removed_]);
+        result<bool> gone = remove_one(queue, doomed_[emptied_]);
         if (!gone || !*gone) return gone;
-        return ++removed_ == doomed_.size();
+        return ++emptied_ == doomed_.size();
     }
 
 private:
     std::vector<slot_id> doomed_;
-    std::size_t removed_ = 0;
+    std::size_t emptied_ = 0;
 };
 
 } // namespace keepsake::detail

@@ -42,6 +42,8 @@ public:
     bool insist = false;
     /// Whether the world that is being saved has migrated or lost something since it was loaded.
     bool altered = false;
+    /// The last map that the world had to forget because it was lost. The save that this one replaces may have it.
+    std::shared_ptr<const void> lost_map;
 
     result<bool> step(job_queue& queue) override {
         if (written_) return tidy(queue);
@@ -55,7 +57,7 @@ public:
         }
         if (!to_pin_.empty()) return pin_next(queue, *files, saves);
 
-        const save_line line = saves.widened(line_.value_or(save_line()));
+        const save_line line = saves.brought_up_to_date(line_.value_or(save_line()));
         if (result<bool> safe = pin_rivals(queue, saves, line); !safe || !*safe) return safe;
         const slot_copy* parent = parent_in(saves, line, whole.value_or(nullptr));
         const bool untidy = !whole || std::any_of(files->begin(), files->end(),
@@ -64,6 +66,7 @@ public:
                                              [&](slot_writer& out) { return fill(queue, out, parent); });
         if (!done) return done.error();
         if (load_mark& mark = queue.memory[id].mark; mark == load_mark::failed) mark = load_mark::none;
+        queue.memory[id].pinned_for = lost_map;
         written_ = true;
         replaces_unreadable_ = !whole;
         return !untidy;
@@ -78,7 +81,9 @@ private:
         id = fresh ? fresh_slot(*catalog, id.user, head.display_name) : oldest_autosave(queue, *catalog, owner_of(id));
         result<std::vector<copy_name>> files = files_of(queue, id);
         if (fresh && files && !files->empty()) return error(errc::busy, "another process has just taken this name");
-        if (fresh) queue.memory.erase(id);
+        if (!fresh) return files;
+        for (const slot_id& member : possible_family(id, queue.options.autosaves))
+            queue.memory[member] = {load_mark::none, save_line()};
         return files;
     }
 
@@ -88,7 +93,9 @@ private:
         const slot_copy* current = whole.value_or(nullptr);
         std::optional<error> obstacle = whole ? std::nullopt : std::optional(whole.error());
         for (const slot_copy& copy : saves.copies) {
-            if (copy.unread && current == nullptr && !obstacle) obstacle = copy.problem;
+            // A load would have reported it. Without one, the file may be what this save should continue.
+            const bool unheeded = copy.in_ring() && !copy.missing && !memory.line;
+            if (copy.unread && (current == nullptr || unheeded) && !obstacle) obstacle = copy.problem;
         }
         if (!insist && !saves.copies.empty() && (memory.mark == load_mark::failed || obstacle)) {
             return error(errc::protected_save,
@@ -101,7 +108,8 @@ private:
             if (result<void> taken = take_header(parent); !taken) return taken;
         }
         const bool changed = memory.mark == load_mark::failed || memory.mark == load_mark::altered ||
-                             (memory.mark == load_mark::loaded && altered);
+                             (memory.mark == load_mark::loaded && altered) ||
+                             (lost_map && memory.pinned_for.lock() != lost_map);
         for (const slot_copy& copy : saves.copies) {
             if (current == nullptr ? copy.in_ring() && copy.file : changed && &copy == parent)
                 to_pin_.push_back(copy.name.blob);
@@ -143,7 +151,9 @@ private:
 
     /// After every save of this user's. Where a header costs a whole blob, the other slots are read only once.
     std::int64_t next_order(job_queue& queue, const slot_saves& saves) const {
-        if (queue.store.ranged_reads()) queue.latest.erase(id.user);
+        const auto unread = [](const slot_copy& copy) { return copy.unread; };
+        if (queue.store.ranged_reads() && std::none_of(saves.copies.begin(), saves.copies.end(), unread))
+            queue.latest.erase(id.user);
         latest_save unsurveyed;
         const auto catalog = queue.latest.contains(id.user) ? slot_catalog() : catalog_of(queue.store);
         latest_save& latest = catalog ? queue.latest[id.user] : unsurveyed;
@@ -183,7 +193,7 @@ private:
         }
         return {cause.code(),
                 join({"scratch storage has lost maps that no slot has in that state: ", names, " (", cause.reason(),
-                      "); to save the rest, call recover_maps, and forget_map for each name that it gives"})};
+                      "); to save the rest, forget_map each of them; recover_maps lists them"})};
     }
 
     /// Removes the branches that another save continues. A file of a newer format would hide the new save, and is

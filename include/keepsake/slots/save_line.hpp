@@ -17,9 +17,10 @@ struct save_line {
     /// The save itself, then the nearest first.
     std::vector<std::uint64_t> ids;
     std::uint64_t generation = 0;
+    /// The first save that held the state at its tip.
+    std::uint64_t origin = 0;
 
     [[nodiscard]] bool has(std::uint64_t id) const { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
-    [[nodiscard]] bool ends_in(std::uint64_t id) const { return !ids.empty() && ids.front() == id; }
 
     /// Takes from the two in turn, so that the recent part of each stays near the front.
     void merge(const save_line& other) {

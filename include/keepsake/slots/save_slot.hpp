@@ -93,6 +93,12 @@ struct slot_save_options {
     std::function<void(const result<slot_id>&)> on_done{};
 };
 
+struct map_recovery {
+    std::size_t recovered = 0;
+    /// The maps that no slot has as they were. The world saves again once you `forget_map` each.
+    std::vector<std::string> lost{};
+};
+
 /// Follows a background save. Dropping it does not stop the save.
 class save_ticket {
 public:

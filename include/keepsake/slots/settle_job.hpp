@@ -28,13 +28,20 @@ public:
         const slot_copy& kept = **found;
         chosen = branch_id{kept.id()};
 
-        next_save next{kept.head(), saves.line_of(kept), kept.order, &kept, played_from(queue, kept)};
+        next_save next{.head = kept.head(),
+                       .continues = saves.line_of(kept),
+                       .order = kept.order,
+                       .keep = &kept,
+                       .played_on = queue.memory[id].provisional,
+                       .origin = kept.origin()};
         const std::vector<slot_copy*> losers = saves.conflicts_with(kept);
         for (auto loser = losers.rbegin(); loser != losers.rend(); ++loser) {
             const slot_copy& copy = **loser;
+            if (copy.unread) continue;
             if (!pinned_.has(copy.branch()) && !copy.damaged()) {
                 pinned_.ids.push_back(copy.branch());
-                if (const result<void> aside = pin(queue, *files, copy, true); !aside) return aside.error();
+                if (const result<void> aside = pin(queue, *files, copy, pinned_.ids.size() == 1); !aside)
+                    return aside.error();
                 return false;
             }
             if (!copy.damaged())
@@ -42,7 +49,7 @@ public:
             next.order = (std::max)(next.order, copy.order);
         }
         for (const slot_copy& copy : saves.copies) {
-            if (!copy.in_ring()) leftovers_.push_back(copy.name.blob);
+            if (!copy.in_ring() && !copy.unread) leftovers_.push_back(copy.name.blob);
         }
         written_ = true;
         if (losers.empty() && kept.in_ring()) return leftovers_.empty();

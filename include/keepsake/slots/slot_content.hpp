@@ -3,6 +3,7 @@
 
 #include <keepsake/slots/paging.hpp>
 #include <keepsake/slots/save_job.hpp>
+#include <keepsake/slots/save_slot.hpp>
 #include <keepsake/slots/slot_reader.hpp>
 #include <keepsake/world/saved_world.hpp>
 
@@ -38,6 +39,7 @@ result<void> take_snapshot(save_job& job, const saved_world<Id, Transform>& sour
     world_state<Id, Transform>& world = *internals::of(source);
     const limits allowed = options.limits;
     job.altered = world.altered;
+    job.lost_map = world.lost_map;
     world.note_uncaptured();
     job.sections.reserve(job.sections.size() + 1 + 2 * world.maps.size());
     job.sections.push_back(
@@ -140,17 +142,17 @@ result<std::size_t> page_out_maps(world_state<Id, Transform>& world, const std::
     return count;
 }
 
-/// The names of the maps that stay lost.
 template <class Id, class Transform>
-result<std::vector<std::string>> recover_pages(world_state<Id, Transform>& world, page_recovery& recovery) {
-    std::vector<std::string> lost;
+result<map_recovery> recover_pages(world_state<Id, Transform>& world, page_recovery& recovery, const limits& allowed) {
+    map_recovery outcome;
     for (const map_data<Id, Transform>& map : world.maps) {
-        if (map.content || map.forgotten) continue;
+        if (map.content || map.forgotten || page_of(map.source)->packed(allowed)) continue;
         const result<packed_section> found = recovery.fetch(*page_of(map.source));
-        if (!found && !is_lost(found.error())) return found.error().within(map.name());
-        if (!found) lost.push_back(map.name());
+        if (found) ++outcome.recovered;
+        else if (is_lost(found.error())) outcome.lost.push_back(map.name());
+        else return found.error().within(map.name());
     }
-    return lost;
+    return outcome;
 }
 
 } // namespace keepsake::detail

@@ -48,8 +48,9 @@ struct slot_copy {
     /// Null if it could not be opened.
     std::unique_ptr<slot_reader> file{};
     std::optional<error> problem{};
-    /// The store lists it but does not find it. It may well be sound, so nothing replaces it.
+    /// The store lists it but cannot read it, or does not even find it. It may well be sound, so nothing replaces it.
     bool unread = false;
+    bool missing = false;
     bool checked = false;
     /// Its own order, or that of a save that it continues if that is higher.
     std::int64_t order = INT64_MIN;
@@ -61,6 +62,9 @@ struct slot_copy {
         return id() == 0 && name.kind == copy_kind::branch ? name.number : id();
     }
     [[nodiscard]] const slot_header& head() const noexcept { return file->head; }
+    [[nodiscard]] std::uint64_t origin() const noexcept {
+        return id() != 0 && head().lineage && head().lineage->origin != 0 ? head().lineage->origin : id();
+    }
     [[nodiscard]] bool in_ring() const noexcept { return name.kind == copy_kind::ring; }
     [[nodiscard]] bool damaged() const noexcept { return problem && is_damage(*problem); }
     /// Whether a load goes on to the next file.
@@ -90,22 +94,28 @@ struct slot_copy {
     }
 };
 
-/// Reads its header. Empty if the file has been removed since it was listed.
-inline std::optional<slot_copy> open_copy(storage& store, const copy_name& name, const slot_options& options) {
+inline slot_copy read_header_of(storage& store, const copy_name& name, const slot_options& options) {
     slot_copy copy{name};
     auto blob = store.open(name.blob);
-    if (blob) {
-        copy.file = std::make_unique<slot_reader>(std::move(*blob), options);
-        if (const result<void> read = copy.file->read_header(); !read) copy.problem = read.error();
-    } else if (blob.error().code() != errc::not_found) {
-        copy.problem = blob.error();
-    } else {
-        const auto blobs = store.list();
-        if (blobs && std::find(blobs->begin(), blobs->end(), name.blob) == blobs->end()) return std::nullopt;
-        copy.unread = true;
-        copy.problem.emplace(errc::io_error,
-                             join({"the store lists ", name.blob, " but cannot read it: ", blob.error().reason()}));
+    if (blob) copy.file = std::make_unique<slot_reader>(std::move(*blob), options);
+    if (const result<void> read = blob ? copy.file->read_header() : blob.error(); !read) {
+        const errc code = read.error().code();
+        copy.problem = read.error();
+        copy.missing = code == errc::not_found;
+        copy.unread = copy.missing || code == errc::io_error || code == errc::access_denied;
     }
+    return copy;
+}
+
+/// Empty if the file has been removed since it was listed. A file is `unread` only if it fails twice.
+inline std::optional<slot_copy> open_copy(storage& store, const copy_name& name, const slot_options& options) {
+    slot_copy copy = read_header_of(store, name, options);
+    if (copy.unread) copy = read_header_of(store, name, options);
+    if (!copy.missing) return copy;
+    const auto blobs = store.list();
+    if (blobs && std::find(blobs->begin(), blobs->end(), name.blob) == blobs->end()) return std::nullopt;
+    copy.problem =
+        error(errc::io_error, join({"the store lists ", name.blob, " but cannot read it: ", copy.problem->reason()}));
     return copy;
 }
 

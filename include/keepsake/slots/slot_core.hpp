@@ -98,8 +98,7 @@ public:
         if (!queue_->idle())
             return error(errc::pending, "earlier changes are waiting for the store to commit; keep calling update",
                          id.name);
-        const bool by_branch = which.branch != branch_id::current;
-        const bool current = !by_branch && !which.pinned && which.back == 0;
+        const bool current = which.branch == branch_id::current && !which.pinned && which.back == 0;
         const auto blobs = queue_->store.list();
         result<found_save> found =
             blobs ? find_file(queue_->store, id, files_among(*blobs, id), options(), which, use) : blobs.error();
@@ -110,8 +109,8 @@ public:
         }
         if (current || memory.mark != load_mark::failed)
             memory.mark = alters(changes) ? load_mark::altered : load_mark::loaded;
-        if (current || by_branch || !memory.line) memory.line = found->line;
-        if (current || by_branch) note_family(id, *blobs);
+        note_line(memory, *found, current);
+        if (!found->is_backup) note_family(id, *blobs);
         note_made(id.user, found->made);
         return found;
     }
@@ -178,18 +177,10 @@ public:
         return wait(push(std::move(job)));
     }
 
-    /// `use` gives the names of the maps that stay lost. The slots of this run may have earlier states of those, so
-    /// each is then pinned before its next save.
-    result<std::vector<std::string>>
-    recover(const std::function<result<std::vector<std::string>>(page_recovery&)>& use) {
+    result<map_recovery> recover(const std::function<result<map_recovery>(page_recovery&)>& use) {
         const auto lock = drained();
         page_recovery recovery(queue_->store, options());
-        result<std::vector<std::string>> lost = use(recovery);
-        if (!lost || lost->empty()) return lost;
-        for (auto& [id, memory] : queue_->memory) {
-            if (memory.line && memory.mark != load_mark::failed) memory.mark = load_mark::altered;
-        }
-        return lost;
+        return use(recovery);
     }
 
     /// Null without scratch storage.
@@ -220,22 +211,31 @@ private:
         return ticket;
     }
 
+    /// A game that has loaded two sides of a conflict may play either, so it continues only what they share.
+    static void note_line(slot_memory& memory, const found_save& found, bool current) {
+        if (current || !memory.line) {
+            memory.line = found.line;
+            memory.provisional = found.is_backup;
+        } else if (!found.is_backup) {
+            save_line& line = *memory.line;
+            memory.provisional = std::erase_if(line.ids, [&](std::uint64_t id) { return !found.line.has(id); }) != 0 ||
+                                 memory.provisional;
+            if (memory.provisional) line.origin = 0;
+            else line = found.line;
+        }
+    }
+
     /// A game that continues from an autosave will save to the character's other slots too. What is written there
-    /// after this moment is another run's.
+    /// after this run has first seen them is another run's.
     void note_family(const slot_id& loaded, const std::vector<std::string>& blobs) {
-        const slot_id owner = owner_of(loaded);
-        std::vector<slot_id> family{owner, side_slot(owner, quicksave_word)};
-        for (unsigned i = 0; i < (std::max)(options().autosaves, 1U); ++i)
-            family.push_back(side_slot(owner, autosave_word, decimal(i + 1)));
-        for (const slot_id& id : family) {
-            if (id == loaded) continue;
-            std::optional<save_line>& line = queue_->memory[id].line;
-            line.reset();
-            if (!queue_->store.ranged_reads()) continue;
+        for (const slot_id& id : possible_family(owner_of(loaded), options().autosaves)) {
+            slot_memory& memory = queue_->memory[id];
+            if (memory.line || !queue_->store.ranged_reads()) continue;
             slot_saves saves(queue_->store, files_among(blobs, id), options());
             const auto unknown = [](const slot_copy& copy) { return copy.id() == 0 && !copy.damaged(); };
-            if (std::none_of(saves.copies.begin(), saves.copies.end(), unknown))
-                line = saves.line_unloaded(saves.latest());
+            if (std::any_of(saves.copies.begin(), saves.copies.end(), unknown)) continue;
+            memory.line = saves.line_unloaded(saves.latest());
+            memory.provisional = true;
         }
     }
 

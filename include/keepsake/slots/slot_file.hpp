@@ -24,6 +24,8 @@ struct save_lineage {
     KEEPSAKE_SAVEGAME(order) std::int64_t order = 0;
     /// The ids of the saves that this one continues, the nearest first.
     KEEPSAKE_SAVEGAME(ancestors) std::vector<std::uint64_t> ancestors;
+    /// If it only writes another save again, as a new display name does: the first that held this state. Otherwise 0.
+    KEEPSAKE_SAVEGAME(origin) std::uint64_t origin = 0;
 };
 
 struct header_fields {

@@ -140,9 +140,7 @@ public:
     }
 
     /// Ends the slot's conflicts: `keep` becomes its current save, and the other sides ordinary pinned backups.
-    result<slot_id> settle(slot_id id, branch_id keep = branch_id::current) {
-        return core_.settle(std::move(id), keep);
-    }
+    result<slot_id> settle(slot_id id, branch_id keep) { return core_.settle(std::move(id), keep); }
 
     /// Copies the current save. `to` must be free.
     result<slot_id> copy(slot_id from, slot_id to, std::optional<std::string> display_name = std::nullopt) {
@@ -176,12 +174,11 @@ public:
                        : session.error();
     }
 
-    /// For when scratch storage has lost pages. It takes each map back from any slot that has it unchanged, and returns
-    /// the names of those that stay lost. Once you `forget_map` each of them, the world saves again.
+    /// For when scratch storage has lost pages. It takes each map back from any slot that has it unchanged.
     template <class Id, class Transform>
-    result<std::vector<std::string>> recover_maps(saved_world<Id, Transform>& world) {
+    result<map_recovery> recover_maps(saved_world<Id, Transform>& world) {
         return core_.recover([&](detail::page_recovery& recovery) {
-            return detail::recover_pages(*detail::internals::of(world), recovery);
+            return detail::recover_pages(*detail::internals::of(world), recovery, core_.options().limits);
         });
     }
 

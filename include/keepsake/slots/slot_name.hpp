@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace keepsake {
 
@@ -141,6 +142,14 @@ inline slot_id owner_of(const slot_id& id) {
     name.remove_suffix(word.size());
     if (name.empty()) return {"", id.user};
     return name.ends_with(' ') ? slot_id(std::string(name.substr(0, name.size() - 1)), id.user) : id;
+}
+
+/// A character's own slot, its quicksave and its autosaves.
+inline std::vector<slot_id> possible_family(const slot_id& owner, unsigned autosaves) {
+    std::vector<slot_id> family{owner, side_slot(owner, quicksave_word)};
+    for (unsigned i = 0; i == 0 || i < autosaves; ++i)
+        family.push_back(side_slot(owner, autosave_word, decimal(i + 1)));
+    return family;
 }
 
 /// What `member` of a character's slots is called if `owner` is the character's own.

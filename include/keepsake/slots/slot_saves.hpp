@@ -21,12 +21,10 @@ public:
         for (const copy_name& name : names) {
             std::optional<slot_copy> copy =
                 name.kind != copy_kind::pinned ? open_copy(store, name, options) : std::nullopt;
-            if (!copy) continue;
-            if (name.kind == copy_kind::stray && (copy->id() == 0 || (!copy->check_whole() && copy->damaged())))
-                continue;
-            copies.push_back(std::move(*copy));
+            if (copy && (name.kind != copy_kind::stray || copy->id() != 0)) copies.push_back(std::move(*copy));
         }
         arrange();
+        drop_damaged_strays();
     }
 
     /// In the order that a load tries them. A file of the ring whose header cannot be read might be the latest, and
@@ -65,7 +63,9 @@ public:
         });
     }
 
-    [[nodiscard]] save_line line_of(const slot_copy& tip) const { return widened({{tip.id()}, tip.head().generation}); }
+    [[nodiscard]] save_line line_of(const slot_copy& tip) const {
+        return widened({{tip.id()}, tip.head().generation, tip.origin()});
+    }
 
     /// Adds all that the files say of the line's past.
     [[nodiscard]] save_line widened(save_line line) const {
@@ -79,6 +79,14 @@ public:
             line.merge(past);
         }
         return line;
+    }
+
+    /// Also takes in any save that only writes the line's own state again.
+    [[nodiscard]] save_line brought_up_to_date(save_line line) const {
+        for (const slot_copy& copy : copies) {
+            if (line.origin != 0 && copy.origin() == line.origin) line.merge(line_of(copy));
+        }
+        return widened(std::move(line));
     }
 
     /// The saves that are neither in `line` nor continued by another, the latest first. It reads them whole, and leaves
@@ -155,6 +163,18 @@ private:
                    lineage->ancestors.end();
         return newer.head().saved_at >= older.head().saved_at && !set_aside(older) &&
                (newer.in_ring() || (newer.name.kind == copy_kind::branch && !older.head().lineage));
+    }
+
+    /// A sync tool's copy counts only if it is sound. One that another save continues need not be read to find out.
+    void drop_damaged_strays() {
+        for (std::size_t i = 0; i < copies.size();) {
+            slot_copy& copy = copies[i];
+            const auto is_later = [&](const slot_copy& other) { return continues(other, copy); };
+            if (copy.name.kind == copy_kind::stray && std::none_of(copies.begin(), copies.end(), is_later) &&
+                !copy.check_whole() && copy.damaged())
+                copies.erase(copies.begin() + static_cast<std::ptrdiff_t>(i));
+            else ++i;
+        }
     }
 
     void arrange() {

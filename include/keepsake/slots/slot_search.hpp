@@ -31,6 +31,8 @@ struct found_save {
     std::optional<error> problem;
     /// For a load, what the game's next save to the slot continues.
     save_line line;
+    /// Whether the load took the current save or another side of a conflict, or else a backup.
+    bool is_backup = false;
 };
 
 using header_use = std::function<result<void>(const slot_header&)>;
@@ -109,7 +111,8 @@ inline result<found_save> find_file(storage& store, const slot_id& id, const std
             found.fallbacks.push_back(used.error().within(id.name));
             continue;
         }
-        const bool is_backup = !by_branch && (pinned || which.back != 0);
+        const bool is_backup = !by_branch && (pinned ? copy.name.kind != copy_kind::branch : which.back != 0);
+        found.is_backup = is_backup;
         const slot_copy* tip = is_backup ? saves.latest() : &copy;
         found.branch = branch_id{copy.id()};
         found.line = is_backup ? saves.line_unloaded(tip) : saves.line_of(copy);

@@ -4,7 +4,6 @@
 #include <keepsake/base/crc32c.hpp>
 #include <keepsake/storage/whole_blob_storage.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,10 +17,11 @@
 namespace keepsake {
 
 /// The base for a store of whole blobs that cannot list them, such as Unreal's. It keeps their names in two more blobs,
-/// which it writes in turn. Implement `read_blob`, `remove` and the two functions below.
+/// each a copy of the other. Implement `read_blob`, `remove` and the two functions below.
 class unlisted_storage : public whole_blob_storage {
 public:
     virtual result<bool> contains(const std::string& name) = 0;
+    /// Your store's own write, which `write_blob` calls once it has noted the name.
     virtual result<void> put_blob(const std::string& name, bytes data) = 0;
 
     /// The name is noted first, so that a crash cannot leave a blob that is never listed.
@@ -50,12 +50,13 @@ public:
     }
 
 private:
-    /// Each half is a checksum, a serial number and a line for each name.
-    static constexpr std::size_t lead = 12;
-    static std::string half(std::uint64_t serial) { return serial % 2 == 0 ? "catalog.0" : "catalog.1"; }
+    /// Each half is a checksum and a line for each name.
+    static constexpr std::size_t lead = 4;
+    static std::string half(std::uint64_t parity) { return parity == 0 ? "catalog.0" : "catalog.1"; }
 
     struct catalog {
-        std::uint64_t serial = 0;
+        /// The half to write first: a damaged one, so that the last sound one is never at risk.
+        std::uint64_t first = 0;
         std::set<std::string> names;
     };
 
@@ -69,9 +70,13 @@ private:
             if (!*present) continue;
             const auto data = read_blob(half(parity));
             if (!data) return error(errc::io_error, data.error().reason(), half(parity));
-            torn += take_half(**data, known) ? 0 : 1;
+            if (take_half(**data, known)) continue;
+            known.first = parity;
+            ++torn;
         }
-        if (torn == 2) return error(errc::checksum_mismatch, "the blobs catalog.0 and catalog.1 are both damaged");
+        if (torn == 2)
+            return error(errc::checksum_mismatch,
+                         "the blobs catalog.0 and catalog.1 are both damaged; remove them to start a new catalog");
         for (auto name = known.names.begin(); name != known.names.end();) {
             const result<bool> present = contains(*name);
             if (!present) return present.error();
@@ -83,7 +88,6 @@ private:
     static bool take_half(byte_view data, catalog& known) {
         if (data.size() < lead || detail::load_le<std::uint32_t>(data.data()) != detail::crc32c(data.subspan(4)))
             return false;
-        known.serial = (std::max)(known.serial, detail::load_le<std::uint64_t>(data.data() + 4));
         std::string_view lines = detail::as_text(data.subspan(lead));
         for (std::size_t end = 0; (end = lines.find('\n')) != std::string_view::npos; lines.remove_prefix(end + 1))
             known.names.emplace(lines.substr(0, end));
@@ -92,10 +96,11 @@ private:
 
     result<void> write_catalog(const catalog& known) {
         bytes data(lead);
-        detail::store_le(data.data() + 4, known.serial + 1);
         for (const std::string& name : known.names) detail::append_bytes(data, detail::as_bytes(name + '\n'));
         detail::store_le(data.data(), detail::crc32c(byte_view(data).subspan(4)));
-        return put_blob(half(known.serial + 1), std::move(data));
+        if (result<void> written = put_blob(half(known.first), data); !written) return written;
+        if (const result<durability> committed = commit(); !committed) return committed.error();
+        return put_blob(half(1 - known.first), std::move(data));
     }
 
     std::mutex catalog_mutex_;

@@ -68,6 +68,7 @@ result<void> forget_map(world_state<Id, Transform>& world, std::uint32_t number)
         else if (world.actors.find(id) == actor_place{number, slot}) forget_departure(world, id);
     }
     for (const std::string& name : index.names) world.map_numbers.erase(name);
+    if (map.source && map.source->has_failed()) world.lost_map = map.source;
     map.source.reset();
     map.visit.reset();
     map.departed.clear();

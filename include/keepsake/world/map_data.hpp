@@ -69,6 +69,8 @@ struct map_content : record_store {
 class map_source : public polymorphic_base {
 public:
     [[nodiscard]] virtual result<bytes> read(const limits& allowed) const = 0;
+    /// Whether the last attempt to read it failed.
+    [[nodiscard]] virtual bool has_failed() const = 0;
 };
 
 /// Copies its object before the first change after `share`. A flag decides, not the use count, which another thread

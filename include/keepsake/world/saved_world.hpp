@@ -273,8 +273,8 @@ private:
             state_->retitle_maps();
         } else if (!settings().renames.includes(old.settings().renames) ||
                    !settings().classes.includes(old.settings().classes)) {
-            state_->note_incident({errc::abandoned, "assigning a loaded world has dropped calls of rename_map or "
-                                                    "redirect_class; make them again, or use load_into"});
+            state_->note_incident({errc::ambiguous_name, "assigning a loaded world has dropped calls of rename_map or "
+                                                         "redirect_class; make them again, or use load_into"});
         }
     }
 

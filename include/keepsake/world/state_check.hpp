@@ -5,6 +5,7 @@
 #include <keepsake/world/engine.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <type_traits>
 
@@ -20,17 +21,21 @@ inline bytes bytes_of_state(const saveable& state, const save_options& options) 
     return file;
 }
 
+/// A type with a destructor that is neither made nor assigned as values are is taken to write itself back.
+template <class State>
+concept could_be_a_copy = !std::is_reference_v<State> && !std::is_same_v<State, saveable> &&
+                          (std::is_trivially_destructible_v<State> || std::semiregular<std::remove_const_t<State>>);
+
 template <class Engine>
-concept returns_state_by_value = has_state_hook<Engine> && requires(Engine& engine, engine_handle<Engine> actor) {
-    requires !std::is_reference_v<decltype(engine.state(actor))>;
-    requires !std::is_same_v<decltype(engine.state(actor)), saveable>;
+concept may_return_a_copy = has_state_hook<Engine> && requires(Engine& engine, engine_handle<Engine> actor) {
+    requires could_be_a_copy<decltype(engine.state(actor))>;
 };
 
 /// Returns `load(saveable)`, or an error if what it loaded has gone with a temporary. A view leaves its own bytes as
-/// they are, and costs nothing more. Anything else may still write back as it is destroyed, so the actor is asked.
+/// they are, and costs nothing more. For anything else the actor is asked again.
 template <class Engine, class Load>
 result<void> load_state(Engine& engine, engine_handle<Engine> actor, const save_options& options, const Load& load) {
-    if constexpr (!returns_state_by_value<Engine>) {
+    if constexpr (!may_return_a_copy<Engine>) {
         return with_state(engine, actor, load);
     } else {
         bytes loaded;

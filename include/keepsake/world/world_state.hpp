@@ -17,6 +17,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -82,6 +83,10 @@ struct world_state {
     bool altered = false;
     /// Whether it came from a save.
     bool loaded = false;
+    /// The last map that was forgotten after it could not be read.
+    std::shared_ptr<const map_source> lost_map;
+    /// Threads may save one const world at once, and a save can raise an incident.
+    std::mutex saving;
 
     /// Once, until the incidents are taken.
     void note_incident(error incident) {
@@ -91,11 +96,12 @@ struct world_state {
 
     /// Call it as the world is saved.
     void note_uncaptured() {
+        const std::lock_guard guard(saving);
         for (std::size_t i = 0; i < maps.size(); ++i) {
             map_type& map = maps[i];
             if (map.forgotten || !(std::exchange(map.left_dirty, false) || (map.visit && !map.visit->dirty.empty())))
                 continue;
-            note_incident({errc::abandoned,
+            note_incident({errc::not_captured,
                            "the world was saved without the changes of actors that were marked dirty; "
                            "capture them before you save, and before you leave the map",
                            map.name()});
