@@ -2,7 +2,9 @@ project('keepsake', 'cpp', version: '1.0.0', license: 'BSL-1.0', meson_version: 
   default_options: ['cpp_std=c++20', 'warning_level=3'])
 
 headers = get_option('single_header') ? 'single_include' : 'include'
-keepsake_dep = declare_dependency(include_directories: headers)
+cpp = meson.get_compiler('cpp')
+needed_args = cpp.get_id() == 'msvc' ? ['/Zc:preprocessor', '/bigobj'] : []
+keepsake_dep = declare_dependency(include_directories: headers, compile_args: needed_args)
 meson.override_dependency('keepsake', keepsake_dep)
 
 # A project that includes this one gets the dependency and nothing else.
@@ -12,9 +14,8 @@ endif
 
 install_subdir(headers / 'keepsake', install_dir: get_option('includedir'))
 import('pkgconfig').generate(name: 'keepsake', description: 'Save games that survive every patch',
-  install_dir: get_option('datadir') / 'pkgconfig')
+  extra_cflags: needed_args, install_dir: get_option('datadir') / 'pkgconfig')
 
-cpp = meson.get_compiler('cpp')
 add_project_arguments(
   cpp.get_supported_arguments('-Wshadow', '-Wconversion', '-Wsign-conversion', '-Wundef', '-Wold-style-cast'),
   language: 'cpp')

@@ -12,6 +12,8 @@ TARGET = ROOT / "single_include" / "keepsake"
 LAYERS = ["base", "reflect", "schema", "binary", "objects", "assets", "world", "storage", "slots", "ext"]
 # These two work when copied alone. The other public headers lean on keepsake.hpp, so that nothing is there twice.
 STANDALONE = ["keepsake.hpp", "tags.hpp"]
+# Each public header has its own copy of these.
+REPEATED = ["base/enter.hpp", "base/leave.hpp"]
 INCLUDE = re.compile(r"#include <keepsake/(.+)>\n")
 BANNER = """\
 // Keepsake: save games that survive every patch. Generated from include/ by tools/amalgamate.py; do not edit.
@@ -22,7 +24,7 @@ BANNER = """\
 
 def expand(name: str, seen: set[str]) -> str:
     """The header with each Keepsake header that is not in `seen` written in place, include guards and all."""
-    if name in seen:
+    if name in seen and name not in REPEATED:
         return ""
     seen.add(name)
     return INCLUDE.sub(lambda found: expand(found[1], seen), (SOURCE / name).read_text(encoding="utf-8"))

@@ -52,6 +52,14 @@ clang19() {
     run setarch -R "$out/tests"
 }
 
+# With the JSON library's diagnostics on, which change how it keeps its values.
+libcxx() {
+    tools/install-packages.sh clang-19 libc++-19-dev libc++abi-19-dev nlohmann-json3-dev liblz4-dev libzstd-dev libsodium-dev
+    local link_flags=(-llz4 -lzstd -lsodium)
+    build clang++-19 -std=c++20 -stdlib=libc++ -DJSON_DIAGNOSTICS=1 -Wcomma -- binary/loss_test.cpp ext/json_test.cpp
+    run "$out/tests"
+}
+
 i686() {
     tools/install-packages.sh g++-i686-linux-gnu qemu-user
     build i686-linux-gnu-g++ -std=c++20 -static -- base/crc32c_test.cpp binary/types_test.cpp
@@ -90,7 +98,7 @@ wasm() {
     run "${tools[@]}" node "$out/tests.js"
 }
 
-all=(gcc12 gcc16 clang19 i686 arm64 s390x windows wasm)
+all=(gcc12 gcc16 clang19 libcxx i686 arm64 s390x windows wasm)
 (($#)) || set -- "${all[@]}"
 tools/install-packages.sh googletest
 for platform in "$@"; do

@@ -3,6 +3,9 @@
 
 // The file system back end. It includes the operating system's headers.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/storage/folder_storage.hpp>
 #include <keepsake/storage/posix_files.hpp>
 #include <keepsake/storage/windows_files.hpp>
@@ -36,5 +39,8 @@ private:
 };
 
 } // namespace keepsake
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

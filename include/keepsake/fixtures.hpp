@@ -3,6 +3,9 @@
 
 // Old saves as regression tests.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/keepsake.hpp>
 
 #include <algorithm>
@@ -54,7 +57,7 @@ struct fixture_report {
 template <class Meta = no_meta>
 class fixture_loader {
 public:
-    /// It uses the registry, `default_incompatible`, the limits, the codecs and the cipher.
+    /// It uses the registry, `default_incompatible`, `fail_on_loss`, the limits, the codecs and the cipher.
     explicit fixture_loader(slot_options options = {}) : options_(std::move(options)) {}
 
     /// Loads as a `T` the files whose names start with `prefix`. The longest prefix wins. `T` can be a `saved_world`.
@@ -134,8 +137,10 @@ private:
     }
 
     [[nodiscard]] world_options options_for_world() const {
-        return {
-            .types = options_.types, .limits = options_.limits, .default_incompatible = options_.default_incompatible};
+        return {.types = options_.types,
+                .limits = options_.limits,
+                .default_incompatible = options_.default_incompatible,
+                .fail_on_loss = options_.fail_on_loss};
     }
 
     template <class T>
@@ -211,5 +216,8 @@ private:
 };
 
 } // namespace keepsake
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

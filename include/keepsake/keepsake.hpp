@@ -3,6 +3,9 @@
 
 // All of Keepsake but file_storage.hpp, thread_executor.hpp and the ext/ headers.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/assets/asset_manager.hpp>
 #include <keepsake/assets/data_table.hpp>
 #include <keepsake/core.hpp>
@@ -14,5 +17,8 @@
 #include <keepsake/storage/unlisted_storage.hpp>
 #include <keepsake/world/actor_ref.hpp>
 #include <keepsake/world/saved_world.hpp>
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

@@ -3,6 +3,9 @@
 
 // A thread for background saves, for games without a job system.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/slots/slot_options.hpp>
 
 #include <condition_variable>
@@ -63,5 +66,8 @@ inline executor thread_executor() {
 }
 
 } // namespace keepsake
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

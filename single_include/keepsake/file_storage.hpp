@@ -8,6 +8,24 @@
 
 // The file system back end. It includes the operating system's headers.
 
+// Starts each public header, and leave.hpp ends it. Neither has an include guard. Both are valid C++11.
+
+#if !KEEPSAKE_DETAIL_CXX20 && !defined(KEEPSAKE_DETAIL_REFUSED)
+#define KEEPSAKE_DETAIL_REFUSED
+#error "keepsake: a file that saves or loads needs C++20 (-std=c++20 or /std:c++20); elsewhere include only tags.hpp"
+#endif
+
+// An engine's leak tracker may redefine it.
+#pragma push_macro("new")
+#undef new
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic push
+// A switch with a default means to cover the rest.
+#pragma GCC diagnostic ignored "-Wswitch-enum"
+#endif
+#if KEEPSAKE_DETAIL_CXX20
+
 #ifndef KEEPSAKE_STORAGE_FOLDER_STORAGE_HPP
 #define KEEPSAKE_STORAGE_FOLDER_STORAGE_HPP
 
@@ -72,7 +90,10 @@ public:
         if (!file_) return spent();
         while (!data.empty()) {
             const result<std::size_t> written = file_->write_some(data);
-            if (!written) return file_.reset(), written.error();
+            if (!written) {
+                file_.reset();
+                return written.error();
+            }
             data = data.subspan(*written);
         }
         return {};
@@ -652,5 +673,14 @@ private:
 };
 
 } // namespace keepsake
+
+#endif
+// Undoes enter.hpp.
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic pop
+#endif
+
+#pragma pop_macro("new")
 
 #endif

@@ -8,6 +8,24 @@
 
 // Old saves as regression tests.
 
+// Starts each public header, and leave.hpp ends it. Neither has an include guard. Both are valid C++11.
+
+#if !KEEPSAKE_DETAIL_CXX20 && !defined(KEEPSAKE_DETAIL_REFUSED)
+#define KEEPSAKE_DETAIL_REFUSED
+#error "keepsake: a file that saves or loads needs C++20 (-std=c++20 or /std:c++20); elsewhere include only tags.hpp"
+#endif
+
+// An engine's leak tracker may redefine it.
+#pragma push_macro("new")
+#undef new
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic push
+// A switch with a default means to cover the rest.
+#pragma GCC diagnostic ignored "-Wswitch-enum"
+#endif
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -57,7 +75,7 @@ struct fixture_report {
 template <class Meta = no_meta>
 class fixture_loader {
 public:
-    /// It uses the registry, `default_incompatible`, the limits, the codecs and the cipher.
+    /// It uses the registry, `default_incompatible`, `fail_on_loss`, the limits, the codecs and the cipher.
     explicit fixture_loader(slot_options options = {}) : options_(std::move(options)) {}
 
     /// Loads as a `T` the files whose names start with `prefix`. The longest prefix wins. `T` can be a `saved_world`.
@@ -137,8 +155,10 @@ private:
     }
 
     [[nodiscard]] world_options options_for_world() const {
-        return {
-            .types = options_.types, .limits = options_.limits, .default_incompatible = options_.default_incompatible};
+        return {.types = options_.types,
+                .limits = options_.limits,
+                .default_incompatible = options_.default_incompatible,
+                .fail_on_loss = options_.fail_on_loss};
     }
 
     template <class T>
@@ -214,5 +234,14 @@ private:
 };
 
 } // namespace keepsake
+
+#endif
+// Undoes enter.hpp.
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic pop
+#endif
+
+#pragma pop_macro("new")
 
 #endif

@@ -6,14 +6,7 @@
 
 // All of Keepsake but file_storage.hpp, thread_executor.hpp and the ext/ headers.
 
-#ifndef KEEPSAKE_ASSETS_ASSET_MANAGER_HPP
-#define KEEPSAKE_ASSETS_ASSET_MANAGER_HPP
-
-#ifndef KEEPSAKE_ASSETS_ASSET_LIST_HPP
-#define KEEPSAKE_ASSETS_ASSET_LIST_HPP
-
-#ifndef KEEPSAKE_BASE_RESULT_HPP
-#define KEEPSAKE_BASE_RESULT_HPP
+// Starts each public header, and leave.hpp ends it. Neither has an include guard. Both are valid C++11.
 
 #ifndef KEEPSAKE_BASE_CONFIG_HPP
 #define KEEPSAKE_BASE_CONFIG_HPP
@@ -21,6 +14,12 @@
 #define KEEPSAKE_VERSION_MAJOR 1
 #define KEEPSAKE_VERSION_MINOR 0
 #define KEEPSAKE_VERSION_PATCH 0
+
+#if __cplusplus > 201703L || (defined(_MSVC_LANG) && _MSVC_LANG > 201703L)
+#define KEEPSAKE_DETAIL_CXX20 1
+#else
+#define KEEPSAKE_DETAIL_CXX20 0
+#endif
 
 #if defined(__GNUC__) || defined(__clang__)
 #define KEEPSAKE_DETAIL_GNU 1
@@ -39,6 +38,14 @@
 #else
 #define KEEPSAKE_DETAIL_SIGNATURE __func__
 #endif
+#endif
+
+// For data that describes a type of the game's. GCC would otherwise have the loader keep one copy for the whole process
+// under the type's name, and give it to a rebuilt library, or to another plug-in, whose type of that name is different.
+#if KEEPSAKE_DETAIL_GNU && !defined(_WIN32) && !defined(__CYGWIN__)
+#define KEEPSAKE_DETAIL_LOCAL [[gnu::visibility("hidden")]]
+#else
+#define KEEPSAKE_DETAIL_LOCAL
 #endif
 
 // Forced inlining only bloats the stack frames of an unoptimized build.
@@ -66,7 +73,12 @@
 #define KEEPSAKE_HAS_ANNOTATIONS 0
 #endif
 
-#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/describe/members.hpp>)
+#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/version.hpp>)
+#include <boost/version.hpp>
+#endif
+
+// Before 1.78, Describe cannot say whether a type is described.
+#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/describe/members.hpp>) && (!defined(BOOST_VERSION) || BOOST_VERSION >= 107800)
 #define KEEPSAKE_HAS_DESCRIBE 1
 #else
 #define KEEPSAKE_HAS_DESCRIBE 0
@@ -79,6 +91,32 @@
 #endif
 
 #endif
+
+#if !KEEPSAKE_DETAIL_CXX20 && !defined(KEEPSAKE_DETAIL_REFUSED)
+#define KEEPSAKE_DETAIL_REFUSED
+#error "keepsake: a file that saves or loads needs C++20 (-std=c++20 or /std:c++20); elsewhere include only tags.hpp"
+#endif
+
+// An engine's leak tracker may redefine it.
+#pragma push_macro("new")
+#undef new
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic push
+// A switch with a default means to cover the rest.
+#pragma GCC diagnostic ignored "-Wswitch-enum"
+#endif
+#if KEEPSAKE_DETAIL_CXX20
+
+#ifndef KEEPSAKE_ASSETS_ASSET_MANAGER_HPP
+#define KEEPSAKE_ASSETS_ASSET_MANAGER_HPP
+
+#ifndef KEEPSAKE_ASSETS_ASSET_LIST_HPP
+#define KEEPSAKE_ASSETS_ASSET_LIST_HPP
+
+#ifndef KEEPSAKE_BASE_RESULT_HPP
+#define KEEPSAKE_BASE_RESULT_HPP
+
 #ifndef KEEPSAKE_BASE_ERROR_HPP
 #define KEEPSAKE_BASE_ERROR_HPP
 
@@ -166,6 +204,7 @@ enum class errc : std::uint8_t {
     wrong_key,         ///< The key is not the slot's, or the slot was edited.
     section_too_large, ///< A section inflates past `limits::max_memory` or `max_inflation`.
     not_captured,      ///< A world was saved while actors that were marked dirty had not been captured.
+    data_lost,         ///< With `fail_on_loss`: the load would have lost something.
 };
 
 /// A failure: its cause, the field where it happened, and the place in the file.
@@ -321,8 +360,14 @@ public:
         if (has_value()) value_.~T();
     }
 
-    T& value() & { return require_value(), value_; }
-    const T& value() const& { return require_value(), value_; }
+    T& value() & {
+        require_value();
+        return value_;
+    }
+    const T& value() const& {
+        require_value();
+        return value_;
+    }
     /// By value where it can be, so that `for (auto& item : *load<List>(file))` does not dangle.
     moved value() && { return std::move(value()); }
     T& operator*() & { return value(); }
@@ -565,21 +610,30 @@ public:
     std::uint64_t varint() noexcept {
         std::uint64_t number = 0;
         const std::byte* next = get_long_varint(at_, end_, number);
-        if (next == nullptr) return fail(), 0;
+        if (next == nullptr) {
+            fail();
+            return 0;
+        }
         at_ = next;
         return number;
     }
 
     std::uint32_t varint32() noexcept {
         const std::uint64_t number = varint();
-        if (number > UINT32_MAX) return fail(), 0;
+        if (number > UINT32_MAX) {
+            fail();
+            return 0;
+        }
         return static_cast<std::uint32_t>(number);
     }
 
     /// A number of items that each take at least one of the remaining bytes.
     std::size_t count() noexcept {
         const std::uint64_t number = varint();
-        if (number > rest().size()) return fail(), 0;
+        if (number > rest().size()) {
+            fail();
+            return 0;
+        }
         return to_size(number);
     }
 
@@ -916,7 +970,18 @@ class unknown_fields;
 namespace keepsake {
 namespace detail {
 
-enum class option_kind : std::uint8_t { none, former, retired, fallback, version, oldest, migration, name, marker };
+enum class option_kind : std::uint8_t {
+    none,
+    former,
+    retired,
+    fallback,
+    version,
+    oldest,
+    migration,
+    name,
+    marker,
+    bases
+};
 
 template <option_kind Kind, std::size_t N>
 struct names_option {
@@ -1234,7 +1299,23 @@ struct type_spec {
     Options options;
 };
 
+template <class... Bases>
+struct base_list {
+    static constexpr option_kind kind = option_kind::bases;
+};
+
 } // namespace detail
+
+/// Says that leaving something out of the save is meant. List `unsaved<Base>` among a class's bases; for a comparator
+/// or a hasher with state, derive its `adapter` from `unsaved<Comparator>`.
+template <class T>
+struct unsaved {};
+
+/// For `adapter<T>::fields()`: what `KEEPSAKE_BASES` is to a tagged class.
+template <class... Bases>
+constexpr detail::base_list<Bases...> bases() {
+    return {};
+}
 
 /// For `adapter<T>::fields()`: a data member. Takes `was` and `default_value`.
 template <class Class, class Member, class... Options>
@@ -1366,7 +1447,17 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
 
 /// Saves the data member declared next: `SAVEGAME(gold, keepsake::was("coins")) int gold = 10;`
 /// Takes `was` and `default_value`. It adds no data to the class.
-#define KEEPSAKE_SAVEGAME(name, ...)                                                                          \
+#define KEEPSAKE_SAVEGAME(name, ...) \
+    KEEPSAKE_DETAIL_CHOOSE(KEEPSAKE_write_the_name_without_quotes_##name, KEEPSAKE_DETAIL_TAG)(#name, name, __VA_ARGS__)
+
+// A string cannot be pasted. The error quotes the advice, which is then left as a macro that chooses to declare
+// nothing.
+#define KEEPSAKE_write_the_name_without_quotes_ ~, KEEPSAKE_DETAIL_NOTHING,
+#define KEEPSAKE_DETAIL_NOTHING(...)
+#define KEEPSAKE_DETAIL_SECOND(first, second, ...) second
+#define KEEPSAKE_DETAIL_CHOOSE(...) KEEPSAKE_DETAIL_SECOND(__VA_ARGS__, ~)
+
+#define KEEPSAKE_DETAIL_TAG(text, name, ...)                                                                  \
     struct keepsake_tag_##name;                                                                               \
     [[maybe_unused]] static ::keepsake::detail::index<0> keepsake_count(                                      \
         ::keepsake::detail::rank<0>*, ::keepsake::detail::any_tag<keepsake_tag_##name>) {                     \
@@ -1386,12 +1477,12 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
     template <class KeepsakeSelf>                                                                             \
     static constexpr auto keepsake_field(keepsake_index_##name) {                                             \
         if constexpr (requires { &KeepsakeSelf::name; }) {                                                    \
-            return ::keepsake::detail::make_field(#name, &KeepsakeSelf::name,                                 \
+            return ::keepsake::detail::make_field(text, &KeepsakeSelf::name,                                  \
                                                   ::keepsake::detail::options(__VA_ARGS__));                  \
         } else if constexpr (requires { requires !::std::is_reference_v<decltype(KeepsakeSelf::name)>; }) {   \
             return KEEPSAKE_BIT_FIELD(name, __VA_ARGS__);                                                     \
         } else {                                                                                              \
-            return ::keepsake::detail::make_field(#name, nullptr, ::keepsake::detail::options());             \
+            return ::keepsake::detail::make_field(text, nullptr, ::keepsake::detail::options());              \
         }                                                                                                     \
     }
 
@@ -1406,7 +1497,8 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
     [[maybe_unused]] void keepsake_typed(::keepsake::detail::type_key) const {} \
     static_assert(true)
 
-/// Lists the direct bases whose fields are saved, before the class's own.
+/// Lists the direct bases that are saved, before the class's own fields, and as `keepsake::unsaved<B>` any that is not.
+/// With no bases it says that a class which has a stored name and no tags has nothing to save.
 #define KEEPSAKE_BASES(...)                                                        \
     friend struct ::keepsake::detail::access<::keepsake::detail::bases_key>;       \
     using keepsake_bases = ::keepsake::detail::type_list<__VA_ARGS__>;             \
@@ -1477,6 +1569,15 @@ concept has_bases_tag = decltype(access<bases_key>::test<T>(0))::value;
 template <class T, class... List>
 inline constexpr bool one_of = (std::is_same_v<T, List> || ...);
 
+/// Whether a listed class stands for `Base`. An `unsaved` one does for its own bases too.
+template <class Base, class Listed>
+inline constexpr bool covers = std::is_same_v<Base, Listed>;
+template <class Base, class Listed>
+inline constexpr bool covers<Base, unsaved<Listed>> = std::is_base_of_v<Base, Listed>;
+
+template <class Base, class... Listed>
+inline constexpr bool covered = (covers<Base, Listed> || ...);
+
 #if KEEPSAKE_DETAIL_LISTS_BASES
 
 template <class T>
@@ -1490,7 +1591,7 @@ constexpr bool declares_fields();
 
 template <class... Bases, class... Listed>
 constexpr bool any_tagged_outside(type_list<Bases...> /*bases*/, type_list<Listed...> /*listed*/) {
-    return ((declares_fields<Bases>() && !one_of<Bases, Listed...>) || ...);
+    return ((declares_fields<Bases>() && !covered<Bases, Listed...>) || ...);
 }
 
 /// Whether `T` has a tagged base, direct or not, that is not in the `type_list` of its saved classes.
@@ -1511,7 +1612,7 @@ struct base_search<T, type_list<Listed...>> {
         } else {
             // Lookup also reaches enclosing classes and template arguments, which are no bases.
             using owner = std::remove_cv_t<std::remove_pointer_t<decltype(keepsake_owner_of(owner_slot<Marker>{}))>>;
-            return std::is_base_of_v<owner, T> && !one_of<owner, Listed...>;
+            return std::is_base_of_v<owner, T> && !covered<owner, Listed...>;
         }
     }
 };
@@ -1836,7 +1937,7 @@ constexpr auto find_enum_spec() {
 }
 
 template <class E>
-inline constexpr auto enum_spec_of = find_enum_spec<E>();
+KEEPSAKE_DETAIL_LOCAL inline constexpr auto enum_spec_of = find_enum_spec<E>();
 
 /// The value as it is stored: the bits of its own width, without sign extension.
 template <class E>
@@ -1857,7 +1958,7 @@ struct enum_facts {
 };
 
 template <class E>
-inline constexpr enum_facts enum_facts_of = [] {
+KEEPSAKE_DETAIL_LOCAL inline constexpr enum_facts enum_facts_of = [] {
     enum_facts facts;
     facts.first = enum_bits(enum_spec_of<E>.items[0].value);
     for (std::size_t i = 0; i != enum_spec_of<E>.size; ++i) {
@@ -1890,7 +1991,7 @@ struct sorted_enum {
 };
 
 template <class E>
-inline constexpr sorted_enum<E> sorted_enum_of;
+KEEPSAKE_DETAIL_LOCAL inline constexpr sorted_enum<E> sorted_enum_of;
 
 template <class E>
 KEEPSAKE_DETAIL_INLINE bool has_name(std::uint64_t bits) noexcept {
@@ -1919,6 +2020,7 @@ KEEPSAKE_DETAIL_INLINE bool has_name(std::uint64_t bits) noexcept {
 #ifndef KEEPSAKE_REFLECT_FRONT_PFR_HPP
 #define KEEPSAKE_REFLECT_FRONT_PFR_HPP
 
+#include <concepts>
 #include <cstddef>
 #include <string_view>
 #include <type_traits>
@@ -1929,15 +2031,15 @@ namespace keepsake::detail {
 template <class T>
 struct pfr_front;
 
-#if KEEPSAKE_HAS_PFR
-
-// PFR stops with its own errors at a base or a C array, so both are looked for first.
 template <std::size_t>
 struct any_member {
     template <class Member>
     operator Member() const;
 };
 
+#if KEEPSAKE_HAS_PFR
+
+// PFR stops with its own errors at what it cannot read, so each such thing is looked for first.
 template <class T>
 struct any_base {
     template <class Base>
@@ -1959,13 +2061,52 @@ constexpr bool has_array_member(std::index_sequence<I...> /*fields*/) {
 }
 
 template <class T>
-concept pfr_readable = std::is_aggregate_v<T> && !requires { T{any_base<T>{}}; } &&
-                       !has_array_member<T>(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{});
+concept bare_union = std::is_union_v<T> && !requires(const T& item) { adapter<T>::to_saved(item); } &&
+                     !requires { adapter<T>::stored_as; };
+
+template <std::size_t>
+struct any_but_a_union {
+    template <class Member>
+        requires(!bare_union<Member>)
+    operator Member() const;
+
+private: // Clang would pass over a deleted one, and initialize the union's first member
+    template <bare_union Member>
+    operator Member() const;
+};
+
+template <class T, class... Members>
+concept made_of = requires { T{Members{}...}; };
+
+template <class T>
+concept starts_with_a_union = made_of<T, any_member<0>> && !made_of<T, any_but_a_union<0>>;
+
+template <class T, std::size_t... I>
+constexpr bool has_union_member(std::index_sequence<I...> /*fields*/) {
+    // With GCC, PFR stops counting at an anonymous union.
+    if constexpr (made_of<T, any_member<I>..., any_member<0>>) return true;
+    else return made_of<T, any_member<I>...> && !made_of<T, any_but_a_union<I>...>;
+}
+
+/// How many fields PFR can take depends on its version. Past that, the overload that refuses returns nothing.
+template <class T, std::size_t Count = boost::pfr::tuple_size_v<T>>
+concept too_many_fields = Count > 100 && requires(T& object) {
+    { boost::pfr::detail::tie_as_tuple(object, boost::pfr::detail::size_t_<Count>{}) } -> std::same_as<void>;
+};
+
+/// Structured bindings go by `get` once a type has a `tuple_size`. It has to give the fields themselves.
+template <class T>
+concept binds_otherwise = requires { std::tuple_size<T>::value; } &&
+                          !(std::tuple_size<T>::value == boost::pfr::tuple_size_v<T> &&
+                            (requires(const T& object) { requires std::is_lvalue_reference_v<decltype(object.template get<0>())>; } ||
+                             requires(const T& object) { requires std::is_lvalue_reference_v<decltype(get<0>(object))>; }));
 
 template <class T, std::size_t I>
 struct pfr_access {
     using member = boost::pfr::tuple_element_t<I, T>;
     static constexpr const member& get(const T& object) noexcept { return boost::pfr::get<I>(object); }
+    /// Its address, without binding a reference to it.
+    static const void* of(const T& object) noexcept;
 };
 
 #if KEEPSAKE_DETAIL_GNU
@@ -1981,12 +2122,28 @@ union unborn {
 };
 
 template <class T>
-inline constexpr unborn<T> unborn_object;
+KEEPSAKE_DETAIL_LOCAL inline constexpr unborn<T> unborn_object;
 
 template <class Member>
 struct member_address {
     const Member* pointer;
 };
+
+template <auto>
+struct constant;
+
+/// Not so for a bit-field, a reference or a field with the packed attribute.
+template <class T, std::size_t I>
+concept addressable = requires {
+    typename constant<member_address<void>{__builtin_addressof(boost::pfr::get<I>(unborn_object<T>.object))}>;
+};
+
+template <class T, std::size_t I>
+const void* pfr_access<T, I>::of(const T& object) noexcept {
+    constexpr const void* sample = __builtin_addressof(get(unborn_object<T>.object));
+    const auto offset = static_cast<const std::byte*>(sample) - reinterpret_cast<const std::byte*>(&unborn_object<T>);
+    return reinterpret_cast<const std::byte*>(__builtin_addressof(object)) + offset;
+}
 
 template <auto Address>
 constexpr const char* print_address() {
@@ -2009,11 +2166,32 @@ constexpr std::string_view pfr_name() {
 #else
 
 template <class T, std::size_t I>
+concept addressable = true;
+
+template <class T, std::size_t I>
+const void* pfr_access<T, I>::of(const T& object) noexcept {
+    return std::addressof(get(object));
+}
+
+template <class T, std::size_t I>
 constexpr std::string_view pfr_name() {
     return boost::pfr::get_name<I, T>();
 }
 
 #endif
+
+template <class T, std::size_t... I>
+constexpr bool all_addressable(std::index_sequence<I...> /*fields*/) {
+    return (addressable<T, I> && ...);
+}
+
+template <class T>
+using pfr_indices = std::make_index_sequence<boost::pfr::tuple_size_v<T>>;
+
+template <class T>
+concept pfr_readable = std::is_aggregate_v<T> && !requires { T{any_base<T>{}}; } && !starts_with_a_union<T> &&
+                       !has_array_member<T>(pfr_indices<T>{}) && !has_union_member<T>(pfr_indices<T>{}) &&
+                       !binds_otherwise<T> && !too_many_fields<T> && all_addressable<T>(pfr_indices<T>{});
 
 template <std::size_t N>
 struct terminated_name {
@@ -2025,7 +2203,7 @@ struct terminated_name {
 
 template <class T, std::size_t I>
 struct pfr_source {
-    static constexpr terminated_name<pfr_name<T, I>().size()> name{pfr_name<T, I>()};
+    KEEPSAKE_DETAIL_LOCAL static constexpr terminated_name<pfr_name<T, I>().size()> name{pfr_name<T, I>()};
     static constexpr auto get() { return make_field(name.text, pfr_access<T, I>{}, options()); }
 };
 
@@ -2033,7 +2211,7 @@ template <class T>
 struct pfr_front {
     template <std::size_t... I>
     static type_list<pfr_source<T, I>...> list(std::index_sequence<I...>);
-    using sources = decltype(list(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{}));
+    using sources = decltype(list(pfr_indices<T>{}));
 };
 
 #else
@@ -2049,7 +2227,10 @@ concept pfr_readable = false;
 #ifndef KEEPSAKE_REFLECT_RECORD_FIELD_HPP
 #define KEEPSAKE_REFLECT_RECORD_FIELD_HPP
 
+#include <bit>
 #include <cstddef>
+#include <cstring>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -2072,6 +2253,12 @@ struct field_base {
     static constexpr bool bit_field = false;
 };
 
+template <class Access>
+concept has_member = requires { typename Access::member; };
+
+template <class Member>
+concept data_member = !std::is_function_v<Member>;
+
 template <class Owner, class Source, class Access = typename decltype(Source::get())::access_type>
 struct own_field : field_base<Owner, Source> {
     using type = unreachable_field;
@@ -2079,7 +2266,7 @@ struct own_field : field_base<Owner, Source> {
 };
 
 template <class Owner, class Source, class Member, class Class>
-    requires(!std::is_function_v<Member>)
+    requires data_member<Member>
 struct own_field<Owner, Source, Member Class::*> : field_base<Owner, Source> {
     using type = Member;
     using virtual_base = std::conditional_t<std::is_convertible_v<Member Class::*, Member Owner::*>, void, Class>;
@@ -2090,13 +2277,54 @@ struct own_field<Owner, Source, Member Class::*> : field_base<Owner, Source> {
 };
 
 template <class Owner, class Source, class Access>
-    requires requires { typename Access::member; }
+    requires has_member<Access>
 struct own_field<Owner, Source, Access> : field_base<Owner, Source> {
     using type = typename Access::member;
     KEEPSAKE_DETAIL_INLINE static type& ref(const Owner& object) noexcept {
         return const_cast<type&>(Access::get(object));
     }
 };
+
+/// Lets a C array be made and returned as any other value is.
+template <class T>
+struct boxed {
+    T item;
+    operator const T&() const noexcept { return item; }
+};
+
+/// A member of a packed struct, to which no reference may be bound.
+template <class Member, class Owner>
+concept misaligned_in = alignof(Member) > alignof(Owner) && std::is_trivially_copyable_v<Member> &&
+                        !std::is_const_v<Member> && !std::is_volatile_v<Member>;
+
+/// It is copied out and in, as if by a getter and a setter. `Place::of(object)` is its address.
+template <class Owner, class Source, class Member, class Place>
+struct packed_field : field_base<Owner, Source> {
+    using type = Member;
+    static constexpr bool direct = false;
+
+    static boxed<Member> read(const Owner& object) noexcept {
+        boxed<std::byte[sizeof(Member)]> copy;
+        std::memcpy(copy.item, Place::of(object), sizeof copy);
+        return std::bit_cast<boxed<Member>>(copy);
+    }
+    static void write(Owner& object, Member&& item) noexcept {
+        std::memcpy(const_cast<void*>(Place::of(object)), std::addressof(item), sizeof(Member));
+    }
+};
+
+template <class Owner, class Source>
+struct member_place {
+    static const void* of(const Owner& object) noexcept { return &(object.*Source::get().access); }
+};
+
+template <class Owner, class Source, class Member, class Class>
+    requires data_member<Member> && misaligned_in<Member, Owner>
+struct own_field<Owner, Source, Member Class::*> : packed_field<Owner, Source, Member, member_place<Owner, Source>> {};
+
+template <class Owner, class Source, class Access>
+    requires has_member<Access> && misaligned_in<typename Access::member, Owner>
+struct own_field<Owner, Source, Access> : packed_field<Owner, Source, typename Access::member, Access> {};
 
 template <class Function, class Object, class... Arguments>
 decltype(auto) call_on(Function function, Object& object, Arguments&&... arguments) {
@@ -2109,18 +2337,19 @@ decltype(auto) call_on(Function function, Object& object, Arguments&&... argumen
 
 template <class Owner, class Source, class Get, class Set, bool BitField>
 struct own_field<Owner, Source, accessors<Get, Set, BitField>> : field_base<Owner, Source> {
-    static constexpr accessors<Get, Set, BitField> access = Source::get().access;
-    using type = std::remove_cvref_t<decltype(call_on(access.get, std::declval<const Owner&>()))>;
+    /// Not a constant: the address of a function in a DLL is none.
+    static accessors<Get, Set, BitField> access() { return Source::get().access; }
+    using type = std::remove_cvref_t<decltype(call_on(std::declval<Get>(), std::declval<const Owner&>()))>;
     static constexpr bool direct = false;
     static constexpr bool bit_field = BitField;
 
-    static decltype(auto) read(const Owner& object) { return call_on(access.get, object); }
+    static decltype(auto) read(const Owner& object) { return call_on(access().get, object); }
     static void write(Owner& object, type&& item) {
-        using answer = decltype(call_on(access.set, object, std::move(item)));
+        using answer = decltype(call_on(access().set, object, std::move(item)));
         static_assert(!is_result<answer> && !std::is_same_v<answer, bool>,
                       "keepsake: a setter runs once the load has succeeded, so it cannot refuse; have it return void, "
                       "and check the value in an adapter's from_saved");
-        call_on(access.set, object, std::move(item));
+        call_on(access().set, object, std::move(item));
     }
 };
 
@@ -2260,8 +2489,30 @@ struct adapter_source {
     static constexpr auto get() { return option_at<I>(adapter<T>::fields()); }
 };
 
-template <class T, std::size_t... I>
-type_list<adapter_source<T, I>...> adapter_sources(std::index_sequence<I...>);
+template <class T, class... Entries, std::size_t... I>
+concat<list_if<option_kind_of<Entries> != option_kind::bases, adapter_source<T, I>>...>
+    adapter_sources(option_list<Entries...>, std::index_sequence<I...>);
+
+type_list<> bases_in(const void*);
+template <class... Bases>
+type_list<Bases...> bases_in(const base_list<Bases...>*);
+template <class... Entries>
+concat<decltype(bases_in(static_cast<const Entries*>(nullptr)))...> adapter_bases(option_list<Entries...>);
+
+/// Whether a class that is no struct can be saved, such as a container.
+template <class T>
+constexpr bool saved_as_a_whole();
+
+/// Such a class, when it is a base, is one field.
+template <class T>
+struct whole_source {
+    struct itself {
+        using member = T;
+        static constexpr const T& get(const T& object) noexcept { return object; }
+    };
+    static constexpr auto get() { return make_field("(base)", itself{}, options()); }
+};
+
 template <class T, std::size_t... I>
 type_list<typename access<index<I>>::template source<T>...> tag_sources(std::index_sequence<I...>);
 
@@ -2269,7 +2520,8 @@ template <class T>
 auto own_sources() {
     constexpr front_end front = front_end_of<T>;
     if constexpr (front == front_end::adapter) {
-        return decltype(adapter_sources<T>(std::make_index_sequence<decltype(adapter<T>::fields())::size>{})){};
+        using entries = decltype(adapter<T>::fields());
+        return decltype(adapter_sources<T>(std::declval<entries>(), std::make_index_sequence<entries::size>{})){};
     } else if constexpr (front == front_end::tags) {
         return decltype(tag_sources<T>(std::make_index_sequence<access<index<0>>::count<T>>{})){};
     } else if constexpr (front == front_end::annotations) {
@@ -2278,6 +2530,8 @@ auto own_sources() {
         return typename describe_front<T>::sources{};
     } else if constexpr (front == front_end::pfr) {
         return typename pfr_front<T>::sources{};
+    } else if constexpr (front == front_end::none) {
+        return list_if<saved_as_a_whole<T>(), whole_source<T>>{};
     } else {
         return type_list<>{};
     }
@@ -2291,9 +2545,11 @@ template <class... Bases>
 concat<list_if<opted_in<Bases>, Bases>...> opted_in_bases(type_list<Bases...>);
 
 template <class T>
-auto direct_saved_bases() {
+auto listed_bases() {
     constexpr front_end front = front_end_of<T>;
-    if constexpr (front == front_end::adapter || front == front_end::none) {
+    if constexpr (front == front_end::adapter) {
+        return decltype(adapter_bases(adapter<T>::fields())){};
+    } else if constexpr (front == front_end::none) {
         return type_list<>{};
     } else if constexpr (has_bases_tag<T>) {
         return decltype(access<bases_key>::get<T>()){};
@@ -2306,8 +2562,17 @@ auto direct_saved_bases() {
     }
 }
 
+template <class T>
+inline constexpr bool is_unsaved = false;
+template <class T>
+inline constexpr bool is_unsaved<unsaved<T>> = true;
+
+template <bool Unsaved, class... Bases>
+concat<list_if<is_unsaved<Bases> == Unsaved, Bases>...> select_bases(type_list<Bases...>);
+
 /// `all_fields`: bases first, in declaration order. `classes`: the class itself, then its saved bases, depth first.
-template <class T, class Sources = decltype(own_sources<T>()), class Bases = decltype(direct_saved_bases<T>())>
+template <class T, class Sources = decltype(own_sources<T>()),
+          class Bases = decltype(select_bases<false>(listed_bases<T>()))>
 struct hierarchy;
 
 template <class Field, class... Earlier>
@@ -2421,8 +2686,42 @@ namespace keepsake::detail {
 template <class T>
 struct std_adapter {};
 
+/// A container's comparator, or its hasher and equality.
+template <class T>
+auto find_functors() {
+    if constexpr (requires { typename T::key_compare; }) return type_list<typename T::key_compare>{};
+    else if constexpr (requires { typename T::hasher; }) return type_list<typename T::hasher, typename T::key_equal>{};
+    else if constexpr (requires { typename T::value_compare; }) return type_list<typename T::value_compare>{};
+    else return type_list<>{};
+}
+
+template <class... Functors>
+constexpr bool all_empty(type_list<Functors...> /*functors*/) {
+    return (std::is_empty_v<Functors> && ...);
+}
+
+/// A function pointer or a `std::function` that has not been given a target.
+template <class Functor>
+bool is_null([[maybe_unused]] const Functor& functor) {
+    if constexpr (std::is_pointer_v<Functor> || requires { functor.template target<void>(); }) return !functor;
+    else return false;
+}
+
 template <class T>
 struct std_container {
+    using functors = decltype(find_functors<T>());
+    /// Whether one empty container is like any other.
+    static constexpr bool stateless =
+        all_empty(functors{}) && std::allocator_traits<typename T::allocator_type>::is_always_equal::value;
+
+    /// Whether that many elements would call a comparator or a hasher that is null.
+    static bool cannot_take(const T& items, std::size_t count)
+        requires(!all_empty(functors{}))
+    {
+        if constexpr (requires { items.key_comp(); }) return count > 1 && is_null(items.key_comp());
+        else return count != 0 && (is_null(items.hash_function()) || is_null(items.key_eq()));
+    }
+
     static T make_like(const T& other) {
         if constexpr (requires { other.key_comp(); }) return T(other.key_comp(), other.get_allocator());
         else if constexpr (requires { other.key_eq(); })
@@ -2504,6 +2803,7 @@ template <class T, container Kind>
 struct std_keyed : std_container<T> {
     static constexpr container stored_as = Kind;
     static constexpr bool ordered = requires { typename T::key_compare; };
+    static constexpr bool keepsake_repeats = !requires { typename T::insert_return_type; };
 
     template <class... Parts>
     static bool insert(T& items, Parts&&... parts) {
@@ -2547,6 +2847,8 @@ struct std_wrapper {
     static constexpr container stored_as = container::sequence;
     using element_type = typename T::value_type;
     using inner = typename T::container_type;
+    using functors = decltype(find_functors<T>());
+    static constexpr bool stateless = all_empty(functors{}) && requires { requires std_adapter<inner>::stateless; };
 
     struct opened : T {
         static constexpr inner T::* member = &opened::c;
@@ -2556,6 +2858,7 @@ struct std_wrapper {
                 return T(other.*&opened::comp, (other.*member).get_allocator());
             else return T((other.*member).get_allocator());
         }
+        static bool lacks_order(const T& items) { return is_null(items.*&opened::comp); }
         static void restore_heap(T& items) {
             inner& heap = items.*member;
             const auto& order = items.*&opened::comp;
@@ -2565,6 +2868,11 @@ struct std_wrapper {
     };
 
     static T make_like(const T& other) { return opened::like(other); }
+    static bool cannot_take(const T& items, std::size_t count)
+        requires(!all_empty(functors{}))
+    {
+        return count > 1 && opened::lacks_order(items);
+    }
     static const inner& items(const T& wrapper) { return wrapper.*opened::member; }
     static std::size_t size(const T& wrapper) { return wrapper.size(); }
     static void clear(T& wrapper) { (wrapper.*opened::member).clear(); }
@@ -2789,6 +3097,11 @@ constexpr form find_form() {
 template <class T>
 inline constexpr form form_of = find_form<T>();
 
+template <class T>
+constexpr bool saved_as_a_whole() {
+    return form_of<T> != form::invalid && form_of<T> != form::record && !std::is_empty_v<T>;
+}
+
 /// A struct or a tuple.
 template <class T>
 concept product = form_of<T> == form::record || form_of<T> == form::tuple;
@@ -2819,9 +3132,9 @@ static_assert(std::numeric_limits<float>::is_iec559 && std::numeric_limits<doubl
 #include <cstddef>
 #include <cstdint>
 
-#if KEEPSAKE_DETAIL_GNU && (defined(__x86_64__) || defined(__i386__)) && !defined(_MSC_VER)
+#if KEEPSAKE_DETAIL_GNU && (defined(__x86_64__) || defined(__i386__))
 #define KEEPSAKE_DETAIL_CRC_X86_GNU
-#elif defined(_MSC_VER) && defined(_M_X64) && !defined(__clang__)
+#elif defined(_MSC_VER) && defined(_M_X64)
 #define KEEPSAKE_DETAIL_CRC_X86_MSVC
 #include <intrin.h>
 #elif KEEPSAKE_DETAIL_GNU && defined(__aarch64__) && (defined(__ARM_FEATURE_CRC32) || defined(__linux__))
@@ -2887,7 +3200,21 @@ constexpr std::uint32_t crc_software(std::uint32_t crc, const std::byte* at, std
 // Assembly in place of intrinsics, which would need a -march flag or a function that cannot be inlined.
 #if defined(KEEPSAKE_DETAIL_CRC_X86_GNU)
 
+#ifdef _MSC_VER
+/// clang-cl does not link the library that `__builtin_cpu_supports` needs.
+inline bool crc_has_hardware() noexcept {
+    static const bool found = [] {
+        std::uint32_t leaf = 1;
+        std::uint32_t unused[2];
+        std::uint32_t features = 0;
+        __asm__("cpuid" : "+a"(leaf), "=b"(unused[0]), "+c"(features), "=d"(unused[1]));
+        return (features >> 20 & 1) != 0;
+    }();
+    return found;
+}
+#else
 inline bool crc_has_hardware() noexcept { return static_cast<bool>(__builtin_cpu_supports("sse4.2")); }
+#endif
 
 KEEPSAKE_DETAIL_INLINE std::uint64_t crc_step8(std::uint64_t crc, const std::byte* at) noexcept {
 #ifdef __x86_64__
@@ -3005,7 +3332,7 @@ inline std::uint32_t crc_hardware(std::uint32_t seed, const std::byte* at, std::
 }
 
 // GCC does not align the stack for 256-bit vectors on Windows.
-#if defined(KEEPSAKE_DETAIL_CRC_X86_GNU) && defined(__x86_64__) && !defined(_WIN32)
+#if defined(KEEPSAKE_DETAIL_CRC_X86_GNU) && defined(__x86_64__) && !defined(_WIN32) && !defined(_MSC_VER)
 
 inline bool crc_has_folding() noexcept {
     return crc_has_hardware() && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("vpclmulqdq");
@@ -3110,10 +3437,23 @@ constexpr std::string_view type_signature() {
     return KEEPSAKE_DETAIL_SIGNATURE;
 }
 
+/// Each shared library has its own.
+KEEPSAKE_DETAIL_LOCAL inline char this_module = 0;
+
+/// Whether a type's name, mangled or not, says that it is in an unnamed namespace, as GCC, Clang or MSVC spell that.
+constexpr bool in_unnamed_namespace(std::string_view name) noexcept {
+    for (const std::string_view spelling :
+         {"{anonymous}", "anonymous namespace", "anonymous-namespace", "_GLOBAL__N"}) {
+        if (name.find(spelling) != std::string_view::npos) return true;
+    }
+    return false;
+}
+
 /// Tells C++ types apart without RTTI, also across shared libraries that hide their symbols. It never reaches a file.
 struct type_id {
     std::string_view signature;
     std::size_t hash;
+    const void* library;
 
     /// The type's name, as near as the compiler gives it.
     [[nodiscard]] std::string_view name() const noexcept {
@@ -3123,16 +3463,16 @@ struct type_id {
         return rest.substr(0, rest.find(';') != std::string_view::npos ? rest.find(';') : rest.size() - 1);
     }
 
-    /// Each shared library may have its own copy, so names decide. Types in unnamed namespaces can share a name.
+    /// Within a library the address decides, since Clang gives local classes no more than their own names.
     friend bool operator==(const type_id& a, const type_id& b) noexcept {
-        return &a == &b || (a.hash == b.hash && a.signature == b.signature &&
-                            a.signature.find("{anonymous}") == std::string_view::npos &&
-                            a.signature.find("anonymous namespace") == std::string_view::npos);
+        if (a.library == b.library) return &a == &b;
+        return a.hash == b.hash && a.signature == b.signature && !in_unnamed_namespace(a.signature);
     }
 };
 
 template <class T>
-inline constexpr type_id type_id_of{type_signature<T>(), hash_tail(type_signature<T>())};
+KEEPSAKE_DETAIL_LOCAL inline constexpr type_id type_id_of{type_signature<T>(), hash_tail(type_signature<T>()),
+                                                          &this_module};
 
 /// `game::Hoe` for GCC's and Clang's `N4game3HoeE`. Any other kind of name stays as it is.
 inline std::string readable_name(std::string_view mangled) {
@@ -3310,6 +3650,12 @@ struct collection {
 
     static std::size_t size(const T& all) { return static_cast<std::size_t>(Adapter::size(all)); }
 
+    static bool cannot_take([[maybe_unused]] const T& all, [[maybe_unused]] std::size_t count) {
+        if constexpr (!user_adapted<T> && requires { Adapter::cannot_take(all, count); })
+            return Adapter::cannot_take(all, count);
+        else return false;
+    }
+
     static void start(T& all, [[maybe_unused]] std::size_t count) {
         Adapter::clear(all);
         if constexpr (requires { Adapter::reserve(all, count); }) {
@@ -3321,7 +3667,10 @@ struct collection {
     static bool insert(T& all, element&& item) {
         if constexpr (is_map) return Adapter::insert(all, std::move(item.first), std::move(item.second));
         else if constexpr (keyed) return Adapter::insert(all, std::move(item));
-        else return Adapter::insert(all, std::move(item)), true;
+        else {
+            Adapter::insert(all, std::move(item));
+            return true;
+        }
     }
 
     static void finish([[maybe_unused]] T& all) {
@@ -3336,60 +3685,34 @@ std::variant_alternative_t<I, T>& emplace_alternative(T& variant) {
     else return variant.template emplace<I>(make_blank<alternative>());
 }
 
-/// `from_saved`, whether it returns a `T` or a `result<T>`.
+/// A converted type between its `from_saved` and its place. If it cannot be moved, its saved form stands in for it.
 template <class T>
-result<T> convert_from_saved(saved_type<T>&& saved) {
-    return adapter_of<T>::from_saved(std::move(saved));
-}
+struct restored {
+    static constexpr bool movable = std::is_move_constructible_v<T>;
+    using held = std::conditional_t<movable, T, saved_type<T>>;
 
-template <class T, int Levels = 6>
-constexpr bool surely_copyable();
-
-template <int Levels, class... Fields>
-constexpr bool fields_copyable(type_list<Fields...> /*fields*/) {
-    return (surely_copyable<typename Fields::type, Levels>() && ...);
-}
-
-/// A container claims a copy constructor even when its elements have none, and so does a struct that holds it.
-template <class T, int Levels>
-constexpr bool surely_copyable() {
-    if constexpr (std::is_array_v<T>) return surely_copyable<std::remove_extent_t<T>, Levels>();
-    else if constexpr (!std::is_copy_constructible_v<T> || Levels == 0) return std::is_copy_constructible_v<T>;
-    else if constexpr (form_of<T> == form::collection)
-        return surely_copyable<typename collection<T>::element, Levels - 1>();
-    else if constexpr (form_of<T> == form::optional)
-        return surely_copyable<typename adapter_of<T>::element_type, Levels - 1>();
-    else if constexpr (product<T>) return fields_copyable<Levels - 1>(fields_of<T>{});
-    else return true;
-}
-
-/// What a setter's argument is loaded into: the current value, so that whatever the save lacks stays as it is.
-template <class Field, class Owner>
-typename Field::type current_value([[maybe_unused]] const Owner& object) {
-    using type = typename Field::type;
-    if constexpr (requires { adapter_of<type>::make_like(Field::read(object)); }) {
-        return adapter_of<type>::make_like(Field::read(object));
-    } else if constexpr (form_of<type> == form::optional ||
-                         (std::is_reference_v<decltype(Field::read(object))> && !surely_copyable<type>())) {
-        return make_blank<type>();
-    } else {
-        return Field::read(object);
+    static result<held> make(saved_type<T>&& saved) {
+        if constexpr (movable) {
+            return adapter_of<T>::from_saved(std::move(saved));
+        } else {
+            if constexpr (std::is_copy_constructible_v<held>) // so that an exception comes before anything has changed
+                static_cast<void>(adapter_of<T>::from_saved(held(saved)));
+            return std::move(saved);
+        }
     }
-}
 
-/// Tries the value in a bit-field, and puts the old one back.
-template <class Field, class Owner>
-bool fits_field([[maybe_unused]] Owner& object, [[maybe_unused]] const typename Field::type& item) {
-    if constexpr (Field::bit_field) {
-        typename Field::type before = Field::read(object);
-        Field::write(object, typename Field::type(item));
-        const bool fits = Field::read(object) == item;
-        Field::write(object, std::move(before));
-        return fits;
-    } else {
-        return true;
+    static void commit(void* target, void* source) {
+        if constexpr (movable && std::is_move_assignable_v<T>) move_over<T>(target, source);
+        else rebuild(static_cast<T*>(target), std::move(*static_cast<held*>(source)));
     }
-}
+
+private:
+    static void rebuild(T* target, held&& source) noexcept {
+        target->~T();
+        if constexpr (movable) ::new (static_cast<void*>(target)) T(std::move(source));
+        else ::new (static_cast<void*>(target)) T(adapter_of<T>::from_saved(std::move(source)));
+    }
+};
 
 } // namespace keepsake::detail
 
@@ -3449,6 +3772,8 @@ enum class ownership : std::uint8_t { shared = 0, weak = 1, unique = 2 };
 
 /// A type id below this is a kind that needs no node. The rest number a schema's nodes.
 inline constexpr std::size_t first_node_id = 16;
+/// Only in a schema lock: a string of wide characters, which loads only UTF-8.
+inline constexpr std::size_t wide_string_id = 14;
 
 /// A reader must refuse an odd tag that it does not know, and skips an even one.
 enum class attribute : std::uint8_t {
@@ -3462,6 +3787,9 @@ enum class attribute : std::uint8_t {
     stored_class = 9,
     former = 11,
     open = 13,
+    // Only a schema lock has these. They are what a reader of the type refuses or drops, which a save need not say.
+    repeats = 124,
+    bit_field = 126,
 };
 
 constexpr bool is_unsigned(kind of) noexcept { return of >= kind::uint8 && of <= kind::uint64; }
@@ -3552,6 +3880,12 @@ public:
         begin(attribute::former, varint_size(member) + text_size(name));
         varint(member);
         text(name);
+    }
+
+    constexpr void bit_field(std::size_t member, std::uint32_t width) {
+        begin(attribute::bit_field, varint_size(member) + varint_size(width));
+        varint(member);
+        varint(width);
     }
 
     constexpr void retired(std::string_view name) {
@@ -3748,7 +4082,217 @@ constexpr void write_attributes([[maybe_unused]] sink& out) {
 }
 
 template <class T>
-inline constexpr auto attributes_of = materialize<measure(&write_attributes<T>)>(&write_attributes<T>);
+KEEPSAKE_DETAIL_LOCAL inline constexpr auto attributes_of =
+    materialize<measure(&write_attributes<T>)>(&write_attributes<T>);
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SCHEMA_READER_LIMITS_HPP
+#define KEEPSAKE_SCHEMA_READER_LIMITS_HPP
+
+#ifndef KEEPSAKE_REFLECT_SETTER_ARGUMENT_HPP
+#define KEEPSAKE_REFLECT_SETTER_ARGUMENT_HPP
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+// What a load fills and then gives to a setter. The getter is asked only for what the save cannot supply: it may not
+// work on a blank object, and what it returns may share its contents with the target.
+namespace keepsake::detail {
+
+template <class T, int Levels = 6>
+constexpr bool surely_copyable();
+
+template <int Levels, class... Fields>
+constexpr bool fields_copyable(type_list<Fields...> /*fields*/) {
+    return (surely_copyable<typename Fields::type, Levels>() && ...);
+}
+
+/// A container claims a copy constructor even when its elements have none, and so does a struct that holds it.
+template <class T, int Levels>
+constexpr bool surely_copyable() {
+    if constexpr (std::is_array_v<T>) return surely_copyable<std::remove_extent_t<T>, Levels>();
+    else if constexpr (!std::is_copy_constructible_v<T> || Levels == 0) return std::is_copy_constructible_v<T>;
+    else if constexpr (form_of<T> == form::collection)
+        return surely_copyable<typename collection<T>::element, Levels - 1>();
+    else if constexpr (form_of<T> == form::optional)
+        return surely_copyable<typename adapter_of<T>::element_type, Levels - 1>();
+    else if constexpr (product<T>) return fields_copyable<Levels - 1>(fields_of<T>{});
+    else return true;
+}
+
+/// Whether a load updates it part by part, rather than replaces it.
+template <class T>
+concept updated_in_place = product<T> || form_of<T> == form::array;
+
+/// Whether a container has an allocator or a comparator that a new one would lack.
+template <class T>
+concept carries_settings =
+    requires(const T& other) { adapter_of<T>::make_like(other); } && !requires { requires adapter_of<T>::stateless; };
+
+template <class T>
+constexpr bool wholly_saved();
+
+template <class T, std::size_t... I>
+constexpr bool has_just_these_members(std::index_sequence<I...> /*fields*/) {
+    if constexpr (!std::is_aggregate_v<T>) return false;
+    else
+        return requires { T{any_member<I>{}...}; } && !requires { T{any_member<I>{}..., any_member<0>{}}; } &&
+               !requires { T{any_member<I>{}..., {}}; };
+}
+
+template <class T, class... Fields>
+constexpr bool fields_make_up(type_list<Fields...> /*fields*/) {
+    if constexpr (!((Fields::direct && wholly_saved<typename Fields::type>()) && ...)) return false;
+    else if constexpr (form_of<T> == form::tuple || (sizeof(typename Fields::type) + ... + 0) == sizeof(T)) return true;
+    else return has_just_these_members<T>(std::index_sequence_for<Fields...>{});
+}
+
+/// Whether a save of its own schema is known to leave nothing of what it held before.
+template <class T>
+constexpr bool wholly_saved() {
+    if constexpr (product<T>) return fields_make_up<T>(fields_of<T>{});
+    else if constexpr (form_of<T> == form::array) return wholly_saved<typename array_traits<T>::element>();
+    else return !carries_settings<T>;
+}
+
+template <class T>
+void copy_array(T& to, const T& from) {
+    if constexpr (!std::is_array_v<T>) to = from;
+    else
+        for (std::size_t i = 0; i < std::extent_v<T>; ++i) copy_array(to[i], from[i]);
+}
+
+template <class T>
+boxed<T> boxed_blank() {
+    if constexpr (std::is_array_v<T>) return {};
+    else return {make_blank<T>()};
+}
+
+/// `live` says that `object` is the game's, and not one that the load has made. `exact` says that the save has the
+/// field's own schema.
+template <class Field, class Owner>
+boxed<typename Field::type> setter_argument([[maybe_unused]] const Owner& object, [[maybe_unused]] bool live,
+                                            [[maybe_unused]] bool exact) {
+    using type = typename Field::type;
+    using got = decltype(Field::read(object));
+    constexpr bool makeable = std::is_array_v<type> || can_make<type>;
+    if constexpr (carries_settings<type>) {
+        if constexpr (makeable && user_adapted<type>) {
+            if (!live) return boxed_blank<type>();
+        }
+        return {adapter_of<type>::make_like(Field::read(object))};
+    } else if constexpr ((makeable && !updated_in_place<type>) ||
+                         (std::is_reference_v<got> && !surely_copyable<type>())) {
+        return boxed_blank<type>();
+    } else {
+        if constexpr (makeable && wholly_saved<type>()) {
+            if (exact) return boxed_blank<type>();
+        }
+        if constexpr (std::is_same_v<got, boxed<type>>) {
+            return Field::read(object);
+        } else if constexpr (std::is_array_v<type>) {
+            boxed<type> copy{};
+            copy_array<type>(copy.item, Field::read(object));
+            return copy;
+        } else {
+            return {Field::read(object)};
+        }
+    }
+}
+
+/// Whether a setter can be given what `from_saved` returns, with no blank to begin with.
+template <class T>
+concept restored_directly = form_of<T> == form::converted && std::is_move_constructible_v<T>;
+
+/// Tries the value in a bit-field, and puts the old one back.
+template <class Field, class Owner>
+bool fits_field([[maybe_unused]] Owner& object, [[maybe_unused]] const typename Field::type& item) {
+    if constexpr (Field::bit_field) {
+        typename Field::type before = Field::read(object);
+        Field::write(object, typename Field::type(item));
+        const bool fits = Field::read(object) == item;
+        Field::write(object, std::move(before));
+        return fits;
+    } else {
+        return true;
+    }
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+// What a type refuses or drops beyond what its schema says. A schema lock records it, and a save does not.
+namespace keepsake::detail {
+
+/// The language does not tell a bit-field's width, so values are tried in it. An enum's counts as far as its names
+/// need.
+template <class Field, class Owner>
+std::uint32_t bit_field_width(Owner& object) {
+    using type = typename Field::type;
+    std::uint32_t width = 1;
+    if constexpr (form_of<type> == form::enumeration) {
+        bool all_fit = true;
+        for (const enumerator<type>& item : enum_spec_of<type>.items) {
+            const auto needed = static_cast<std::uint32_t>(std::bit_width(enum_bits(item.value)));
+            if (!fits_field<Field>(object, item.value)) all_fit = false;
+            else if (needed > width) width = needed;
+        }
+        return all_fit ? 0 : width;
+    } else if constexpr (std::is_same_v<type, bool>) {
+        return 0;
+    } else {
+        using number = typename std::conditional_t<std::is_enum_v<type>, std::underlying_type<type>,
+                                                   std::type_identity<type>>::type;
+        constexpr std::uint32_t sign = std::is_signed_v<number> ? 1 : 0;
+        while (width < 8 * sizeof(type) &&
+               fits_field<Field>(object, static_cast<type>(std::uint64_t{1} << (width - sign))))
+            ++width;
+        return width < 8 * sizeof(type) ? width : 0;
+    }
+}
+
+template <class T, class Field>
+void write_bit_field([[maybe_unused]] sink& out, [[maybe_unused]] std::size_t member) {
+    if constexpr (Field::bit_field) {
+        std::uint32_t width = 1; // without an object to try, the narrowest
+        if constexpr (can_make<T>) {
+            temporary<T> sample(&make_blank<T>);
+            width = bit_field_width<Field>(*sample);
+        }
+        if (width != 0) out.bit_field(member, width);
+    }
+}
+
+template <class T, class... Fields>
+constexpr sink_writer bit_field_writer(type_list<Fields...> /*fields*/) {
+    if constexpr (!(Fields::bit_field || ...)) {
+        return nullptr;
+    } else {
+        return [](sink& out) {
+            std::size_t member = 0;
+            (write_bit_field<T, Fields>(out, member++), ...);
+        };
+    }
+}
+
+inline void write_repeats(sink& out) { out.begin(attribute::repeats, 0); }
+
+/// Null if there is nothing to say.
+template <class T>
+constexpr sink_writer limits_writer() {
+    if constexpr (form_of<T> == form::record) return bit_field_writer<T>(fields_of<T>{});
+    else if constexpr (requires { requires adapter_of<T>::keepsake_repeats; }) return &write_repeats;
+    else return nullptr;
+}
 
 } // namespace keepsake::detail
 
@@ -3772,6 +4316,9 @@ struct shape {
     std::size_t child_count = 0;
     /// Speeds up finding a shape again. It never reaches a file.
     std::size_t hash = 0;
+    /// For a lock: writes further attributes, or is null; and whether it is a wide string.
+    sink_writer limits = nullptr;
+    bool wide = false;
 };
 
 template <class T>
@@ -3838,21 +4385,26 @@ template <class T>
 using child_of = type_at<0, children_of<T>>;
 
 template <class T, class Children = children_of<T>>
-struct shape_holder;
+struct KEEPSAKE_DETAIL_LOCAL shape_holder;
 
 template <class T, class... Children>
-struct shape_holder<T, type_list<Children...>> {
+struct KEEPSAKE_DETAIL_LOCAL shape_holder<T, type_list<Children...>> {
     static constexpr shape_getter children[] = {&get_shape<Children>..., nullptr};
-    static constexpr shape value{kind_of<T>(), attributes_of<T>.data, attributes_of<T>.size,
-                                 children,     sizeof...(Children),   type_id_of<T>.hash};
+    static constexpr shape value{kind_of<T>(),        attributes_of<T>.data, attributes_of<T>.size, children,
+                                 sizeof...(Children), type_id_of<T>.hash,    limits_writer<T>()};
 };
 
 template <kind Kind>
 inline constexpr shape builtin_shape{Kind};
+inline constexpr shape wide_string_shape{.of = kind::string, .wide = true};
+
+template <class T>
+concept wide_string = form_of<T> == form::string && sizeof(typename adapter_of<T>::char_type) != 1;
 
 template <class T>
 constexpr const shape& get_shape() {
     if constexpr (form_of<T> == form::converted && !has_mark<T>) return get_shape<saved_type<T>>();
+    else if constexpr (wide_string<T>) return wide_string_shape;
     else if constexpr (static_cast<std::size_t>(kind_of<T>()) < first_node_id) return builtin_shape<kind_of<T>()>;
     else return shape_holder<T>::value;
 }
@@ -3870,7 +4422,7 @@ namespace keepsake::detail {
 constexpr bool same_shape(const shape& a, const shape& b) {
 #if KEEPSAKE_DETAIL_GNU && !defined(__clang__)
     // With sanitizers GCC cannot always fold a comparison of two different addresses, but it can fold equal ones.
-    return __builtin_constant_p(&a == &b) && &a == &b;
+    return (!std::is_constant_evaluated() || __builtin_constant_p(&a == &b)) && &a == &b;
 #else
     return &a == &b;
 #endif
@@ -3879,7 +4431,7 @@ constexpr bool same_shape(const shape& a, const shape& b) {
 /// The nodes of one schema, in breadth-first order from the root.
 class shape_table {
 public:
-    constexpr explicit shape_table(const shape& root) : root_(id_of(root)) {
+    constexpr explicit shape_table(const shape& root, bool for_lock = false) : for_lock_(for_lock), root_(id_of(root)) {
         for (std::size_t i = 0; i < count_; ++i) {
             const shape& node = *entries_[i].node;
             for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.children[child]());
@@ -3895,6 +4447,7 @@ public:
         for (std::size_t i = 0; i < count_; ++i) {
             const shape& node = *entries_[i].node;
             std::size_t size = 1 + varint_size(node.child_count) + node.attributes_size;
+            if (for_lock_ && node.limits != nullptr) size += measure(node.limits);
             for (std::size_t child = 0; child < node.child_count; ++child)
                 size += varint_size(id_of(node.children[child]()));
             out.varint(size);
@@ -3902,6 +4455,7 @@ public:
             out.varint(node.child_count);
             for (std::size_t child = 0; child < node.child_count; ++child) out.varint(id_of(node.children[child]()));
             out.raw(node.attributes, node.attributes_size);
+            if (for_lock_ && node.limits != nullptr) node.limits(out);
         }
     }
 
@@ -3912,6 +4466,7 @@ private:
     };
 
     constexpr std::size_t id_of(const shape& node) {
+        if (for_lock_ && node.wide) return wide_string_id;
         if (static_cast<std::size_t>(node.of) < first_node_id) return static_cast<std::size_t>(node.of);
         std::size_t& bucket = buckets_[node.hash % bucket_count];
         for (std::size_t at = bucket; at != 0; at = entries_[at - 1].next) {
@@ -3933,6 +4488,7 @@ private:
     std::size_t count_ = 0;
     std::size_t capacity_ = 8;
     entry* entries_ = new entry[8];
+    bool for_lock_;
     std::size_t root_;
 };
 
@@ -3962,7 +4518,7 @@ struct static_schema {
 };
 
 template <class T>
-struct schema_holder {
+struct KEEPSAKE_DETAIL_LOCAL schema_holder {
     static constexpr std::size_t size = measure_schema(get_shape<T>());
     static constexpr auto block = materialize_schema<size>(get_shape<T>());
     static constexpr static_schema value{{block.data, block.size},
@@ -3971,7 +4527,7 @@ struct schema_holder {
 };
 
 template <class T>
-inline constexpr const static_schema& static_schema_of = schema_holder<T>::value;
+KEEPSAKE_DETAIL_LOCAL inline constexpr const static_schema& static_schema_of = schema_holder<T>::value;
 
 } // namespace keepsake::detail
 
@@ -3999,7 +4555,8 @@ enum class outcome : std::uint8_t { ok, missing, mismatch, failed };
 
 /// A field with a getter and a setter.
 struct setter_ops {
-    void (*construct)(void* where, const void* owner);
+    /// Stages a `setter_argument`. Null if the field is `restored_directly`.
+    void* (*stage)(staging& stack, const void* owner, bool live, bool exact);
     bool (*fits)(void* owner, const void* item);
     commit_function set;
 };
@@ -4050,13 +4607,15 @@ struct type_ops {
     /// Collections. `start` also empties an optional or a bitset, whose bits `part` sets.
     void (*start)(void* object, std::size_t count) = nullptr;
     bool (*insert)(void* object, void* element) = nullptr;
+    bool (*cannot_take)(const void* object, std::size_t count) = nullptr;
     void (*pop)(void* object) = nullptr;
     void (*finish)(void* object) = nullptr;
     /// Of one element or character, towards `limits::max_memory`.
     std::size_t cost = 0;
 
-    /// For a converted type: constructs it from its saved form.
-    result<void> (*restore)(void* where, void* saved) = nullptr;
+    /// For a converted type: stages what its saved form gives, for `commit(target, ...)`, or if that is null to replace
+    /// `target`.
+    result<void> (*restore)(staging& stack, void* saved, commit_function commit, void* target) = nullptr;
     bool marked = false;
 
     const class_ops* classes = nullptr;
@@ -4115,6 +4674,8 @@ struct schema_name {
 struct schema_member : schema_name {
     /// An enumerator's or a flag's bits.
     std::uint64_t bits = 0;
+    /// In a lock: the width of a bit-field, or 0.
+    std::uint32_t width = 0;
 };
 
 /// A struct, or one of its bases, that declares a stored name.
@@ -4145,6 +4706,8 @@ struct schema_node {
     /// A struct that keeps unknown fields.
     bool open = false;
     ownership holds = ownership::shared;
+    /// In a lock: whether a set or a map takes a key more than once.
+    bool repeats = false;
 
     /// The fewest bytes that a value takes, which is at least 1. If `fixed`, every value takes as many.
     std::uint64_t min_size = 1;
@@ -4320,9 +4883,13 @@ struct time_ratio {
     std::uint64_t numerator = 1;
     std::uint64_t denominator = 1;
     bool valid = true;
+    /// Whether both are units in which some standard library's clocks count.
+    bool between_clocks = false;
 
     time_ratio() = default;
     time_ratio(const schema_node& from, const schema_node& to) noexcept {
+        between_clocks =
+            from.numerator == 1 && to.numerator == 1 && (std::min)(from.denominator, to.denominator) >= 1'000'000;
         const std::uint64_t top = std::gcd(from.numerator, to.numerator);
         const std::uint64_t bottom = std::gcd(from.denominator, to.denominator);
         valid = multiply(from.numerator / top, to.denominator / bottom, numerator) &&
@@ -4334,6 +4901,10 @@ struct time_ratio {
 inline conversion convert_time(number from, time_ratio ratio, kind to) noexcept {
     if (!ratio.valid) return {};
     if (ratio.numerator == ratio.denominator) return convert_number(from, to);
+    // `max()` and `min()` mean never and always, whatever the library's tick.
+    if (ratio.between_clocks && from.of == kind::int64 && to == kind::int64 &&
+        from.bits - std::uint64_t{INT64_MAX} <= 1)
+        return {fit::exact, from.bits};
     conversion converted;
     bool exact = true;
     if (is_float(from.of) || is_float(to)) {
@@ -4432,10 +5003,11 @@ class schema : public std::enable_shared_from_this<schema> {
 
 public:
     /// Fails with `malformed`, `newer_format` or `limit_exceeded`.
-    KEEPSAKE_DETAIL_COLD static result<std::shared_ptr<const schema>> parse(byte_view data,
-                                                                            const limits& allowed = {}) {
+    KEEPSAKE_DETAIL_COLD static result<std::shared_ptr<const schema>> parse(byte_view data, const limits& allowed = {},
+                                                                            bool of_lock = false) {
         if (data.size() > allowed.max_schema_size) return schema_too_large(data.size());
         auto parsed = std::make_shared<schema>(key{}, data);
+        parsed->of_lock_ = of_lock;
         const char* problem = parsed->read_nodes();
         if (problem == nullptr) problem = parsed->measure_nodes();
         if (problem == nullptr) return std::shared_ptr<const schema>(std::move(parsed));
@@ -4453,6 +5025,8 @@ public:
     [[nodiscard]] std::span<const schema_node> nodes() const noexcept { return nodes_; }
     [[nodiscard]] byte_view stored_bytes() const noexcept { return bytes_; }
 
+    /// Whether it says all that its types refuse or drop, as only one in a lock can.
+    [[nodiscard]] bool has_limits() const noexcept { return of_lock_; }
     /// Roughly the memory that it holds.
     [[nodiscard]] std::size_t footprint() const noexcept {
         return nodes_.size() * sizeof(schema_node) + bytes_.size() * sizeof(std::string_view);
@@ -4463,7 +5037,8 @@ private:
 
     const schema_node* find(std::uint64_t id) const noexcept {
         const bool exists =
-            id != 0 && id < nodes_.size() && (id >= first_node_id || id <= static_cast<std::uint64_t>(kind::any));
+            id != 0 && id < nodes_.size() &&
+            (id >= first_node_id || (of_lock_ && id == wide_string_id) || id <= static_cast<std::uint64_t>(kind::any));
         return exists ? &nodes_[to_size(id)] : nullptr;
     }
 
@@ -4476,8 +5051,9 @@ private:
         for (std::size_t id = 0; id < nodes_.size(); ++id) {
             schema_node& node = nodes_[id];
             node.owner = this;
-            node.stored_kind = node.id = id;
-            if (id < first_node_id) node.of = static_cast<kind>(id);
+            node.id = id;
+            node.stored_kind = id == wide_string_id ? static_cast<std::uint64_t>(kind::string) : id;
+            if (id < first_node_id) node.of = static_cast<kind>(node.stored_kind);
             else if (const char* problem = read_node(node, cursor(in.block()))) return problem;
         }
         root_ = find(root_id);
@@ -4500,10 +5076,14 @@ private:
         }
         node.attributes = in.rest();
         while (node.of != kind::unknown && !in.done()) {
+            const std::byte* start = in.rest().data();
             const std::uint64_t tag = in.varint();
             cursor body(in.block());
             if (!in.ok()) break;
-            if (tag < 0x80 && read_attribute(node, static_cast<attribute>(tag), body)) {
+            const bool is_limit = tag >= static_cast<std::uint64_t>(attribute::repeats);
+            if (tag < 0x80 && (of_lock_ || !is_limit) && read_attribute(node, static_cast<attribute>(tag), body)) {
+                if (is_limit && start < node.attributes.data() + node.attributes.size())
+                    node.attributes = {node.attributes.data(), start};
                 if (!body.ok() || !body.done()) return "an attribute is invalid";
             } else if (tag % 2 == 1) {
                 too_new_ = true;
@@ -4541,6 +5121,12 @@ private:
         case attribute::length: node.length = in.varint(); return true;
         case attribute::mark:
             node.marked_as = static_cast<mark>((std::min)(in.varint(), std::uint64_t{0xFF}));
+            return true;
+        case attribute::repeats: node.repeats = true; return true;
+        case attribute::bit_field:
+            if (const std::size_t member = in.varint32(); member < node.members.size())
+                node.members[member].width = in.varint32();
+            else in.fail();
             return true;
         case attribute::open: node.open = true; return true;
         case attribute::ownership:
@@ -4662,6 +5248,7 @@ private:
     std::vector<schema_node> nodes_;
     const schema_node* root_ = nullptr;
     bool too_new_ = false;
+    bool of_lock_ = false;
 };
 
 } // namespace keepsake::detail
@@ -4723,6 +5310,8 @@ struct plan_note {
     change what;
     std::string name;
     std::string text;
+    /// A kept field beside one that the save lacks, which is what a forgotten `was` looks like.
+    bool suspect = false;
 };
 
 /// One stored field of a struct or a tuple.
@@ -4783,6 +5372,8 @@ struct plan {
     std::shared_ptr<const schema> stored_schema;
 
     action does = action::unplanned;
+    /// Whether the two types are identical.
+    bool exact = false;
     /// Whether the compiled reader can take the value.
     bool compiled = false;
     /// Whether a `missing` outcome can leave the target half written.
@@ -5073,6 +5664,155 @@ void fill_default(typename Field::type& target) {
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_SCHEMA_OMISSIONS_HPP
+#define KEEPSAKE_SCHEMA_OMISSIONS_HPP
+
+#include <type_traits>
+
+// State that would not be saved. A released program may have meant that, so each is a warning with a way to say so.
+namespace keepsake::detail {
+
+template <class T>
+[[deprecated("keepsake: this class has a stored name and data, but no tags, so it saves nothing; tag its fields with "
+             "SAVEGAME, or say that this is meant with KEEPSAKE_BASES();")]] constexpr void
+saves_nothing() {}
+
+template <class T>
+[[deprecated(
+    "keepsake: a base of this class, such as a container, holds data that is not saved; list it in KEEPSAKE_BASES or "
+    "an adapter's keepsake::bases<...>(), as keepsake::unsaved<Base> if that is meant")]] constexpr void
+omits_a_base() {}
+
+template <class T, class Base>
+[[deprecated("keepsake: this class has two copies of a base, and saves only one; make the base virtual or a member, or "
+             "list the class that brings the other copy as keepsake::unsaved<...>")]] constexpr void
+omits_a_copy_of() {}
+
+template <class Functor>
+[[deprecated(
+    "keepsake: this comparator or hasher has state, which is not saved; give the container one before the load, "
+    "and say so with template <> struct keepsake::adapter<F> : keepsake::unsaved<F> {};")]] constexpr void
+omits_state_of() {}
+
+template <class Member, class Class>
+type_list<unsaved<Class>> reached_through(Member Class::*);
+template <class Get, class Set, bool BitField>
+decltype(reached_through(std::declval<Get>())) reached_through(accessors<Get, Set, BitField>);
+type_list<> reached_through(...);
+
+template <class Field>
+using reached_by = decltype(reached_through(Field::source::get().access));
+
+template <class T, class Reached>
+using other_than = std::conditional_t<std::is_same_v<Reached, type_list<unsaved<T>>>, type_list<>, Reached>;
+
+/// The classes of a struct that are saved, and as `unsaved` those that are seen to in another way: by the game's word,
+/// by an adapter that lists their members, or as part of a base that is saved as a whole.
+template <class T, class... Fields, class... Classes>
+auto accounted_for(type_list<Fields...> /*fields*/, type_list<Classes...> /*classes*/) {
+    using said =
+        decltype(type_list<Classes...>{} + concat<decltype(select_bases<true>(listed_bases<Classes>()))...>{} +
+                 concat<list_if<saved_as_a_whole<Classes>() && !std::is_same_v<Classes, T>, unsaved<Classes>>...>{});
+    if constexpr (front_end_of<T> != front_end::adapter) return said{};
+    else return decltype((said{} + ... + other_than<T, reached_by<Fields>>{})){};
+}
+
+#if KEEPSAKE_DETAIL_LISTS_BASES
+
+template <class Base, class... Listed>
+constexpr bool whole_and_outside() {
+    if constexpr (covered<Base, Listed...> ||
+                  (std::is_aggregate_v<Base> && !user_adapted<Base> && !requires { array_traits<Base>::size; }))
+        return false;
+    else return saved_as_a_whole<Base>();
+}
+
+template <class... Bases, class... Listed>
+constexpr bool any_whole_outside(type_list<Bases...> /*bases*/, type_list<Listed...> /*listed*/) {
+    return (whole_and_outside<Bases, Listed...>() || ...);
+}
+
+template <class T, class Listed>
+inline constexpr bool omits_whole_base = any_whole_outside(typename all_bases<T>::type{}, Listed{});
+
+#else
+
+/// Without a list of bases, each of the standard library's templates is asked for by name.
+template <template <class...> class Template, class... Listed>
+struct template_base {
+    template <class... A>
+        requires(!covered<Template<A...>, Listed...>)
+    static int find(const Template<A...>*);
+    static void find(...);
+
+    /// A private base makes the call invalid, which counts as finding it.
+    template <class T>
+    static constexpr bool in = !requires(T* object) { requires std::is_void_v<decltype(find(object))>; };
+};
+
+template <class T, class Listed, template <class...> class... Templates>
+inline constexpr bool omits_any_of = false;
+template <class T, class... Listed, template <class...> class... Templates>
+inline constexpr bool omits_any_of<T, type_list<Listed...>, Templates...> =
+    (template_base<Templates, Listed...>::template in<T> || ...);
+
+template <class T, class Listed>
+inline constexpr bool omits_whole_base =
+    omits_any_of<T, Listed, std::basic_string, std::vector, std::deque, std::list, std::forward_list, std::set,
+                 std::multiset, std::unordered_set, std::unordered_multiset, std::map, std::multimap,
+                 std::unordered_map, std::unordered_multimap, std::stack, std::queue, std::priority_queue,
+                 std::optional, std::variant, std::pair, std::tuple>;
+
+#endif
+
+template <class Class>
+concept names_but_saves_nothing = front_end_of<Class> == front_end::fieldless && has_type_spec<Class> &&
+                                  !has_bases_tag<Class> && !std::is_empty_v<Class> &&
+                                  sizeof(Class) > (std::is_polymorphic_v<Class> ? sizeof(void*) : 0);
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+// Also where deprecations are errors, or are turned off.
+#pragma GCC diagnostic warning "-Wdeprecated-declarations"
+#endif
+
+template <class Base, class Derived>
+concept repeated_base_of = !requires(Derived* object) { (Base*)object; };
+
+template <class T, class Class, class... Listed>
+void warn_about_class(type_list<Listed...> /*listed*/) {
+    if constexpr (names_but_saves_nothing<Class> && !omits_whole_base<Class, type_list<Class>>) saves_nothing<Class>();
+    if constexpr (!std::is_same_v<Class, T> && decltype(own_sources<Class>())::size != 0) {
+        if constexpr (repeated_base_of<Class, T> && !((is_unsaved<Listed> && covers<Class, Listed>) || ...))
+            omits_a_copy_of<T, Class>();
+    }
+}
+
+template <class T, class Listed, class... Classes>
+void warn_about_record(type_list<Classes...> /*classes*/) {
+    if constexpr (omits_tagged_base<T, Listed> || omits_whole_base<T, Listed>) omits_a_base<T>();
+    (warn_about_class<T, Classes>(Listed{}), ...);
+}
+
+template <class Functor>
+void warn_about_functor() {
+    if constexpr (!std::is_empty_v<Functor> && !std::is_base_of_v<unsaved<Functor>, adapter<Functor>>)
+        omits_state_of<Functor>();
+}
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic pop
+#endif
+
+template <class... Functors>
+void warn_about_functors(type_list<Functors...> /*functors*/) {
+    (warn_about_functor<Functors>(), ...);
+}
+
+} // namespace keepsake::detail
+
+#endif
 
 #include <cstddef>
 #include <span>
@@ -5112,8 +5852,11 @@ struct diagnose_invalid {
     static_assert(!aggregate || KEEPSAKE_HAS_PFR,
                   "keepsake: this struct has no tags, and Boost.PFR was not found; tag its fields with SAVEGAME, "
                   "or put Boost 1.81 or later on the include path");
-    static_assert(!aggregate || !KEEPSAKE_HAS_PFR,
-                  "keepsake: Boost.PFR cannot read a struct with a base or a C array; tag its fields with SAVEGAME");
+    static_assert(
+        !aggregate || !KEEPSAKE_HAS_PFR,
+        "keepsake: Boost.PFR cannot read a struct with a base, a C array, a bit-field, a packed field, a union, a "
+        "reference, its own tuple_size or so many fields; tag its fields with SAVEGAME, and list a base in "
+        "KEEPSAKE_BASES");
     static_assert(unreachable || constant || pointer || is_view<T> || long_double || enumeration || keeper || aggregate,
                   "keepsake: this type cannot be saved; tag its fields with SAVEGAME, or specialize keepsake::adapter "
                   "(for a smart pointer, include <keepsake/keepsake.hpp>; for an actor's base, give it save_state)");
@@ -5190,18 +5933,65 @@ struct diagnose_class {
     static_assert(version_of<T>().consistent,
                   "keepsake: versions start at 1, and each migrate_from needs its own version, from oldest_version "
                   "up to one below version");
-    static_assert(front_end_of<T> != front_end::none || std::is_empty_v<T>,
-                  "keepsake: a listed base has no saved fields; tag them with SAVEGAME, or do not list the base");
+    static_assert(front_end_of<T> != front_end::none || std::is_empty_v<T> || saved_as_a_whole<T>(),
+                  "keepsake: a listed base has no saved fields; tag them with SAVEGAME or give it an adapter, or list "
+                  "it as keepsake::unsaved<Base>");
 };
+
+/// The first type in a field, or in its containers, that cannot be saved; or an empty list.
+template <class T>
+auto find_invalid();
+template <class... Children>
+concat<decltype(find_invalid<Children>())...> invalid_among(type_list<Children...>);
+
+template <class T>
+auto find_invalid() {
+    constexpr form of = form_of<T>;
+    if constexpr (of == form::invalid) return type_list<T>{};
+    else if constexpr (user_adapted<T> || of == form::record || of == form::pointer || of == form::converted)
+        return type_list<>{};
+    else return decltype(invalid_among(children_of<T>{})){};
+}
+
+template <std::size_t N>
+struct field_name {
+    char text[N]{};
+};
+
+/// Puts the field's name in the compiler's account of how it came to the message.
+template <class Struct, field_name Name, class Invalid>
+struct cannot_save_the_field : diagnose_invalid<Invalid> {};
+
+template <class Field>
+constexpr auto name_of() {
+    field_name<std::string_view(Field::source::get().name).size() + 1> name;
+    for (std::size_t i = 0; i + 1 < sizeof name.text; ++i) name.text[i] = Field::source::get().name[i];
+    return name;
+}
+
+template <class Struct, class Field, class Invalid = decltype(find_invalid<typename Field::type>())>
+struct diagnose_field {};
+template <class Struct, class Field, class Invalid, class... More>
+struct diagnose_field<Struct, Field, type_list<Invalid, More...>>
+    : cannot_save_the_field<Struct, name_of<Field>(), Invalid> {};
 
 template <class T, class Fields = fields_of<T>, class Classes = typename record<T>::classes>
 struct diagnose_record;
 
 template <class T, class... Fields, class... Classes>
 struct diagnose_record<T, type_list<Fields...>, type_list<Classes...>> : diagnose_class<Classes>... {
-    static_assert(front_end_of<T> == front_end::adapter || !omits_tagged_base<T, type_list<Classes...>>,
+    using each_field = std::index_sequence<sizeof(diagnose_field<T, Fields>)...>;
+    using listed_classes = decltype(accounted_for<T>(type_list<Fields...>{}, type_list<Classes...>{}));
+    static constexpr bool bases_listed = front_end_of<T> == front_end::adapter || !omits_tagged_base<T, listed_classes>;
+    static constexpr bool names_differ = !field_names_clash(type_list<Fields...>{}, type_list<Classes...>{});
+
+    static void look_further() {
+        if constexpr (bases_listed && names_differ) warn_about_record<T, listed_classes>(type_list<Classes...>{});
+    }
+
+    static_assert(bases_listed,
                   "keepsake: a base class has tagged fields that would not be saved; list it in KEEPSAKE_BASES");
-    static_assert(!field_names_clash(type_list<Fields...>{}, type_list<Classes...>{}),
+    static_assert(names_differ,
                   "keepsake: a name is empty or used twice among this type's current, former and retired fields, "
                   "bases included; give the new field a name that was never used");
     static_assert(!class_names_clash(type_list<Classes...>{}),
@@ -5308,10 +6098,12 @@ template <class T>
 void diagnose_once() {
     constexpr form of = form_of<T>;
     if constexpr (of == form::invalid) static_cast<void>(sizeof(diagnose_invalid<T>));
-    else if constexpr (of == form::record) static_cast<void>(sizeof(diagnose_record<T>));
+    else if constexpr (of == form::record) static_cast<void>(&diagnose_record<T>::look_further);
     else if constexpr (of == form::enumeration) static_cast<void>(sizeof(diagnose_enum<T>));
     else if constexpr (of == form::variant) static_cast<void>(sizeof(diagnose_variant<children_of<T>>));
     else if constexpr (of == form::collection) static_cast<void>(sizeof(diagnose_collection<T>));
+    if constexpr (!user_adapted<T> && requires { typename std_adapter<T>::functors; })
+        static_cast<void>([] { warn_about_functors(typename std_adapter<T>::functors{}); });
 }
 
 /// Called by the writer and the reader for every type that they meet. It is a step removed from the assertions,
@@ -5351,7 +6143,7 @@ template <class T>
 constexpr layout find_layout();
 
 template <class T>
-inline constexpr layout layout_of = find_layout<T>();
+KEEPSAKE_DETAIL_LOCAL inline constexpr layout layout_of = find_layout<T>();
 
 /// Where one field stands among its neighbours.
 struct field_place {
@@ -5410,7 +6202,7 @@ constexpr auto find_places(type_list<Fields...> /*fields*/) {
 }
 
 template <class T>
-inline constexpr auto places_of = find_places(fields_of<T>{});
+KEEPSAKE_DETAIL_LOCAL inline constexpr auto places_of = find_places(fields_of<T>{});
 
 template <class T>
 concept scalar = form_of<T> == form::number || form_of<T> == form::enumeration || form_of<T> == form::time;
@@ -5636,6 +6428,9 @@ struct load_options {
     keepsake::context* context = nullptr;
     /// Gives a field whose kind changed its default and a report entry, in place of `errc::incompatible`.
     bool default_incompatible = false;
+    /// For debug builds and tests: any loss but that of a retired field is `errc::data_lost`. So is keeping an unknown
+    /// field of a struct while defaulting another, as a forgotten `was` does.
+    bool fail_on_loss = false;
 };
 
 /// For the functions that read a save without the game's types.
@@ -5866,7 +6661,11 @@ KEEPSAKE_DETAIL_COLD std::byte* blame_run(writer& out, const std::byte* run, std
         using type = typename field_at<T, Field>::type;
         if constexpr (layout_of<type>.has_enum) {
             const std::byte* wire = run + places_of<T>.fields[Field].offset;
-            if (!valid_fixed<type, true>(wire)) return blame_enum<type>(out, wire), within_field<T, Field>(out), true;
+            if (!valid_fixed<type, true>(wire)) {
+                blame_enum<type>(out, wire);
+                within_field<T, Field>(out);
+                return true;
+            }
         }
         return false;
     };
@@ -5905,7 +6704,10 @@ KEEPSAKE_DETAIL_INLINE bool write_run(writer& out, std::byte*& at, const T& obje
         copy_run<T, Begin, place.run_end>(at, object);
         if constexpr (layout_of<T>.has_enum) {
             constexpr std::make_index_sequence<place.run_end - Begin> fields;
-            if (!valid_run<T, true, Begin>(at, fields)) return blame_run<T, Begin>(out, at, fields), false;
+            if (!valid_run<T, true, Begin>(at, fields)) {
+                blame_run<T, Begin>(out, at, fields);
+                return false;
+            }
         }
         at += size;
         return true;
@@ -5914,12 +6716,14 @@ KEEPSAKE_DETAIL_INLINE bool write_run(writer& out, std::byte*& at, const T& obje
             at = write_inline<true>(out, at, field::ref(object), depth);
         else if constexpr (field::direct) at = write_any(out, at, field::ref(object), depth);
         else at = write_any<typename field::type>(out, at, field::read(object), depth);
+        if (at != nullptr) return true;
         if constexpr (form_of<T> == form::tuple) {
-            return at != nullptr || (within_field<T, Begin>(out), false);
+            within_field<T, Begin>(out);
         } else {
             constexpr const char* name = field::source::get().name;
-            return at != nullptr || (out.within_field(name), false);
+            out.within_field(name);
         }
+        return false;
     }
 }
 
@@ -6389,7 +7193,10 @@ struct decoding_iterator {
         return item;
     }
     T operator[](std::ptrdiff_t i) const { return *(*this + i); }
-    decoding_iterator& operator+=(std::ptrdiff_t count) noexcept { return at += count * stride, *this; }
+    decoding_iterator& operator+=(std::ptrdiff_t count) noexcept {
+        at += count * stride;
+        return *this;
+    }
     decoding_iterator& operator-=(std::ptrdiff_t count) noexcept { return *this += -count; }
     decoding_iterator& operator++() noexcept { return *this += 1; }
     decoding_iterator& operator--() noexcept { return *this += -1; }
@@ -6450,6 +7257,18 @@ const std::byte* read_any(reader& in, const std::byte* at, T& object, int depth)
 template <bool InLoop, class T>
 KEEPSAKE_DETAIL_INLINE const std::byte* read_inline(reader& in, const std::byte* at, T& object, int depth);
 
+/// Reads the saved form, and passes the `restored<T>::held` to `use`.
+template <class T, class Use>
+const std::byte* read_converted(reader& in, const std::byte* at, int depth, const Use& use) {
+    temporary<saved_type<T>> saved([] { return make_blank<saved_type<T>>(); });
+    at = read_any(in, at, *saved, depth);
+    if (at == nullptr) return nullptr;
+    temporary<result<typename restored<T>::held>> made([&] { return restored<T>::make(std::move(*saved)); });
+    if (!*made) return nullptr;
+    use(**made);
+    return at;
+}
+
 template <class T, std::size_t Begin>
 KEEPSAKE_DETAIL_INLINE bool run_is_valid(const reader& in, const std::byte* at) noexcept {
     constexpr std::size_t end = places_of<T>.fields[Begin].run_end;
@@ -6474,9 +7293,13 @@ KEEPSAKE_DETAIL_INLINE bool read_run(reader& in, const std::byte*& at, T& object
             at = read_inline<true>(in, at, field::ref(object), depth);
         else at = read_any(in, at, field::ref(object), depth);
         return at != nullptr;
+    } else if constexpr (restored_directly<typename field::type>) {
+        at = read_converted<typename field::type>(in, at, depth,
+                                                  [&](auto& item) { field::write(object, std::move(item)); });
+        return at != nullptr;
     } else {
-        temporary<typename field::type> holder([&] { return current_value<field>(object); });
-        auto& item = *holder;
+        temporary<boxed<typename field::type>> holder([&] { return setter_argument<field>(object, false, true); });
+        auto& item = (*holder).item;
         at = read_any(in, at, item, depth);
         if (at == nullptr || !fits_field<field>(object, item)) return false;
         field::write(object, std::move(item));
@@ -6518,7 +7341,7 @@ KEEPSAKE_DETAIL_INLINE const std::byte* read_collection(reader& in, const std::b
     using element = child_of<T>;
     std::size_t count = 0;
     at = in.count<layout_of<element>.size, element_cost<T>>(at, count);
-    if (at == nullptr) return nullptr;
+    if (at == nullptr || collection<T>::cannot_take(object, count)) return nullptr;
     if constexpr (collection<T>::contiguous && layout_of<element>.fixed && default_made<element>) {
         if ((KEEPSAKE_DETAIL_RARELY(depth < layout_of<element>.depth) && count != 0) ||
             !valid_elements<element, false>(at, count))
@@ -6574,20 +7397,8 @@ const std::byte* read_variant(reader& in, const std::byte* at, T& object, int de
     at = get_varint(at, in.end, chosen);
     const bool known =
         at != nullptr &&
-        ((chosen == I && (at = read_any(in, at, emplace_alternative<T, I>(object), depth), true)) || ...);
+        ((chosen == I && (at = read_any(in, at, emplace_alternative<T, I>(object), depth)) != nullptr) || ...);
     return known ? at : nullptr;
-}
-
-/// Reads the saved form, and passes what `from_saved` makes of it to `use`.
-template <class T, class Use>
-const std::byte* read_converted(reader& in, const std::byte* at, int depth, const Use& use) {
-    temporary<saved_type<T>> saved([] { return make_blank<saved_type<T>>(); });
-    at = read_any(in, at, *saved, depth);
-    if (at == nullptr) return nullptr;
-    temporary<result<T>> restored([&] { return convert_from_saved<T>(std::move(*saved)); });
-    if (!*restored) return nullptr;
-    use(std::move(**restored));
-    return at;
 }
 
 constexpr bool bit_at(const std::byte* bits, std::size_t i) noexcept {
@@ -6632,7 +7443,8 @@ KEEPSAKE_DETAIL_INLINE const std::byte* read_inline(reader& in, const std::byte*
         for (std::size_t i = 0; i != object.size(); ++i) object[i] = bit_at(at, i);
         return at + shape.size;
     } else if constexpr (of == form::converted) {
-        return read_converted<T>(in, at, depth, [&](T&& restored) { object = std::move(restored); });
+        return read_converted<T>(in, at, depth,
+                                 [&](auto& made) { restored<T>::commit(address_of(object), address_of(made)); });
     } else if constexpr (of == form::pointer) {
         at = read_zero(in, at);
         if (at != nullptr) object = T();
@@ -6731,7 +7543,9 @@ KEEPSAKE_DETAIL_INLINE bool run_fits(reader& in, const std::byte*& at, const T& 
     constexpr field_place place = places_of<T>.fields[Begin];
     if constexpr (place.shape.fixed) {
         constexpr std::size_t size = places_of<T>.span(Begin, place.run_end);
-        return run_is_valid<T, Begin>(in, at) && (at += size, true);
+        if (!run_is_valid<T, Begin>(in, at)) return false;
+        at += size;
+        return true;
     } else {
         at = try_fit(in, at, field_at<T, Begin>::ref(old), depth);
         return at != nullptr;
@@ -6920,10 +7734,20 @@ KEEPSAKE_DETAIL_INLINE bool stage_run(reader& in, staging& staged, const std::by
     } else if constexpr (field::direct) {
         at = stage_any(in, staged, at, field::ref(target), depth);
         return at != nullptr;
+    } else if constexpr (restored_directly<typename field::type>) {
+        using type = typename field::type;
+        at = read_converted<type>(in, at, depth, [&](type& item) {
+            stage_made<type>(staged, &commit_setter<T, field>, address_of(target), [&] { return std::move(item); });
+        });
+        return at != nullptr;
     } else {
-        auto& item = stage_made<typename field::type>(staged, &commit_setter<T, field>, address_of(target),
-                                                      [&] { return current_value<field>(target); });
-        at = read_any(in, at, item, depth);
+        using type = typename field::type;
+        type& item = stage_made<boxed<type>>(staged, nullptr, nullptr, [&] {
+                         return setter_argument<field>(target, true, true);
+                     }).item;
+        if constexpr (updated_in_place<type>) at = stage_any(in, staged, at, item, depth);
+        else at = read_any(in, at, item, depth);
+        staged.defer(&commit_setter<T, field>, address_of(target), address_of(item));
         return at != nullptr && fits_field<field>(target, item);
     }
 }
@@ -6958,8 +7782,8 @@ const std::byte* stage_any(reader& in, staging& staged, const std::byte* at, T& 
             at = stage_any(in, staged, at, array_traits<T>::data(target)[i], depth - 1);
         return at;
     } else if constexpr (of == form::converted) {
-        return read_converted<T>(in, at, depth, [&](T&& restored) {
-            stage_made<T>(staged, &move_over<T>, address_of(target), [&] { return std::move(restored); });
+        return read_converted<T>(in, at, depth, [&]<class Held>(Held& made) {
+            stage_made<Held>(staged, &restored<T>::commit, address_of(target), [&] { return std::move(made); });
         });
     } else if constexpr (of == form::invalid) {
         return nullptr;
@@ -6974,7 +7798,10 @@ const std::byte* stage_any(reader& in, staging& staged, const std::byte* at, T& 
                 auto& elements =
                     stage_made<recycled>(staged, &recycled::commit, address_of(target), [] { return recycled(); });
                 const std::byte* end = elements.stage(counted, first, target, count, depth - 1);
-                if (!elements.gave_up) return attempt.keep(), in = counted, end;
+                if (!elements.gave_up) {
+                    attempt.keep(), in = counted;
+                    return end;
+                }
             }
         }
         static_assert(std::is_move_assignable_v<T>,
@@ -7010,11 +7837,11 @@ const std::byte* stage_erased(reader& in, staging& staged, const std::byte* at, 
 namespace keepsake::detail {
 
 template <class T>
-const type_ops& get_ops();
+KEEPSAKE_DETAIL_LOCAL const type_ops& get_ops();
 
 /// Defined with the migrations, which only types that declare one compile.
 template <class T>
-struct migration_table;
+struct KEEPSAKE_DETAIL_LOCAL migration_table;
 
 template <class T, class Field>
 void set_default(void* owner, staging* staged) {
@@ -7023,8 +7850,15 @@ void set_default(void* owner, staging* staged) {
     if constexpr (!default_fits<Field>()) {
         static_cast<void>(object), static_cast<void>(staged); // diagnosed with the struct
     } else if constexpr (std::is_array_v<type>) {
-        if (staged == nullptr) fill_default<Field>(Field::ref(object));
-        else staged->defer([](void* target, void*) { set_default<T, Field>(target, nullptr); }, owner, nullptr);
+        if (staged != nullptr) {
+            staged->defer([](void* target, void*) { set_default<T, Field>(target, nullptr); }, owner, nullptr);
+        } else if constexpr (Field::direct) {
+            fill_default<Field>(Field::ref(object));
+        } else {
+            boxed<type> filled{};
+            fill_default<Field>(filled.item);
+            Field::write(object, std::move(filled.item));
+        }
     } else if constexpr (Field::direct) {
         if (staged == nullptr) Field::ref(object) = make_default<Field>();
         else stage_made<type>(*staged, &move_over<type>, address_of(Field::ref(object)), &make_default<Field>);
@@ -7035,17 +7869,27 @@ void set_default(void* owner, staging* staged) {
 }
 
 template <class T, class Field>
-inline constexpr setter_ops setter_of{
-    [](void* where, const void* owner) {
-        ::new (where) typename Field::type(current_value<Field>(*static_cast<const T*>(owner)));
-    },
+constexpr decltype(setter_ops::stage) argument_stager() {
+    if constexpr (restored_directly<typename Field::type>) {
+        return nullptr;
+    } else {
+        return [](staging& stack, const void* owner, bool live, bool exact) -> void* {
+            const auto make = [&] { return setter_argument<Field>(*static_cast<const T*>(owner), live, exact); };
+            return address_of(stage_made<boxed<typename Field::type>>(stack, nullptr, nullptr, make).item);
+        };
+    }
+}
+
+template <class T, class Field>
+KEEPSAKE_DETAIL_LOCAL inline constexpr setter_ops setter_of{
+    argument_stager<T, Field>(),
     [](void* owner, const void* item) {
         return fits_field<Field>(*static_cast<T*>(owner), *static_cast<const typename Field::type*>(item));
     },
     &commit_setter<T, Field>};
 
 template <class T, class Field>
-inline constexpr field_ops field_ops_of = [] {
+KEEPSAKE_DETAIL_LOCAL inline constexpr field_ops field_ops_of = [] {
     field_ops ops{&get_ops<typename Field::type>, nullptr, nullptr, std::is_void_v<typename Field::virtual_base>};
     if constexpr (!Field::direct) ops.setter = &setter_of<T, Field>;
     if constexpr (has_default<Field>) ops.set_default = &set_default<T, Field>;
@@ -7056,18 +7900,18 @@ template <class Field>
 concept plain_field = Field::direct && !has_default<Field> && std::is_void_v<typename Field::virtual_base>;
 
 template <class T, class List>
-struct child_table;
+struct KEEPSAKE_DETAIL_LOCAL child_table;
 
 template <class T, class... Children>
-struct child_table<T, type_list<Children...>> {
+struct KEEPSAKE_DETAIL_LOCAL child_table<T, type_list<Children...>> {
     static constexpr field_ops value[] = {{&get_ops<Children>, nullptr, nullptr, true}..., {}};
 };
 
 template <class T, class Fields = fields_of<T>, class Keepers = typename product_traits<T>::keepers>
-struct field_table;
+struct KEEPSAKE_DETAIL_LOCAL field_table;
 
 template <class T, class... Fields, class... Keepers>
-struct field_table<T, type_list<Fields...>, type_list<Keepers...>> {
+struct KEEPSAKE_DETAIL_LOCAL field_table<T, type_list<Fields...>, type_list<Keepers...>> {
     template <class Field>
     static void* address([[maybe_unused]] const T& object) {
         if constexpr (Field::direct) return address_of(Field::ref(object));
@@ -7099,10 +7943,10 @@ template <class Class>
 concept has_migration = decltype(type_spec_of<Class>())::options_type::count(option_kind::migration) != 0;
 
 template <class T, class Classes = typename record<T>::classes>
-struct class_table;
+struct KEEPSAKE_DETAIL_LOCAL class_table;
 
 template <class T, class... Classes>
-struct class_table<T, type_list<Classes...>> {
+struct KEEPSAKE_DETAIL_LOCAL class_table<T, type_list<Classes...>> {
     template <class Class, class... Fields>
     static constexpr class_ops describe_class(type_list<Fields...> /*fields*/) {
         class_ops ops;
@@ -7145,6 +7989,11 @@ constexpr void add_collection_ops(type_ops& ops) {
     using items = collection<T>;
     ops.cost = element_cost<T>;
     ops.start = [](void* object, std::size_t count) { items::start(*static_cast<T*>(object), count); };
+    if constexpr (carries_settings<T>) {
+        ops.cannot_take = [](const void* object, std::size_t count) {
+            return items::cannot_take(*static_cast<const T*>(object), count);
+        };
+    }
     ops.finish = [](void* object) { items::finish(*static_cast<T*>(object)); };
     if constexpr (items::emplaces()) {
         ops.part = [](void* object, std::size_t) -> void* {
@@ -7161,7 +8010,7 @@ constexpr void add_collection_ops(type_ops& ops) {
 template <class T, std::size_t... I>
 void* choose_alternative(T& variant, std::size_t index, std::index_sequence<I...> /*alternatives*/) {
     void* chosen = nullptr;
-    static_cast<void>(((index == I && (chosen = address_of(emplace_alternative<T, I>(variant)), true)) || ...));
+    static_cast<void>(((index == I && (chosen = address_of(emplace_alternative<T, I>(variant))) != nullptr) || ...));
     return chosen;
 }
 
@@ -7190,10 +8039,11 @@ constexpr void add_part_ops([[maybe_unused]] type_ops& ops) {
         ops.start = [](void* object, std::size_t) { static_cast<T*>(object)->reset(); };
     } else if constexpr (of == form::converted) {
         ops.marked = has_mark<T>;
-        ops.restore = [](void* where, void* saved) -> result<void> {
-            result<T> restored = convert_from_saved<T>(std::move(*static_cast<saved_type<T>*>(saved)));
-            if (!restored) return restored.error();
-            ::new (where) T(std::move(*restored));
+        ops.restore = [](staging& stack, void* saved, commit_function commit, void* target) -> result<void> {
+            auto made = restored<T>::make(std::move(*static_cast<saved_type<T>*>(saved)));
+            if (!made) return made.error();
+            stage_made<typename restored<T>::held>(stack, commit != nullptr ? commit : &restored<T>::commit, target,
+                                                   [&] { return std::move(*made); });
             return {};
         };
     } else if constexpr (of == form::dynamic) {
@@ -7233,8 +8083,8 @@ constexpr type_ops make_ops() {
 
 template <class T>
 const type_ops& get_ops() {
+    diagnose<T>(); // a struct before its fields, so that the message can name the field
     if constexpr (form_of<T> == form::invalid) {
-        diagnose<T>();
         return get_ops<bool>();
     } else {
         static constexpr type_ops ops = make_ops<T>();
@@ -7243,7 +8093,7 @@ const type_ops& get_ops() {
 }
 
 template <class T>
-inline constexpr root_type root_type_of{&static_schema_of<T>, &get_ops<T>};
+KEEPSAKE_DETAIL_LOCAL inline constexpr root_type root_type_of{&static_schema_of<T>, &get_ops<T>};
 
 } // namespace keepsake::detail
 
@@ -7724,8 +8574,14 @@ namespace keepsake::detail {
 /// Adds each change to a `load_report` once per path. A repeat at the same place costs a hash, not a string.
 class reporter {
 public:
-    reporter(const walker& place, load_report* report, std::uint64_t load) noexcept
-        : place_(place), report_(report), load_(load) {}
+    reporter(const walker& place, const load_options& options, std::uint64_t load) noexcept
+        : place_(place), report_(options.report == nullptr && options.fail_on_loss ? &unread_ : options.report),
+          load_(load), strict_(options.fail_on_loss) {}
+    reporter(const reporter&) = delete;
+    reporter& operator=(const reporter&) = delete;
+
+    /// The first thing that `fail_on_loss` refuses.
+    std::optional<error> loss;
 
     /// Whether `what` has yet to be reported from here. `site` remembers the answer.
     bool wants(std::uint64_t& site, change what) const noexcept {
@@ -7738,15 +8594,26 @@ public:
         if (report_ == nullptr || notes.empty() || !wants(site, change::defaulted)) return;
         for (const plan_note& note : notes) {
             // The types that a migration's value is written with are nobody's choice.
-            if (note.what != change::converted || !place_.synthetic()) add(note.what, note.text, note.name);
+            if (note.what != change::converted || !place_.synthetic())
+                add(note.what, note.text, note.name, note.suspect);
         }
     }
 
-    KEEPSAKE_DETAIL_COLD void add(change what, std::string_view text, std::string_view name = {}) {
+    KEEPSAKE_DETAIL_COLD void add(change what, std::string_view text, std::string_view name = {},
+                                  bool suspect = false) {
         if (report_ == nullptr) return;
         std::string path = place_.path(false);
         extend_path(path, name);
         report_entry entry{what, std::move(path), std::string(text)};
+        if (strict_ && !loss && (suspect || (entry.lost() && what != change::retired))) {
+            const bool unmatched = suspect || what == change::skipped;
+            loss.emplace(errc::data_lost,
+                         join({"fail_on_loss refuses this: ", change_name(what), text.empty() ? "" : ", ", text,
+                               unmatched ? "; if the field was renamed add keepsake::was, and if it is gone list it in "
+                                           "keepsake::retired"
+                                         : ""}),
+                         entry.path, place_.offset());
+        }
         if (seen_.insert(key_of(entry)).second) report_->entries.push_back(std::move(entry));
     }
 
@@ -7754,6 +8621,7 @@ public:
     void forget_from(std::size_t count) {
         for (; report_ != nullptr && report_->entries.size() > count; report_->entries.pop_back())
             seen_.erase(key_of(report_->entries.back()));
+        loss.reset();
         load_ += std::uint64_t{1} << 32;
     }
 
@@ -7765,8 +8633,10 @@ private:
         return join({change_name(entry.what), ":", which, ":", entry.path});
     }
     const walker& place_;
+    load_report unread_;
     load_report* report_;
     std::uint64_t load_;
+    bool strict_;
     std::unordered_set<std::string> seen_;
 };
 
@@ -7838,7 +8708,9 @@ namespace keepsake::detail {
 /// Destroying it releases them all, unless `commit` was called.
 class object_resolver : public polymorphic_base {
 public:
-    virtual void commit(planned_reader& in) = 0;
+    /// Reports what only the whole load shows.
+    virtual void conclude(planned_reader& in) = 0;
+    virtual void commit() = 0;
 };
 
 /// Unknown fields of a struct that has no member for them, with the names that lead to it.
@@ -7855,7 +8727,7 @@ class planned_reader : public walker {
 public:
     planned_reader(const payload& source, const load_options& given, plan_cache& plans)
         : walker(source, given.limits.max_memory), options(given), cache(plans),
-          report(*this, given.report, plans.next_load()) {}
+          report(*this, given, plans.next_load()) {}
 
     const load_options& options;
     plan_cache& cache;
@@ -7891,7 +8763,8 @@ private:
     outcome read_array(plan& job, void* target, int depth, bool staged);
     outcome read_optional(plan& job, void* target, int depth, bool staged);
     outcome read_variant(plan& job, void* target, int depth);
-    outcome read_converted(plan& job, void* target, int depth, bool staged);
+    /// With `set`, `target` is the owner of a property.
+    outcome read_converted(plan& job, void* target, int depth, bool staged, commit_function set = nullptr);
     void note_dropped(plan& job);
 
     outcome read_product(plan& job, void* target, int depth, bool staged);
@@ -7937,7 +8810,7 @@ inline constexpr std::uint32_t made_by_migration = 0;
 
 /// Whether bytes written as one type are, as they stand, a value of the other.
 KEEPSAKE_DETAIL_COLD inline bool identical(const schema_node& stored, const schema_node& own) {
-    if (stored.id < first_node_id || own.id < first_node_id) return stored.id == own.id;
+    if (stored.id < first_node_id || own.id < first_node_id) return stored.stored_kind == own.stored_kind;
     std::vector<std::pair<const schema_node*, const schema_node*>> pending{{&stored, &own}};
     std::unordered_set<std::uint64_t> seen;
     while (!pending.empty()) {
@@ -8179,6 +9052,20 @@ KEEPSAKE_DETAIL_COLD inline void plan_versions(plan& job, const schema_node& sto
     }
 }
 
+/// `high_resolution_clock` is the system clock in libstdc++, and the steady clock in other standard libraries.
+inline bool high_resolution_times(const schema_node& stored, const schema_node& own) noexcept {
+#ifdef __GLIBCXX__
+    constexpr std::pair here_and_there{clock_kind::system, clock_kind::steady};
+#else
+    constexpr std::pair here_and_there{clock_kind::steady, clock_kind::system};
+#endif
+    const auto counts_as = [](const schema_node& node, clock_kind clock) {
+        return node.clock == static_cast<std::uint32_t>(clock) && node.numerator == 1 &&
+               node.denominator == 1'000'000'000 && node.child().of == kind::int64;
+    };
+    return counts_as(own, here_and_there.first) && counts_as(stored, here_and_there.second);
+}
+
 /// False if the kinds do not go together.
 KEEPSAKE_DETAIL_COLD inline bool plan_by_kind(plan_cache& cache, plan& job, const schema_node& stored) {
     const schema_node& own = *job.own;
@@ -8192,7 +9079,7 @@ KEEPSAKE_DETAIL_COLD inline bool plan_by_kind(plan_cache& cache, plan& job, cons
         job.inner = {&child_plan(cache, stored.child(), job, 0,
                                  {.in_key = nested.in_key || own.of == kind::set, .map_entry = own.of == kind::map})};
         job.does = own.of == kind::array ? action::array : action::collection;
-    } else if (own.of != stored.of || own.clock != stored.clock) {
+    } else if (own.of != stored.of || (own.clock != stored.clock && !high_resolution_times(stored, own))) {
         return false;
     } else if (own.of == kind::record) {
         plan_versions(job, stored);
@@ -8212,6 +9099,8 @@ KEEPSAKE_DETAIL_COLD inline bool plan_by_kind(plan_cache& cache, plan& job, cons
         job.does = action::variant;
     } else {
         if (!identical(stored, own)) note_conversion(job, stored);
+        if (own.clock != stored.clock)
+            job.notes.push_back({change::rounded, {}, "the ticks are kept, but not their epoch"});
         if (own.of == kind::time) job.ratio = time_ratio(stored, own);
         job.does = own.of == kind::time ? action::time : own.of == kind::bitset ? action::bitset : action::string;
     }
@@ -8224,7 +9113,8 @@ KEEPSAKE_DETAIL_COLD inline void make_plan(plan_cache& cache, plan& job) {
     const plan_mode nested{.in_key = job.mode.in_key};
     job.notes.clear(); // an exception may have ended an earlier attempt
     job.versions.clear();
-    job.compiled = !job.stored->dynamic && identical(*job.stored, own);
+    job.exact = identical(*job.stored, own);
+    job.compiled = job.exact && !job.stored->dynamic;
     job.spoils = !job.compiled && target != form::record && target != form::number && target != form::enumeration &&
                  target != form::time;
 
@@ -8329,7 +9219,10 @@ inline bool planned_reader::read_root(plan& job, void* target, bool staged, std:
                                            describe(*job.own), " cannot"}));
         }
         good = result == outcome::ok && at_end() && skip_unread_objects(depth);
-        if (good && objects) objects->commit(*this);
+        if (good && objects) objects->conclude(*this);
+        if (good && report.loss) failure = report.loss;
+        good = good && !report.loss;
+        if (good && objects) objects->commit();
         if (good) changes.commit();
     }
     objects.reset();
@@ -8522,6 +9415,10 @@ KEEPSAKE_DETAIL_COLD inline void write_attributes_of(sink& out, const schema_nod
     if (node.of == kind::array || node.of == kind::bitset) out.number(attribute::length, node.length);
     if (node.of == kind::time) out.unit(node.numerator, node.denominator, node.clock);
     if (node.of == kind::marked) out.number(attribute::mark, static_cast<std::uint64_t>(node.marked_as));
+    if (node.repeats) out.begin(attribute::repeats, 0);
+    for (std::size_t i = 0; i < node.members.size(); ++i) {
+        if (node.members[i].width != 0) out.bit_field(i, node.members[i].width);
+    }
 }
 
 /// Makes a schema at run time, from new nodes and from nodes of other schemas, which must outlive it.
@@ -8707,6 +9604,7 @@ KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job,
     }
     for (std::size_t i = 0; i < sources.size(); ++i) {
         if (sources[i] != nullptr) continue;
+        for (plan_note& note : fields.notes) note.suspect = note.what == change::kept;
         fields.notes.push_back({change::defaulted, std::string(own.members[i].name), {}});
         if (job.ops->children[i].set_default != nullptr) fields.defaults.push_back(job.ops->children + i);
     }
@@ -8788,7 +9686,10 @@ KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fie
         if (next->does == simple_step::type::widen)
             notes.push_back({change::converted, std::string(step.name), step.inner->notes.front().text});
     }
-    if (all_simple) fields.simple = std::move(simple), fields.simple_notes = std::move(notes);
+    if (all_simple) {
+        fields.simple = std::move(simple);
+        fields.simple_notes = std::move(notes);
+    }
     fields.bound = true;
 }
 
@@ -8805,15 +9706,18 @@ KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fie
 namespace keepsake::detail {
 
 inline outcome planned_reader::read_through_setter(const field_step& field, void* owner, int depth, bool staged) {
-    const type_ops& type = *field.inner->ops;
+    plan& job = *field.inner;
     const setter_ops& setter = *field.field->setter;
+    if (setter.stage == nullptr)
+        return job.does == action::refuse ? refuse_value(job) : read_converted(job, owner, depth, staged, setter.set);
     staging::scope temporary(stack);
-    staging::entry& entry = stack.add(type.size, type.align);
-    setter.construct(entry.source, owner);
-    entry.destroy = type.destroy;
+    void* item = setter.stage(stack, owner, staged, job.exact);
+    // A copy of a struct may share the contents of its parts with the target.
+    const bool aside =
+        staged && (job.ops->of == form::record || job.ops->of == form::tuple || job.ops->of == form::array);
     const std::byte* start = at;
-    if (const outcome result = read(*field.inner, entry.source, depth, false); result != outcome::ok) return result;
-    if (!setter.fits(owner, entry.source)) {
+    if (const outcome result = read(job, item, depth, aside); result != outcome::ok) return result;
+    if (!setter.fits(owner, item)) {
         at = start;
         number stored;
         const bool simple = is_number(field.stored->of) && read_scalar(*field.stored, stored);
@@ -8821,8 +9725,7 @@ inline outcome planned_reader::read_through_setter(const field_step& field, void
         return done(fail(errc::out_of_range,
                          simple ? does_not_fit(stored, "the bit-field") : "the value does not fit the bit-field"));
     }
-    entry.commit = setter.set;
-    entry.target = owner;
+    stack.defer(setter.set, owner, item);
     if (staged) temporary.keep();
     else temporary.commit();
     return outcome::ok;
@@ -8872,7 +9775,10 @@ KEEPSAKE_DETAIL_INLINE bool planned_reader::read_simply(const product_plan& fiel
     if (fields.simple.empty() || retracing_ || depth + 1 < fields.depth) return false;
     const std::size_t memory = in.memory;
     const std::byte* next = read_simple(in, at, fields, target, depth);
-    if (next == nullptr) return in.memory = memory, false;
+    if (next == nullptr) {
+        in.memory = memory;
+        return false;
+    }
     at = next;
     for (const field_ops* field : fields.defaults) field->set_default(target, nullptr);
     return true;
@@ -8945,6 +9851,11 @@ KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* tar
 inline outcome planned_reader::read_collection(plan& job, void* target, int depth) {
     std::size_t count = 0;
     if (!read_length(*job.stored, count) || !spend(count, job.ops->cost)) return outcome::failed;
+    if (job.ops->cannot_take != nullptr && job.ops->cannot_take(target, count)) {
+        return done(fail(errc::null_reference,
+                         "the container's comparator or hasher is null; give it one in the member's "
+                         "initializer, or load_into a container that has one"));
+    }
     job.ops->start(target, count);
     bool dropped = false;
     for (step element(*this); element.index < count; ++element.index) {
@@ -9009,7 +9920,7 @@ inline outcome planned_reader::read_variant(plan& job, void* target, int depth) 
     return result;
 }
 
-inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged) {
+inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged, commit_function set) {
     plan& inner = *job.inner.front();
     staging::scope temporaries(stack);
     staging::entry& saved = stack.add(inner.ops->size, inner.ops->align);
@@ -9018,14 +9929,10 @@ inline outcome planned_reader::read_converted(plan& job, void* target, int depth
     const std::byte* start = at;
     if (const outcome result = read(inner, saved.source, depth, false); result != outcome::ok) return result;
 
-    staging::entry& restored = stack.add(job.ops->size, job.ops->align);
-    if (const result<void> made = job.ops->restore(restored.source, saved.source); !made) {
+    if (const result<void> made = job.ops->restore(stack, saved.source, set, target); !made) {
         at = start;
         return done(fail(made.error()));
     }
-    restored.destroy = job.ops->destroy;
-    restored.commit = job.ops->move_over;
-    restored.target = target;
     if (staged) temporaries.keep();
     else temporaries.commit();
     return outcome::ok;
@@ -9635,7 +10542,10 @@ public:
     template <class T>
     asset_request resolve_async(const asset_ref<T>& ref,
                                 std::type_identity_t<std::function<void(result<asset_handle<T>>)>> done) {
-        if (!ref) return done(null_reference()), asset_request();
+        if (!ref) {
+            done(null_reference());
+            return asset_request();
+        }
         const std::string path(redirects_.follow(ref.path()));
         return request(
             path, [path, done = std::move(done)](const result<any_asset>& loaded) { done(typed<T>(path, loaded)); });
@@ -9729,7 +10639,10 @@ private:
     }
 
     asset_request request(const std::string& path, asset_loader::completion done) {
-        if (std::optional<any_asset> known = find(path)) return done(*known), asset_request();
+        if (std::optional<any_asset> known = find(path)) {
+            done(*known);
+            return asset_request();
+        }
         const std::weak_ptr<state> weak = state_;
         std::shared_ptr<waiters>& load = state_->pending[path];
         const bool first = !load;
@@ -9801,6 +10714,24 @@ private:
 #define KEEPSAKE_CORE_HPP
 
 // Tags, `save` and `load` with all of schema evolution, but without objects, assets, worlds or slots.
+
+// Starts each public header, and leave.hpp ends it. Neither has an include guard. Both are valid C++11.
+
+#if !KEEPSAKE_DETAIL_CXX20 && !defined(KEEPSAKE_DETAIL_REFUSED)
+#define KEEPSAKE_DETAIL_REFUSED
+#error "keepsake: a file that saves or loads needs C++20 (-std=c++20 or /std:c++20); elsewhere include only tags.hpp"
+#endif
+
+// An engine's leak tracker may redefine it.
+#pragma push_macro("new")
+#undef new
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic push
+// A switch with a default means to cover the rest.
+#pragma GCC diagnostic ignored "-Wswitch-enum"
+#endif
+#if KEEPSAKE_DETAIL_CXX20
 
 #ifndef KEEPSAKE_BINARY_DYNAMIC_HPP
 #define KEEPSAKE_BINARY_DYNAMIC_HPP
@@ -10240,7 +11171,9 @@ private:
         if (node.of != kind::string) body.origin = share(node);
         if (node.of == kind::string || node.of == kind::unknown) {
             byte_view text;
-            return in_.read_block(text) && in_.spend(text.size(), 1) && (body.text = as_text(text), true);
+            if (!in_.read_block(text) || !in_.spend(text.size(), 1)) return false;
+            body.text = as_text(text);
+            return true;
         }
         if (node.of == kind::bitset) return read_bitset(node, body);
         return in_.has_depth(depth) && read_nested(node, out, depth - 1);
@@ -10279,7 +11212,9 @@ private:
     }
 
     bool make_items(value_body& body, std::size_t count) {
-        return in_.spend(count, sizeof(value)) && (body.items.resize(count), true);
+        if (!in_.spend(count, sizeof(value))) return false;
+        body.items.resize(count);
+        return true;
     }
 
     bool read_nested(const schema_node& node, value& out, int depth) {
@@ -10292,7 +11227,10 @@ private:
         }
         if (node.of == kind::optional) {
             if (!in_.read_index(index, 2, "optional flag")) return false;
-            if (index == 0) return out = value(), true;
+            if (index == 0) {
+                out = value();
+                return true;
+            }
             return nullable(node.child()) ? make_items(body, 1) && read(node.child(), body.items[0], depth)
                                           : read(node.child(), out, depth);
         }
@@ -10480,11 +11418,14 @@ public:
     /// Writes the objects that are still outstanding.
     bool finish_objects(writer& out) {
         for (std::size_t i = 0; i < objects_.size(); ++i) {
-            if (!objects_[i].started && !write_object(out, i, out.state.options.limits.max_depth))
-                return out.within("(weakly held object)"), false;
+            if (!objects_[i].started && !write_object(out, i, out.state.options.limits.max_depth)) {
+                out.within("(weakly held object)");
+                return false;
+            }
         }
         if (schemas.cost() <= out.state.options.limits.max_schema_size) return true;
-        return out.fail(schema_too_large(schemas.cost())), false;
+        out.fail(schema_too_large(schemas.cost()));
+        return false;
     }
 
     std::byte* write_sections(writer& out, std::byte* at) override {
@@ -11245,7 +12186,8 @@ struct step_traits<Result (*)(Argument) noexcept(Noexcept)> {
 
     static result<void> run(Result (*step)(Argument), migration_run& migration) {
         if constexpr (edits && std::is_void_v<Result>) {
-            return step(migration.data), result<void>();
+            step(migration.data);
+            return result<void>();
         } else if constexpr (edits) {
             return step(migration.data);
         } else {
@@ -11279,7 +12221,7 @@ result<void> run_step([[maybe_unused]] migration_run& migration) {
 }
 
 template <class Class>
-struct migration_table {
+struct KEEPSAKE_DETAIL_LOCAL migration_table {
     using listed = typename decltype(type_spec_of<Class>())::options_type;
 
     template <std::size_t... I>
@@ -11306,8 +12248,66 @@ struct migration_table {
 #define KEEPSAKE_TAGS_HPP
 
 // Just the tags, light enough for every gameplay header. Saving and loading need <keepsake/keepsake.hpp>.
+// Before C++20 the tags do nothing, so that only the files that save need it.
+
+#if KEEPSAKE_DETAIL_CXX20
+// Starts each public header, and leave.hpp ends it. Neither has an include guard. Both are valid C++11.
+
+#if !KEEPSAKE_DETAIL_CXX20 && !defined(KEEPSAKE_DETAIL_REFUSED)
+#define KEEPSAKE_DETAIL_REFUSED
+#error "keepsake: a file that saves or loads needs C++20 (-std=c++20 or /std:c++20); elsewhere include only tags.hpp"
+#endif
+
+// An engine's leak tracker may redefine it.
+#pragma push_macro("new")
+#undef new
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic push
+// A switch with a default means to cover the rest.
+#pragma GCC diagnostic ignored "-Wswitch-enum"
+#endif
+
+// Undoes enter.hpp.
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic pop
+#endif
+
+#pragma pop_macro("new")
+#else
+#ifndef KEEPSAKE_REFLECT_IDLE_MACROS_HPP
+#define KEEPSAKE_REFLECT_IDLE_MACROS_HPP
+
+// The tags for C++11 to C++17. They add no data in C++20 either, so a class has one layout in both.
+
+#define KEEPSAKE_SAVEGAME(...)
+#define KEEPSAKE_TYPE(...) static_assert(true, "")
+#define KEEPSAKE_BASES(...) static_assert(true, "")
+#define KEEPSAKE_ENUM(...) static_assert(true, "")
+#define KEEPSAKE_FLAGS(...) static_assert(true, "")
+#define KEEPSAKE_ENUM_BY_VALUE(...) static_assert(true, "")
+#define KEEPSAKE_NESTED_ENUM(...) static_assert(true, "")
+#define KEEPSAKE_NESTED_FLAGS(...) static_assert(true, "")
+#define KEEPSAKE_NESTED_ENUM_BY_VALUE(...) static_assert(true, "")
+
+#ifndef KEEPSAKE_NO_SHORT_MACROS
+#define SAVEGAME KEEPSAKE_SAVEGAME
+#endif
 
 #endif
+#endif
+
+#endif
+
+#endif
+// Undoes enter.hpp.
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic pop
+#endif
+
+#pragma pop_macro("new")
 
 #endif
 #ifndef KEEPSAKE_OBJECTS_POINTERS_HPP
@@ -11335,7 +12335,7 @@ struct base_link {
 };
 
 template <class T, class Base>
-inline constexpr base_link base_link_of{
+KEEPSAKE_DETAIL_LOCAL inline constexpr base_link base_link_of{
     &type_id_of<Base>, [](void* object) -> void* { return static_cast<Base*>(static_cast<T*>(object)); },
     [](const void* base) -> const void* {
         if constexpr (!virtual_base_of<Base, T>) return static_cast<const T*>(static_cast<const Base*>(base));
@@ -11356,6 +12356,7 @@ struct object_type {
     std::shared_ptr<void> (*share)(void* object);
     /// The type itself, and the bases that a pointer can hold it as.
     std::span<const base_link> bases;
+    shape_getter get_shape;
 
     [[nodiscard]] const base_link* link_to(const type_id& base) const noexcept {
         for (const base_link& link : bases) {
@@ -11377,10 +12378,10 @@ std::unique_ptr<T> make_blank_object() {
 }
 
 template <class T, class Bases>
-struct object_type_holder;
+struct KEEPSAKE_DETAIL_LOCAL object_type_holder;
 
 template <class T, class... Bases>
-struct object_type_holder<T, type_list<Bases...>> {
+struct KEEPSAKE_DETAIL_LOCAL object_type_holder<T, type_list<Bases...>> {
     static constexpr base_link links[] = {base_link_of<T, Bases>...};
 
     static constexpr auto creator() -> void* (*)() {
@@ -11396,7 +12397,8 @@ struct object_type_holder<T, type_list<Bases...>> {
         creator(),
         [](void* object) { std::default_delete<T>()(static_cast<T*>(object)); },
         [](void* object) { return std::shared_ptr<void>(std::shared_ptr<T>(static_cast<T*>(object))); },
-        links};
+        links,
+        &get_shape<T>};
 };
 
 template <class T, class... Classes>
@@ -11570,11 +12572,16 @@ public:
         return in.read(job, slot.object, depth, false);
     }
 
-    void commit(planned_reader& in) override {
+    void conclude(planned_reader& in) override {
         for (const object_slot& slot : slots_) {
             if (slot.state == object_slot::stage::made)
                 in.report.add(change::dropped, "no saved pointer owns the object, so the weak pointer is expired",
                               slot.weak_path);
+        }
+    }
+
+    void commit() override {
+        for (const object_slot& slot : slots_) {
 
             if (slot.owner && slot.job != nullptr && !slot.is_script_object)
                 slot.source.stored().live = std::make_shared<live_shared>(*slot.type, slot.owner, false);
@@ -11850,13 +12857,16 @@ private:
 #ifndef KEEPSAKE_SCHEMA_COMPARE_HPP
 #define KEEPSAKE_SCHEMA_COMPARE_HPP
 
+#ifndef KEEPSAKE_SCHEMA_RISK_HPP
+#define KEEPSAKE_SCHEMA_RISK_HPP
+
+#ifndef KEEPSAKE_SCHEMA_SCHEMA_DIFF_HPP
+#define KEEPSAKE_SCHEMA_SCHEMA_DIFF_HPP
+
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <set>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 namespace keepsake {
@@ -11911,10 +12921,19 @@ private:
     }
 };
 
-namespace detail {
+} // namespace keepsake
+
+#endif
+
+#include <bit>
+#include <cfloat>
+#include <cstdint>
+
+// The worst that a load can make of any value of one type, as another.
+namespace keepsake::detail {
 
 inline severity number_risk(kind from, kind to) noexcept {
-    if (is_float(from)) return !is_float(to) ? severity::breaking : from > to ? severity::lossy : severity::safe;
+    if (is_float(from)) return is_float(to) && from <= to ? severity::safe : severity::breaking;
     const std::uint64_t all = from == kind::boolean ? 1 : ~std::uint64_t{0} >> (64 - 8 * number_size(from));
     for (const std::uint64_t extreme : {all, all / 2, all / 2 + 1}) {
         if (convert_number({from, extreme}, to).result != fit::exact) return severity::breaking;
@@ -11927,17 +12946,54 @@ inline severity conversion_risk(const schema_node& from, const schema_node& to) 
     if (is_number(from.of)) return number_risk(from.of, to.of);
     if (from.of == kind::time) {
         const time_ratio ratio(from, to);
-        // A finer unit can overflow; 64 bits are taken to be enough.
-        if (!ratio.valid || (ratio.numerator > ratio.denominator && is_integer(to.child().of) && to.min_size < 8))
-            return severity::breaking;
-        return (std::max)(number_risk(from.child().of, to.child().of),
-                          ratio.denominator != 1 ? severity::lossy : severity::safe);
+        const kind ticks = from.child().of;
+        if (ratio.numerator == ratio.denominator && ratio.valid) return number_risk(ticks, to.child().of);
+        if (is_float(ticks) && !is_float(to.child().of)) return severity::breaking;
+        // The largest values short of those that stand for never and always.
+        const std::uint64_t all = ~std::uint64_t{0} >> (64 - 8 * number_size(ticks));
+        const std::uint64_t largest = ticks == kind::float32   ? std::bit_cast<std::uint32_t>(FLT_MAX)
+                                      : ticks == kind::float64 ? std::bit_cast<std::uint64_t>(DBL_MAX)
+                                      : is_signed(ticks)       ? all / 2 - 1
+                                                               : all;
+        for (const std::uint64_t extreme : {largest, is_signed(ticks) ? largest + 3 : 0}) {
+            if (convert_time({ticks, extreme}, ratio, to.child().of).result == fit::out_of_range)
+                return severity::breaking;
+        }
+        return ratio.denominator != 1 || is_float(to.child().of) ? severity::lossy : severity::safe;
     }
     const bool shorter =
         (to.of == kind::array || to.of == kind::bitset) && (from.of != to.of || from.length > to.length);
-    const bool merges_keys = (to.of == kind::set || to.of == kind::map) && from.of != to.of;
+    const bool merges_keys =
+        (to.of == kind::set || to.of == kind::map) && !to.repeats && (from.of != to.of || from.repeats);
     return shorter || merges_keys ? severity::lossy : severity::safe;
 }
+
+/// Whether every value of a field fits another that may be a bit-field. A width of 0 is the type's own.
+inline severity width_risk(const schema_node& from, std::uint32_t from_width, const schema_node& to,
+                           std::uint32_t to_width) noexcept {
+    if (to_width == 0) return severity::safe;
+    if (!is_integer(to.of) || (!is_integer(from.of) && from.of != kind::boolean)) return severity::breaking;
+    const std::size_t width = from_width != 0 ? from_width : from.of == kind::boolean ? 1 : 8 * number_size(from.of);
+    const bool fits = is_signed(from.of) == is_signed(to.of) ? width <= to_width : is_signed(to.of) && width < to_width;
+    return fits ? severity::safe : severity::breaking;
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace keepsake {
+
+namespace detail {
 
 /// Walks two types side by side, by the planner's rules.
 class schema_comparison {
@@ -11945,12 +13001,13 @@ public:
     explicit schema_comparison(schema_diff& diff) noexcept : diff_(diff) {}
 
     void run(const schema_node& before, const schema_node& after, const std::string& path) {
+        with_limits_ = before.owner->has_limits() && after.owner->has_limits();
         pending_.push_back({&before, &after, path, false, true});
         for (; !pending_.empty(); pending_.pop_front()) {
             here_ = pending_.front();
             const bool has_parts = here_.before->id >= first_node_id && here_.before->of == here_.after->of &&
                                    !here_.before->members.empty();
-            if (!identical(*here_.before, *here_.after) &&
+            if ((with_limits_ || !identical(*here_.before, *here_.after)) &&
                 (!has_parts || seen_.emplace(here_.before, here_.after).second) && !on_cycle())
                 compare();
         }
@@ -11966,6 +13023,8 @@ private:
         bool root = false;
         /// Levels since the last struct, which is where repeats are noticed.
         int levels = 0;
+        /// Whether a field or an element around it can do without a value that the reader's type lacks.
+        bool dispensable = false;
     };
 
     bool on_cycle() { return here_.levels > 8 && !seen_.emplace(here_.before, here_.after).second; }
@@ -11977,8 +13036,10 @@ private:
     }
 
     void descend(const schema_node& before, const schema_node& after, std::string_view step) {
+        const bool through_optional = here_.before->of == kind::optional || here_.after->of == kind::optional;
         const int levels = here_.before->of == kind::record ? 0 : here_.levels + 1;
-        pending_.push_back({&before, &after, path_to(step), here_.migrated, false, levels});
+        pending_.push_back({&before, &after, path_to(step), here_.migrated, here_.root && through_optional, levels,
+                            here_.dispensable || here_.before->of == kind::record || is_list(here_.before->of)});
     }
 
     void add(std::string_view step, std::string what, severity forward, severity backward, std::string fix = {}) {
@@ -11989,6 +13050,9 @@ private:
         }
         diff_.changes.push_back({path_to(step), std::move(what), forward, backward, std::move(fix)});
     }
+
+    /// For a value that the reader's type lacks.
+    [[nodiscard]] severity missing() const noexcept { return here_.dispensable ? severity::lossy : severity::breaking; }
 
     void compare() {
         const schema_node& before = here_.before->unmarked();
@@ -12006,7 +13070,7 @@ private:
                 before.of == kind::any ? severity::safe : severity::breaking, after.of == kind::any ? "" : migrate);
         } else if ((before.of == kind::optional) != (after.of == kind::optional)) {
             const bool gained = after.of == kind::optional;
-            add({}, changed, gained ? severity::safe : severity::lossy, gained ? severity::lossy : severity::safe,
+            add({}, changed, gained ? severity::safe : missing(), gained ? missing() : severity::safe,
                 gained ? "" : "give the field a default_value for saves where it was empty");
             descend(gained ? before : before.child(), gained ? after.child() : after, {});
         } else if (other_mark || !convertible) {
@@ -12027,6 +13091,7 @@ private:
                         ? ""
                         : "keep the old kind, unless no saved object was shared or owned through it alone");
             }
+            if (with_limits_) compare_limits(before, after);
             const bool leaf = before.of == kind::time || before.children.empty() || after.children.empty();
             if (before.of != after.of || before.length != after.length ||
                 (before.of == kind::time && !identical(before, after))) {
@@ -12040,6 +13105,32 @@ private:
                                                  : "");
             }
         }
+    }
+
+    void compare_limits(const schema_node& before, const schema_node& after) {
+        if (before.of == kind::string && before.id != after.id) {
+            const bool widened = after.id == wide_string_id;
+            add({}, widened ? "changed to a wide string, which takes only UTF-8" : "changed to a narrow string",
+                widened ? severity::breaking : severity::safe, widened ? severity::safe : severity::breaking,
+                widened ? "keep it narrow, unless every saved one is UTF-8" : "");
+        } else if (before.of == after.of && before.repeats != after.repeats) {
+            add({}, after.repeats ? "now takes a key more than once" : "now takes each key only once",
+                conversion_risk(before, after), conversion_risk(after, before),
+                after.repeats ? "" : "merge the entries with keepsake::migrate_from");
+        }
+    }
+
+    void compare_widths(const schema_member& before, const schema_node& old_type, const schema_member& after,
+                        const schema_node& new_type) {
+        if (!with_limits_ || (before.width == after.width && (before.width == 0 || identical(old_type, new_type))))
+            return;
+        const auto text = [](std::uint32_t width) { return width == 0 ? "its full width" : decimal(width) + " bits"; };
+        const severity forward = width_risk(old_type, before.width, new_type, after.width);
+        add(after.name, join({"changed from ", text(before.width), " to ", text(after.width)}), forward,
+            width_risk(new_type, after.width, old_type, before.width),
+            forward == severity::safe
+                ? ""
+                : "widen the bit-field, or bring the value into range with keepsake::migrate_from");
     }
 
     void compare_versions(const schema_node& before, const schema_node& after) {
@@ -12111,6 +13202,7 @@ private:
                     "give the new field a name that was never used");
             } else {
                 compare_former_names(after.members[matches[i]].name, field, after.members[matches[i]]);
+                compare_widths(field, *before.children[i], after.members[matches[i]], *after.children[matches[i]]);
                 descend(*before.children[i], *after.children[matches[i]], after.members[matches[i]].name);
             }
         }
@@ -12153,10 +13245,11 @@ private:
         };
         const std::vector<std::size_t> forward = match(before, after);
         const std::vector<std::size_t> backward = match(after, before);
+        const severity lost = before.of == kind::flags ? severity::lossy : missing();
         bool gained = false;
         for (std::size_t i = 0; i < backward.size(); ++i) {
             if (backward[i] != no_match || !counts(after, i)) continue;
-            add({}, join({"\"", label(after, i), "\" added"}), severity::safe, severity::lossy);
+            add({}, join({"\"", label(after, i), "\" added"}), severity::safe, lost);
             gained = true;
         }
         for (std::size_t i = 0; i < forward.size(); ++i) {
@@ -12167,7 +13260,7 @@ private:
                     "give each a name that was never used");
             } else if (forward[i] == no_match) {
                 // Next to an addition, a removal is likely to be a rename.
-                add({}, join({"\"", name, "\" removed"}), gained ? severity::breaking : severity::lossy, severity::safe,
+                add({}, join({"\"", name, "\" removed"}), gained ? severity::breaking : lost, severity::safe,
                     join({"if it was renamed, add keepsake::was(\"", name, "\")"}));
             } else if (variant) {
                 descend(*before.children[i], *after.children[forward[i]], {});
@@ -12180,6 +13273,7 @@ private:
     schema_diff& diff_;
     std::deque<place> pending_;
     place here_;
+    bool with_limits_ = false;
     std::set<std::pair<const schema_node*, const schema_node*>> seen_;
 };
 
@@ -12255,6 +13349,7 @@ private:
     void write(const schema_node& node, const std::string& path, std::size_t indent) {
         if (const auto known = labels_.find(&node); known != labels_.end())
             return word("same_as " + name_text(known->second));
+        if (node.id == wide_string_id) word("wide");
         word(node.of == kind::unknown ? "unknown" : kind_name(node.of));
         if (!node.members.empty() || !node.classes.empty() || repeated_.contains(&node)) {
             std::string label = path.substr(0, longest_label);
@@ -12265,6 +13360,7 @@ private:
         if (node.of == kind::time)
             word(join({decimal(node.numerator), " ", decimal(node.denominator), " ", decimal(node.clock)}));
         if (node.of == kind::marked) word(decimal(static_cast<std::uint64_t>(node.marked_as)));
+        if (node.repeats) word("repeats");
         if (node.holds != ownership::shared) word(node.holds == ownership::weak ? "weak" : "unique");
 
         if (node.of == kind::record) return write_record(node, path, indent);
@@ -12296,6 +13392,7 @@ private:
         for (std::size_t i = 0; i < node.members.size(); ++i) {
             line(indent + 1, name_text(node.members[i].name));
             formers(node.members[i]);
+            if (node.members[i].width != 0) word("bits " + decimal(node.members[i].width));
             write(*node.children[i], join({path, ".", node.members[i].name}).substr(0, longest_label), indent + 1);
         }
         line(indent, "}");
@@ -12338,6 +13435,8 @@ public:
     }
 
     std::optional<error> failure;
+    /// Whether the words of version 2 are allowed.
+    bool has_limits = false;
 
     [[nodiscard]] bool done() const noexcept { return failure.has_value() || token_.empty(); }
 
@@ -12357,16 +13456,22 @@ public:
     }
 
     std::string_view name() {
-        if (token_.size() < 2 || !is_quote(token_.front()) || token_.back() != token_.front())
-            return fail("a name in quotes"), std::string_view();
+        if (token_.size() < 2 || !is_quote(token_.front()) || token_.back() != token_.front()) {
+            fail("a name in quotes");
+            return std::string_view();
+        }
         std::string& text = names_.emplace_back();
         for (std::size_t i = 1; i + 1 < token_.size(); ++i) {
             unsigned char code = 0;
             const char* digits = token_.data() + i + 1;
             if (token_[i] != '\\') text += token_[i];
-            else if (i + 3 < token_.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2)
-                text += static_cast<char>(code), i += 2;
-            else return fail("two hexadecimal digits after a backslash"), std::string_view();
+            else if (i + 3 < token_.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2) {
+                text += static_cast<char>(code);
+                i += 2;
+            } else {
+                fail("two hexadecimal digits after a backslash");
+                return std::string_view();
+            }
         }
         advance();
         return text;
@@ -12405,10 +13510,18 @@ private:
         token_ = text_.substr(at_, bounded(end) - at_);
     }
 
-    bool accept(std::string_view word) { return !failure && token_ == word && (advance(), true); }
+    bool accept(std::string_view word) {
+        if (failure || token_ != word) return false;
+        advance();
+        return true;
+    }
 
     /// True once the closing brace, or an error, is reached.
-    bool closed() { return accept("}") || (done() && (fail("}"), true)); }
+    bool closed() {
+        if (accept("}")) return true;
+        if (done()) fail("}");
+        return done();
+    }
 
     schema_name named() {
         schema_name read{name(), {}};
@@ -12419,13 +13532,22 @@ private:
     std::size_t type(int depth) {
         if (accept("same_as")) {
             const auto found = labels_.find(name());
-            return found != labels_.end() ? found->second : (fail("same_as to name an earlier type"), 0);
+            if (found != labels_.end()) return found->second;
+            fail("same_as to name an earlier type");
+            return 0;
+        }
+        if (has_limits && accept("wide")) {
+            expect("string");
+            return wide_string_id;
         }
         kind of = accept("unknown") ? kind::unknown : kind::none;
         for (std::uint8_t code = 1; of == kind::none && code < static_cast<std::uint8_t>(kind::unknown); ++code) {
             if (!token_.empty() && accept(kind_name(static_cast<kind>(code)))) of = static_cast<kind>(code);
         }
-        if (of == kind::none || depth == 0) return fail(depth == 0 ? "less nesting" : "a type"), 0;
+        if (of == kind::none || depth == 0) {
+            fail(depth == 0 ? "less nesting" : "a type");
+            return 0;
+        }
         if (static_cast<std::size_t>(of) < first_node_id) return static_cast<std::size_t>(of);
 
         const std::size_t id = builder_.reserve();
@@ -12441,6 +13563,7 @@ private:
     void read_parts(schema_node& node, std::vector<std::size_t>& children, int depth) {
         const kind of = node.of;
         if (of == kind::array || of == kind::bitset) node.length = number();
+        if (of == kind::set || of == kind::map) node.repeats = has_limits && accept("repeats");
         if (of == kind::marked) node.marked_as = static_cast<mark>(number<std::uint8_t>());
         if (of == kind::time) {
             node.numerator = number();
@@ -12462,7 +13585,10 @@ private:
 
     void read_record_line(schema_node& node, std::vector<std::size_t>& children, int depth) {
         if (const bool is_base = accept("base"); is_base || accept("class")) {
-            const auto keyed = [&](std::string_view key) { return expect(key), number<std::uint32_t>(); };
+            const auto keyed = [&](std::string_view key) {
+                expect(key);
+                return number<std::uint32_t>();
+            };
             node.classes.push_back({named(), is_base, keyed("version"), keyed("needs"), keyed("oldest")});
         } else if (accept("retired")) {
             node.retired.push_back(name());
@@ -12470,6 +13596,7 @@ private:
             node.open = true;
         } else {
             node.members.push_back({named()});
+            if (has_limits && accept("bits")) node.members.back().width = number<std::uint8_t>();
             children.push_back(type(depth));
         }
     }
@@ -12510,12 +13637,12 @@ public:
     template <class T>
     schema_lock& add(std::string_view name) {
         detail::diagnose<T>();
-        add_schema(name, detail::static_schema_of<T>.bytes);
+        add_shape(name, detail::get_shape<T>());
         return *this;
     }
 
     [[nodiscard]] std::string text() const {
-        std::string out = "keepsake-lock 1\n";
+        std::string out = has_limits_ ? "keepsake-lock 2\n" : "keepsake-lock 1\n";
         for (const auto& [name, type] : types_) detail::lock_writer(out += '\n').write_root(name, type->root());
         return out;
     }
@@ -12525,14 +13652,16 @@ public:
         if (text.empty()) return error(errc::empty_input, "the schema lock is empty, or its file is missing");
         detail::lock_reader in(text);
         in.expect("keepsake-lock");
-        if (in.number() > 1 && !in.failure) return error(errc::newer_format, "the schema lock needs a newer Keepsake");
+        const std::uint64_t version = in.number();
+        if (version > 2 && !in.failure) return error(errc::newer_format, "the schema lock needs a newer Keepsake");
         schema_lock lock;
+        lock.has_limits_ = in.has_limits = version == 2;
         while (!in.done()) {
             const std::string_view name = in.name();
             if (lock.types_.contains(name)) in.fail(detail::join({"only one type called ", detail::in_quotes(name)}));
             const bytes data = in.root();
             if (in.failure) break;
-            auto type = detail::schema::parse(data);
+            auto type = detail::schema::parse(data, {}, lock.has_limits_);
             if (!type) return type.error().within(name);
             lock.types_.emplace(name, std::move(*type));
         }
@@ -12547,15 +13676,19 @@ private:
 
     friend schema_diff compare(const schema_lock& released, const schema_lock& today);
 
-    void add_schema(std::string_view name, byte_view data) {
+    void add_shape(std::string_view name, const detail::shape& root) {
+        const bytes data =
+            detail::written_by([&](detail::sink& out) { detail::shape_table(root, has_limits_).write(out); });
         const auto [entry, is_new] =
-            types_.emplace(name, *detail::schema::parse(data, {.max_schema_size = data.size()}));
+            types_.emplace(name, *detail::schema::parse(data, {.max_schema_size = data.size()}, has_limits_));
         if (!is_new && detail::as_text(entry->second->stored_bytes()) != detail::as_text(data))
             clashes_.emplace_back(name);
     }
 
     detail::named_schemas types_;
     std::vector<std::string> clashes_;
+    /// Version 1 of the text has only what saves say.
+    bool has_limits_ = true;
 };
 
 /// Every change from a released lock to today's. Types are paired by their names in the lock, or else by stored name.
@@ -12685,12 +13818,13 @@ struct registry_tables {
     std::optional<error> problem;
 
 #if KEEPSAKE_HAS_RTTI
-    /// By name as well, since each shared library may have its own `type_info`; but not in an unnamed namespace.
+    /// By name as well, since each shared library may have its own `type_info`; but not in an unnamed namespace
+    /// or, which a leading Z says, in a function.
     [[nodiscard]] const registered_type* find(const std::type_info& dynamic) const {
         const std::string_view name = dynamic.name();
         for (auto [at, end] = by_runtime_name.equal_range(name); at != end; ++at) {
             if (*static_cast<const std::type_info*>(at->second->runtime_type) == dynamic ||
-                name.find("_GLOBAL__N") == std::string_view::npos)
+                !(in_unnamed_namespace(name) || name.starts_with('Z')))
                 return at->second;
         }
         return nullptr;
@@ -12749,7 +13883,7 @@ public:
     /// Adds every registered type, and whatever script classes save, under its stored name.
     void add_to(schema_lock& lock) const {
         const auto add_type = [&](const std::string& name, const detail::object_type* type) {
-            if (type != nullptr) lock.add_schema(name, type->root->schema->bytes);
+            if (type != nullptr) lock.add_shape(name, type->get_shape());
         };
         for (const detail::registered_type& entry : tables_.types.entries()) add_type(entry.names.front(), entry.type);
         for (const detail::script_class_entry& entry : tables_.script_classes.entries()) {
@@ -12856,7 +13990,8 @@ inline outcome create_object(planned_reader& in, object_slot& slot, const pointe
     if (pointer.mode == ownership::unique) pointer.assign(target, link->up(slot.object), nullptr);
     else slot.owner = slot.type->share(slot.object);
     slot.state = object_slot::stage::made;
-    if (pointer.mode == ownership::weak && in.options.report != nullptr) slot.weak_path = in.path(false);
+    if (pointer.mode == ownership::weak && (in.options.report != nullptr || in.options.fail_on_loss))
+        slot.weak_path = in.path(false);
     return outcome::ok;
 }
 
@@ -12864,7 +13999,10 @@ inline outcome read_smart_pointer(planned_reader& in, plan& job, void* target, i
     const auto& pointer = *static_cast<const pointer_ops*>(job.ops->pointer);
     object_slot* slot = nullptr;
     if (!read_object_slot(in, job, depth, slot)) return outcome::failed;
-    if (slot == nullptr) return job.ops->start(target, 0), outcome::ok;
+    if (slot == nullptr) {
+        job.ops->start(target, 0);
+        return outcome::ok;
+    }
 
     const stored_object& stored = slot->source.stored();
     const bool first = slot->state == object_slot::stage::unseen && !restore_pinned(*slot);
@@ -12937,8 +14075,10 @@ struct smart_pointer_traits {
 
     static const object_type* exact() {
         if constexpr (polymorphic && (std::is_abstract_v<pointee> || form_of<pointee> == form::invalid)) return nullptr;
-        else if constexpr (form_of<pointee> == form::invalid) return diagnose<pointee>(), nullptr;
-        else return &get_object_type<pointee>();
+        else if constexpr (form_of<pointee> == form::invalid) {
+            diagnose<pointee>();
+            return nullptr;
+        } else return &get_object_type<pointee>();
     }
 
     static void assign(void* target, void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
@@ -12946,7 +14086,8 @@ struct smart_pointer_traits {
         else *static_cast<Pointer*>(target) = std::shared_ptr<Element>(owner, static_cast<pointee*>(object));
     }
 
-    static constexpr pointer_ops operations{Mode, &type_id_of<pointee>, polymorphic, &exact, &assign};
+    KEEPSAKE_DETAIL_LOCAL static constexpr pointer_ops operations{Mode, &type_id_of<pointee>, polymorphic, &exact,
+                                                                  &assign};
 
     static constexpr void add_ops(type_ops& ops) {
         ops.pointer = &operations;
@@ -13167,7 +14308,10 @@ inline outcome read_script_object(planned_reader& in, plan& job, void* target, i
     auto& handle = *static_cast<script_object*>(target);
     object_slot* slot = nullptr;
     if (!read_object_slot(in, job, depth, slot)) return outcome::failed;
-    if (slot == nullptr) return handle = script_object(), outcome::ok;
+    if (slot == nullptr) {
+        handle = script_object();
+        return outcome::ok;
+    }
     if (!usable(in.options.types))
         return planned_reader::done(in.fail(registry_problem(in.options.types, "loading a script_object")));
 
@@ -13646,6 +14790,8 @@ struct slot_options {
     keepsake::limits limits{};
     /// Milliseconds since 1970, in place of the system's clock.
     std::function<std::int64_t()> clock{};
+    /// As in `load_options`, for a plain struct and for `Meta`.
+    bool fail_on_loss = false;
 };
 
 namespace detail {
@@ -13654,7 +14800,8 @@ inline load_options load_options_of(const slot_options& options, load_report* re
     return {.report = report,
             .types = options.types,
             .limits = options.limits,
-            .default_incompatible = options.default_incompatible};
+            .default_incompatible = options.default_incompatible,
+            .fail_on_loss = options.fail_on_loss};
 }
 
 } // namespace detail
@@ -14717,7 +15864,8 @@ public:
     result<void> check_section(const section_entry& entry) const {
         std::uint32_t crc = crc_seed;
         const result<void> streamed = stream_range(*blob_, entry.offset, entry.size, [&](byte_view piece) {
-            return crc = crc_update(crc, piece), result<void>();
+            crc = crc_update(crc, piece);
+            return result<void>();
         });
         return !streamed || ~crc == entry.crc ? streamed : damaged(entry);
     }
@@ -15178,8 +16326,10 @@ public:
             const section_entry packed{entry.name,    0, smaller->size(), 0, options_.compression->id(), 0,
                                        entry.raw_size};
             if (packed.size < packed.raw_size && !inflates_too_far(packed.size, packed.raw_size, options_.limits) &&
-                indexes_.allows(packed, options_.limits))
-                section.data = std::move(*smaller), entry.codec = packed.codec;
+                indexes_.allows(packed, options_.limits)) {
+                section.data = std::move(*smaller);
+                entry.codec = packed.codec;
+            }
         }
         const result<bytes> stored =
             options_.encryption ? options_.encryption->seal(section.data, section_context(head_.save_id, entry.name))
@@ -15960,7 +17110,10 @@ private:
         while (count > room_in(size)) size *= size < roomy ? 4 : 2;
         std::vector<std::uint64_t> old = std::exchange(entries_, std::vector<std::uint64_t>(size));
         std::size_t used = 0;
-        for (const std::uint64_t entry : old) old[used] = entry, used += entry != 0 ? 1 : 0;
+        for (const std::uint64_t entry : old) {
+            old[used] = entry;
+            used += entry != 0 ? 1 : 0;
+        }
         count_ = 0;
         for (std::size_t i = 0; i < used; ++i) {
             if (i + 16 < used) prefetch(ids_[place_of(old[i + 16]).map] + place_of(old[i + 16]).slot, 0);
@@ -16315,7 +17468,10 @@ public:
     /// `kept` may be null.
     KEEPSAKE_DETAIL_INLINE bool write(const saveable& state, const kept_parts* kept, record_place& place) {
         const erased_object& object = internals::of(state);
-        if (KEEPSAKE_DETAIL_RARELY(object.sliced)) return out_.fail(sliced_error()), false;
+        if (KEEPSAKE_DETAIL_RARELY(object.sliced)) {
+            out_.fail(sliced_error());
+            return false;
+        }
         begin(place);
         state_.root = {static_cast<const std::byte*>(object.target.object), object.size};
         if (KEEPSAKE_DETAIL_RARELY(kept != nullptr)) return write_with_kept(object, *kept, place);
@@ -16367,8 +17523,10 @@ private:
         const std::size_t size = out_.offset(at_) - place.offset;
         if (KEEPSAKE_DETAIL_RARELY(tables_.has_objects()) && !write_objects()) return false;
         const std::size_t total = out_.offset(at_) - place.offset;
-        if (KEEPSAKE_DETAIL_RARELY(total >= UINT32_MAX))
-            return out_.fail(at_, errc::limit_exceeded, "one record must be under 4 GiB"), false;
+        if (KEEPSAKE_DETAIL_RARELY(total >= UINT32_MAX)) {
+            out_.fail(at_, errc::limit_exceeded, "one record must be under 4 GiB");
+            return false;
+        }
         place.size = static_cast<std::uint32_t>(size);
         place.objects_size = static_cast<std::uint32_t>(total - size);
         return out_.affordable(at_, place.offset) != nullptr;
@@ -16764,6 +17922,8 @@ struct world_options {
     bool default_incompatible = false;
     /// Applied to every map name that the world is given; see `strip_prefix`.
     std::function<std::string(std::string_view)> normalize{};
+    /// As in `load_options`. A record that it refuses is a problem of the restore.
+    bool fail_on_loss = false;
 };
 
 /// For one actor or global. Its other options are the world's.
@@ -16787,7 +17947,8 @@ struct world_settings {
         return {.report = report,
                 .types = options.types,
                 .limits = options.limits,
-                .default_incompatible = options.default_incompatible};
+                .default_incompatible = options.default_incompatible,
+                .fail_on_loss = options.fail_on_loss};
     }
     [[nodiscard]] std::string normalized(std::string_view name) const {
         return options.normalize ? options.normalize(name) : std::string(name);
@@ -16941,7 +18102,9 @@ struct world_state {
     result<stored_content<Transform>> read_content(const map_source& source, load_report* report) const {
         const result<bytes> file = source.read(settings->options.limits);
         if (!file) return file.error();
-        return load<stored_content<Transform>>(*file, {.report = report, .limits = settings->options.limits});
+        return load<stored_content<Transform>>(
+            *file,
+            {.report = report, .limits = settings->options.limits, .fail_on_loss = settings->options.fail_on_loss});
     }
 
     map_index<Id>& edit_index(std::uint32_t number) {
@@ -17024,12 +18187,19 @@ struct world_state {
     /// `find_slot` without a guess.
     KEEPSAKE_DETAIL_NOINLINE bool claim_slot(std::uint32_t number, const Id& id, std::uint32_t& slot,
                                              std::optional<error>& failure) {
-        if (id == Id())
-            return failure.emplace(errc::null_reference, "the actor's id is null", where(number, id)), false;
+        if (id == Id()) {
+            failure.emplace(errc::null_reference, "the actor's id is null", where(number, id));
+            return false;
+        }
         const actor_place known = actors.find(id);
-        if (known.map == number) return slot = known.slot, true;
-        if (const auto& departed = maps[number].departed; !departed.empty() && departed.contains(id))
-            return slot = departed.at(id), true;
+        if (known.map == number) {
+            slot = known.slot;
+            return true;
+        }
+        if (const auto& departed = maps[number].departed; !departed.empty() && departed.contains(id)) {
+            slot = departed.at(id);
+            return true;
+        }
         const presence state = known ? maps[known.map].state(known.slot) : presence::unsaved;
         if (known && (maps[known.map].live(known.slot) ||
                       (state != presence::unsaved && state != presence::destroyed_spawned))) {
@@ -17609,7 +18779,10 @@ result<actor_place> move_actor(world_state<Id, Transform>& world, const Id id, s
 
     const actor_place arrived{to, from.map == to ? from.slot : returns ? home->second : world.add_slot(to, id)};
     edit.entries.front().slot = arrived.slot;
-    if (const result<bytes> applied = edit.apply(false); !applied) return world.actors.assign(from), applied.error();
+    if (const result<bytes> applied = edit.apply(false); !applied) {
+        world.actors.assign(from);
+        return applied.error();
+    }
     if (target.visit) ++target.visit->pass;
     if (from.map == to) return arrived;
     if (target.visit) target.visit->statuses[arrived.slot].immigrant = !is_home;
@@ -18925,7 +20098,8 @@ result<T> load_section(const slot_reader& file, std::string_view name, const slo
     const result<bytes> section = file.read_section(name);
     if (!section) return section.error();
     load_report changes;
-    result<T> loaded = load<T>(*section, {.report = &changes, .limits = options.limits});
+    result<T> loaded =
+        load<T>(*section, {.report = &changes, .limits = options.limits, .fail_on_loss = options.fail_on_loss});
     merge_report(report, changes);
     if (!loaded) return loaded.error().within(name);
     return loaded;
@@ -20234,5 +21408,14 @@ struct detail::std_adapter<actor_ref<Id>> {
 } // namespace keepsake
 
 #endif
+
+#endif
+// Undoes enter.hpp.
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic pop
+#endif
+
+#pragma pop_macro("new")
 
 #endif

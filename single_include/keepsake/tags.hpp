@@ -5,6 +5,109 @@
 #define KEEPSAKE_TAGS_HPP
 
 // Just the tags, light enough for every gameplay header. Saving and loading need <keepsake/keepsake.hpp>.
+// Before C++20 the tags do nothing, so that only the files that save need it.
+
+#ifndef KEEPSAKE_BASE_CONFIG_HPP
+#define KEEPSAKE_BASE_CONFIG_HPP
+
+#define KEEPSAKE_VERSION_MAJOR 1
+#define KEEPSAKE_VERSION_MINOR 0
+#define KEEPSAKE_VERSION_PATCH 0
+
+#if __cplusplus > 201703L || (defined(_MSVC_LANG) && _MSVC_LANG > 201703L)
+#define KEEPSAKE_DETAIL_CXX20 1
+#else
+#define KEEPSAKE_DETAIL_CXX20 0
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#define KEEPSAKE_DETAIL_GNU 1
+#define KEEPSAKE_DETAIL_NOINLINE [[gnu::noinline]]
+#define KEEPSAKE_DETAIL_COLD [[gnu::cold, gnu::noinline]]
+#define KEEPSAKE_DETAIL_RARELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 0)
+#define KEEPSAKE_DETAIL_SIGNATURE __PRETTY_FUNCTION__
+#else
+
+#define KEEPSAKE_DETAIL_GNU 0
+#define KEEPSAKE_DETAIL_NOINLINE
+#define KEEPSAKE_DETAIL_COLD
+#define KEEPSAKE_DETAIL_RARELY(...) static_cast<bool>(__VA_ARGS__)
+#ifdef _MSC_VER
+#define KEEPSAKE_DETAIL_SIGNATURE __FUNCSIG__
+#else
+#define KEEPSAKE_DETAIL_SIGNATURE __func__
+#endif
+#endif
+
+// For data that describes a type of the game's. GCC would otherwise have the loader keep one copy for the whole process
+// under the type's name, and give it to a rebuilt library, or to another plug-in, whose type of that name is different.
+#if KEEPSAKE_DETAIL_GNU && !defined(_WIN32) && !defined(__CYGWIN__)
+#define KEEPSAKE_DETAIL_LOCAL [[gnu::visibility("hidden")]]
+#else
+#define KEEPSAKE_DETAIL_LOCAL
+#endif
+
+// Forced inlining only bloats the stack frames of an unoptimized build.
+#if KEEPSAKE_DETAIL_GNU && defined(__OPTIMIZE__)
+#define KEEPSAKE_DETAIL_INLINE [[gnu::always_inline]] inline
+#else
+#define KEEPSAKE_DETAIL_INLINE inline
+#endif
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define KEEPSAKE_HAS_EXCEPTIONS 1
+#else
+#define KEEPSAKE_HAS_EXCEPTIONS 0
+#endif
+
+#if defined(__cpp_rtti) || defined(_CPPRTTI)
+#define KEEPSAKE_HAS_RTTI 1
+#else
+#define KEEPSAKE_HAS_RTTI 0
+#endif
+
+#if defined(__cpp_impl_reflection) && __has_include(<meta>)
+#define KEEPSAKE_HAS_ANNOTATIONS 1
+#else
+#define KEEPSAKE_HAS_ANNOTATIONS 0
+#endif
+
+#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/version.hpp>)
+#include <boost/version.hpp>
+#endif
+
+// Before 1.78, Describe cannot say whether a type is described.
+#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/describe/members.hpp>) && (!defined(BOOST_VERSION) || BOOST_VERSION >= 107800)
+#define KEEPSAKE_HAS_DESCRIBE 1
+#else
+#define KEEPSAKE_HAS_DESCRIBE 0
+#endif
+
+#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/pfr/core.hpp>)
+#define KEEPSAKE_HAS_PFR 1
+#else
+#define KEEPSAKE_HAS_PFR 0
+#endif
+
+#endif
+
+#if KEEPSAKE_DETAIL_CXX20
+// Starts each public header, and leave.hpp ends it. Neither has an include guard. Both are valid C++11.
+
+#if !KEEPSAKE_DETAIL_CXX20 && !defined(KEEPSAKE_DETAIL_REFUSED)
+#define KEEPSAKE_DETAIL_REFUSED
+#error "keepsake: a file that saves or loads needs C++20 (-std=c++20 or /std:c++20); elsewhere include only tags.hpp"
+#endif
+
+// An engine's leak tracker may redefine it.
+#pragma push_macro("new")
+#undef new
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic push
+// A switch with a default means to cover the rest.
+#pragma GCC diagnostic ignored "-Wswitch-enum"
+#endif
 
 #ifndef KEEPSAKE_REFLECT_ADAPTER_HPP
 #define KEEPSAKE_REFLECT_ADAPTER_HPP
@@ -40,71 +143,6 @@ class unknown_fields;
 #ifndef KEEPSAKE_REFLECT_OPTIONS_HPP
 #define KEEPSAKE_REFLECT_OPTIONS_HPP
 
-#ifndef KEEPSAKE_BASE_CONFIG_HPP
-#define KEEPSAKE_BASE_CONFIG_HPP
-
-#define KEEPSAKE_VERSION_MAJOR 1
-#define KEEPSAKE_VERSION_MINOR 0
-#define KEEPSAKE_VERSION_PATCH 0
-
-#if defined(__GNUC__) || defined(__clang__)
-#define KEEPSAKE_DETAIL_GNU 1
-#define KEEPSAKE_DETAIL_NOINLINE [[gnu::noinline]]
-#define KEEPSAKE_DETAIL_COLD [[gnu::cold, gnu::noinline]]
-#define KEEPSAKE_DETAIL_RARELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 0)
-#define KEEPSAKE_DETAIL_SIGNATURE __PRETTY_FUNCTION__
-#else
-
-#define KEEPSAKE_DETAIL_GNU 0
-#define KEEPSAKE_DETAIL_NOINLINE
-#define KEEPSAKE_DETAIL_COLD
-#define KEEPSAKE_DETAIL_RARELY(...) static_cast<bool>(__VA_ARGS__)
-#ifdef _MSC_VER
-#define KEEPSAKE_DETAIL_SIGNATURE __FUNCSIG__
-#else
-#define KEEPSAKE_DETAIL_SIGNATURE __func__
-#endif
-#endif
-
-// Forced inlining only bloats the stack frames of an unoptimized build.
-#if KEEPSAKE_DETAIL_GNU && defined(__OPTIMIZE__)
-#define KEEPSAKE_DETAIL_INLINE [[gnu::always_inline]] inline
-#else
-#define KEEPSAKE_DETAIL_INLINE inline
-#endif
-
-#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
-#define KEEPSAKE_HAS_EXCEPTIONS 1
-#else
-#define KEEPSAKE_HAS_EXCEPTIONS 0
-#endif
-
-#if defined(__cpp_rtti) || defined(_CPPRTTI)
-#define KEEPSAKE_HAS_RTTI 1
-#else
-#define KEEPSAKE_HAS_RTTI 0
-#endif
-
-#if defined(__cpp_impl_reflection) && __has_include(<meta>)
-#define KEEPSAKE_HAS_ANNOTATIONS 1
-#else
-#define KEEPSAKE_HAS_ANNOTATIONS 0
-#endif
-
-#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/describe/members.hpp>)
-#define KEEPSAKE_HAS_DESCRIBE 1
-#else
-#define KEEPSAKE_HAS_DESCRIBE 0
-#endif
-
-#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/pfr/core.hpp>)
-#define KEEPSAKE_HAS_PFR 1
-#else
-#define KEEPSAKE_HAS_PFR 0
-#endif
-
-#endif
-
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -123,7 +161,18 @@ class unknown_fields;
 namespace keepsake {
 namespace detail {
 
-enum class option_kind : std::uint8_t { none, former, retired, fallback, version, oldest, migration, name, marker };
+enum class option_kind : std::uint8_t {
+    none,
+    former,
+    retired,
+    fallback,
+    version,
+    oldest,
+    migration,
+    name,
+    marker,
+    bases
+};
 
 template <option_kind Kind, std::size_t N>
 struct names_option {
@@ -322,7 +371,23 @@ struct type_spec {
     Options options;
 };
 
+template <class... Bases>
+struct base_list {
+    static constexpr option_kind kind = option_kind::bases;
+};
+
 } // namespace detail
+
+/// Says that leaving something out of the save is meant. List `unsaved<Base>` among a class's bases; for a comparator
+/// or a hasher with state, derive its `adapter` from `unsaved<Comparator>`.
+template <class T>
+struct unsaved {};
+
+/// For `adapter<T>::fields()`: what `KEEPSAKE_BASES` is to a tagged class.
+template <class... Bases>
+constexpr detail::base_list<Bases...> bases() {
+    return {};
+}
 
 /// For `adapter<T>::fields()`: a data member. Takes `was` and `default_value`.
 template <class Class, class Member, class... Options>
@@ -449,7 +514,17 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
 
 /// Saves the data member declared next: `SAVEGAME(gold, keepsake::was("coins")) int gold = 10;`
 /// Takes `was` and `default_value`. It adds no data to the class.
-#define KEEPSAKE_SAVEGAME(name, ...)                                                                          \
+#define KEEPSAKE_SAVEGAME(name, ...) \
+    KEEPSAKE_DETAIL_CHOOSE(KEEPSAKE_write_the_name_without_quotes_##name, KEEPSAKE_DETAIL_TAG)(#name, name, __VA_ARGS__)
+
+// A string cannot be pasted. The error quotes the advice, which is then left as a macro that chooses to declare
+// nothing.
+#define KEEPSAKE_write_the_name_without_quotes_ ~, KEEPSAKE_DETAIL_NOTHING,
+#define KEEPSAKE_DETAIL_NOTHING(...)
+#define KEEPSAKE_DETAIL_SECOND(first, second, ...) second
+#define KEEPSAKE_DETAIL_CHOOSE(...) KEEPSAKE_DETAIL_SECOND(__VA_ARGS__, ~)
+
+#define KEEPSAKE_DETAIL_TAG(text, name, ...)                                                                  \
     struct keepsake_tag_##name;                                                                               \
     [[maybe_unused]] static ::keepsake::detail::index<0> keepsake_count(                                      \
         ::keepsake::detail::rank<0>*, ::keepsake::detail::any_tag<keepsake_tag_##name>) {                     \
@@ -469,12 +544,12 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
     template <class KeepsakeSelf>                                                                             \
     static constexpr auto keepsake_field(keepsake_index_##name) {                                             \
         if constexpr (requires { &KeepsakeSelf::name; }) {                                                    \
-            return ::keepsake::detail::make_field(#name, &KeepsakeSelf::name,                                 \
+            return ::keepsake::detail::make_field(text, &KeepsakeSelf::name,                                  \
                                                   ::keepsake::detail::options(__VA_ARGS__));                  \
         } else if constexpr (requires { requires !::std::is_reference_v<decltype(KeepsakeSelf::name)>; }) {   \
             return KEEPSAKE_BIT_FIELD(name, __VA_ARGS__);                                                     \
         } else {                                                                                              \
-            return ::keepsake::detail::make_field(#name, nullptr, ::keepsake::detail::options());             \
+            return ::keepsake::detail::make_field(text, nullptr, ::keepsake::detail::options());              \
         }                                                                                                     \
     }
 
@@ -489,7 +564,8 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
     [[maybe_unused]] void keepsake_typed(::keepsake::detail::type_key) const {} \
     static_assert(true)
 
-/// Lists the direct bases whose fields are saved, before the class's own.
+/// Lists the direct bases that are saved, before the class's own fields, and as `keepsake::unsaved<B>` any that is not.
+/// With no bases it says that a class which has a stored name and no tags has nothing to save.
 #define KEEPSAKE_BASES(...)                                                        \
     friend struct ::keepsake::detail::access<::keepsake::detail::bases_key>;       \
     using keepsake_bases = ::keepsake::detail::type_list<__VA_ARGS__>;             \
@@ -619,6 +695,36 @@ struct enum_key {};
     }                                                                                         \
     static_assert(true)
 
+#endif
+
+// Undoes enter.hpp.
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic pop
+#endif
+
+#pragma pop_macro("new")
+#else
+#ifndef KEEPSAKE_REFLECT_IDLE_MACROS_HPP
+#define KEEPSAKE_REFLECT_IDLE_MACROS_HPP
+
+// The tags for C++11 to C++17. They add no data in C++20 either, so a class has one layout in both.
+
+#define KEEPSAKE_SAVEGAME(...)
+#define KEEPSAKE_TYPE(...) static_assert(true, "")
+#define KEEPSAKE_BASES(...) static_assert(true, "")
+#define KEEPSAKE_ENUM(...) static_assert(true, "")
+#define KEEPSAKE_FLAGS(...) static_assert(true, "")
+#define KEEPSAKE_ENUM_BY_VALUE(...) static_assert(true, "")
+#define KEEPSAKE_NESTED_ENUM(...) static_assert(true, "")
+#define KEEPSAKE_NESTED_FLAGS(...) static_assert(true, "")
+#define KEEPSAKE_NESTED_ENUM_BY_VALUE(...) static_assert(true, "")
+
+#ifndef KEEPSAKE_NO_SHORT_MACROS
+#define SAVEGAME KEEPSAKE_SAVEGAME
+#endif
+
+#endif
 #endif
 
 #endif

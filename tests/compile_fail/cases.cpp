@@ -1,5 +1,5 @@
-// Each case must fail to compile with exactly one error, which contains the text after "error:".
-// Without a case the file must compile. run.py checks both.
+// Each case must give exactly one error or warning, which contains the text in its comment. The compiler's account of
+// it must name the field after "naming". Without a case the file must compile quietly. run.py checks all that.
 
 #include <keepsake/core.hpp>
 
@@ -160,6 +160,85 @@ struct Bridge {
     void restored(int* actor);
 };
 void restore(keepsake::loaded_map<>& map) { map.restore(Bridge()).value(); }
+#elif defined(RAW_POINTER_IN_A_CONTAINER)     // error: a raw pointer cannot be saved; naming followers
+struct Field {
+    SAVEGAME(level) int level = 0;
+    SAVEGAME(followers) std::vector<Base*> followers;
+};
+#elif defined(NAME_IN_QUOTES)                 // error: write_the_name_without_quotes
+struct Field {
+    SAVEGAME(level) int level = 0;
+    SAVEGAME("gold") int gold = 0;
+};
+#elif defined(AGGREGATE_WITH_A_BIT_FIELD)     // error: tag its fields with SAVEGAME; naming field
+struct Field {
+    int room;
+    unsigned open : 1;
+};
+#elif defined(AGGREGATE_WITH_A_UNION)         // error: tag its fields with SAVEGAME
+struct Field {
+    int kind;
+    union {
+        int gold;
+        float damage;
+    };
+};
+#elif defined(AGGREGATE_WITH_A_REFERENCE)     // error: tag its fields with SAVEGAME
+inline int global = 0;
+struct Field {
+    int level;
+    int& score = global;
+};
+#elif defined(AGGREGATE_WITH_A_TUPLE_SIZE)    // error: tag its fields with SAVEGAME
+struct Field {
+    int x;
+    int y;
+    template <std::size_t>
+    [[nodiscard]] int get() const;
+};
+template <>
+struct std::tuple_size<Field> : std::integral_constant<std::size_t, 2> {};
+#elif defined(AGGREGATE_WITH_TOO_MANY_FIELDS) // error: tag its fields with SAVEGAME
+#define FOUR(x) x##a, x##b, x##c, x##d
+#define SIXTEEN(x) FOUR(x##a), FOUR(x##b), FOUR(x##c), FOUR(x##d)
+#define SIXTY_FOUR(x) SIXTEEN(x##a), SIXTEEN(x##b), SIXTEEN(x##c), SIXTEEN(x##d)
+struct Field {
+    char SIXTY_FOUR(a), SIXTY_FOUR(b), SIXTY_FOUR(c), SIXTEEN(e);
+};
+#elif defined(NAME_WITHOUT_TAGS)           // warning: it saves nothing
+struct Field {
+    KEEPSAKE_TYPE("Field");
+    virtual ~Field() = default;
+    int damage = 0;
+};
+#elif defined(CONTAINER_BASE_LEFT_OUT)     // warning: holds data that is not saved
+class Field : std::map<int, int> {
+    SAVEGAME(weight) int weight = 0;
+};
+#elif defined(BASE_LEFT_OUT_OF_AN_ADAPTER) // warning: keepsake::bases
+struct Field : Base {
+    int damage = 0;
+};
+template <>
+struct keepsake::adapter<Field> {
+    static constexpr auto fields() { return keepsake::fields(field("damage", &Field::damage)); }
+};
+#elif defined(SECOND_COPY_OF_A_BASE)       // warning: two copies of a base
+struct Left : Base {
+    KEEPSAKE_BASES(Base);
+};
+struct Right : Base {};
+struct Field : Left, Right {
+    KEEPSAKE_BASES(Left);
+};
+#elif defined(COMPARATOR_WITH_STATE)       // warning: this comparator or hasher has state
+using Field = std::priority_queue<int, std::vector<int>, bool (*)(int, int)>;
+#elif defined(HASHER_WITH_STATE)           // warning: this comparator or hasher has state
+struct Seeded {
+    std::size_t seed = 0;
+    std::size_t operator()(int key) const;
+};
+using Field = std::unordered_set<int, Seeded>;
 #else
 using Field = Base;
 #endif

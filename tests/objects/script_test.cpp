@@ -175,4 +175,21 @@ TEST_F(Scripts, ClassesAndTheirStateEvolve) {
 }
 
 } // namespace
+
+script_object handle_on_a_local_class() {
+    struct State {
+        char flag = 1;
+    };
+    static State state;
+    return script_object::host_owned(state);
+}
+
+TEST(ScriptObject, TwoLocalClassesOfOneNameAreTwoTypes) {
+    struct State {
+        std::string text;
+    };
+    EXPECT_EQ(handle_on_a_local_class().get<State>(), nullptr);
+    static_assert(keepsake::detail::in_unnamed_namespace("type_signature<struct `anonymous-namespace'::State>(void)"));
+}
+
 } // namespace test::script_test

@@ -54,7 +54,7 @@ TEST(Lock, TextParsesBackToTheSameTypes) {
                                             keepsake::detail::internals::of(today).at("Everything")->root()));
     EXPECT_TRUE(compare(parsed, today).empty());
     EXPECT_EQ(schema_lock().add<Item>("Item").text(),
-              "keepsake-lock 1\n\n\"Item\" struct as \"Item\" {\n  \"name\" string\n  \"count\" uint16\n}\n");
+              "keepsake-lock 2\n\n\"Item\" struct as \"Item\" {\n  \"name\" string\n  \"count\" uint16\n}\n");
 }
 
 TEST(Lock, SurvivesWindowsEditorsAndNamesTheLineOfAMistake) {
@@ -65,7 +65,7 @@ TEST(Lock, SurvivesWindowsEditorsAndNamesTheLineOfAMistake) {
         fails(schema_lock::parse("keepsake-lock 1\n\"T\" struct {\n<<<<<<< HEAD\n"), errc::malformed, "line 3"));
     EXPECT_TRUE(fails(schema_lock::parse("keepsake-lock 1\n\"T\" int32\n\"T\" int32"), errc::malformed, "only one"));
     EXPECT_TRUE(fails(schema_lock::parse(std::string("\xFF\xFEk\0e\0", 6)), errc::malformed, "UTF-16"));
-    EXPECT_TRUE(fails(schema_lock::parse("keepsake-lock 2"), errc::newer_format));
+    EXPECT_TRUE(fails(schema_lock::parse("keepsake-lock 3"), errc::newer_format));
     EXPECT_TRUE(fails(schema_lock::parse(""), errc::empty_input));
     const std::string text = schema_lock().add<Everything>("Everything").text();
     for (std::size_t size = 18; size + 1 < text.size(); ++size)
@@ -110,8 +110,8 @@ TEST(Lock, ClassesEachChangeOfAFieldsTypeInBothDirections) {
         {"uint8", "int16", "T.x safe breaking"},
         {"int32", "uint32", "T.x breaking breaking"},
         {"int16", "float32", "T.x safe breaking"},
-        {"float64", "float32", "T.x lossy safe"},
-        {"time 1 1 0 int64", "time 1 1000 0 int64", "T.x safe lossy"},
+        {"float64", "float32", "T.x breaking safe"},
+        {"time 1 1 0 int64", "time 1 1000 0 int64", "T.x breaking lossy"},
         {"string", "optional string", "T.x safe lossy"},
         {"sequence string", "set string", "T.x lossy safe"},
         {"array 3 bool", "array 2 bool", "T.x lossy safe"},

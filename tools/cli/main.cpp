@@ -149,7 +149,10 @@ int run(int argc, char** argv) {
     } catch (const CLI::ParseError& stop) {
         return app.exit(stop) == 0 ? success : trouble;
     }
-    if (app.get_subcommands().empty()) return std::fputs(app.help().c_str(), stderr), trouble;
+    if (app.get_subcommands().empty()) {
+        std::fputs(app.help().c_str(), stderr);
+        return trouble;
+    }
     const exit_code code = actions.at(app.get_subcommands().front())();
     if (std::fflush(stdout) != 0) give_up("standard output", std::generic_category().message(errno));
     return code;

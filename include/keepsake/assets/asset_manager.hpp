@@ -108,7 +108,10 @@ public:
     template <class T>
     asset_request resolve_async(const asset_ref<T>& ref,
                                 std::type_identity_t<std::function<void(result<asset_handle<T>>)>> done) {
-        if (!ref) return done(null_reference()), asset_request();
+        if (!ref) {
+            done(null_reference());
+            return asset_request();
+        }
         const std::string path(redirects_.follow(ref.path()));
         return request(
             path, [path, done = std::move(done)](const result<any_asset>& loaded) { done(typed<T>(path, loaded)); });
@@ -202,7 +205,10 @@ private:
     }
 
     asset_request request(const std::string& path, asset_loader::completion done) {
-        if (std::optional<any_asset> known = find(path)) return done(*known), asset_request();
+        if (std::optional<any_asset> known = find(path)) {
+            done(*known);
+            return asset_request();
+        }
         const std::weak_ptr<state> weak = state_;
         std::shared_ptr<waiters>& load = state_->pending[path];
         const bool first = !load;

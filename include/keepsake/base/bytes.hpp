@@ -178,21 +178,30 @@ public:
     std::uint64_t varint() noexcept {
         std::uint64_t number = 0;
         const std::byte* next = get_long_varint(at_, end_, number);
-        if (next == nullptr) return fail(), 0;
+        if (next == nullptr) {
+            fail();
+            return 0;
+        }
         at_ = next;
         return number;
     }
 
     std::uint32_t varint32() noexcept {
         const std::uint64_t number = varint();
-        if (number > UINT32_MAX) return fail(), 0;
+        if (number > UINT32_MAX) {
+            fail();
+            return 0;
+        }
         return static_cast<std::uint32_t>(number);
     }
 
     /// A number of items that each take at least one of the remaining bytes.
     std::size_t count() noexcept {
         const std::uint64_t number = varint();
-        if (number > rest().size()) return fail(), 0;
+        if (number > rest().size()) {
+            fail();
+            return 0;
+        }
         return to_size(number);
     }
 

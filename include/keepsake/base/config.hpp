@@ -5,6 +5,12 @@
 #define KEEPSAKE_VERSION_MINOR 0
 #define KEEPSAKE_VERSION_PATCH 0
 
+#if __cplusplus > 201703L || (defined(_MSVC_LANG) && _MSVC_LANG > 201703L)
+#define KEEPSAKE_DETAIL_CXX20 1
+#else
+#define KEEPSAKE_DETAIL_CXX20 0
+#endif
+
 #if defined(__GNUC__) || defined(__clang__)
 #define KEEPSAKE_DETAIL_GNU 1
 #define KEEPSAKE_DETAIL_NOINLINE [[gnu::noinline]]
@@ -22,6 +28,14 @@
 #else
 #define KEEPSAKE_DETAIL_SIGNATURE __func__
 #endif
+#endif
+
+// For data that describes a type of the game's. GCC would otherwise have the loader keep one copy for the whole process
+// under the type's name, and give it to a rebuilt library, or to another plug-in, whose type of that name is different.
+#if KEEPSAKE_DETAIL_GNU && !defined(_WIN32) && !defined(__CYGWIN__)
+#define KEEPSAKE_DETAIL_LOCAL [[gnu::visibility("hidden")]]
+#else
+#define KEEPSAKE_DETAIL_LOCAL
 #endif
 
 // Forced inlining only bloats the stack frames of an unoptimized build.
@@ -49,7 +63,12 @@
 #define KEEPSAKE_HAS_ANNOTATIONS 0
 #endif
 
-#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/describe/members.hpp>)
+#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/version.hpp>)
+#include <boost/version.hpp>
+#endif
+
+// Before 1.78, Describe cannot say whether a type is described.
+#if !defined(KEEPSAKE_NO_BOOST) && __has_include(<boost/describe/members.hpp>) && (!defined(BOOST_VERSION) || BOOST_VERSION >= 107800)
 #define KEEPSAKE_HAS_DESCRIBE 1
 #else
 #define KEEPSAKE_HAS_DESCRIBE 0

@@ -7,9 +7,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#if KEEPSAKE_DETAIL_GNU && (defined(__x86_64__) || defined(__i386__)) && !defined(_MSC_VER)
+#if KEEPSAKE_DETAIL_GNU && (defined(__x86_64__) || defined(__i386__))
 #define KEEPSAKE_DETAIL_CRC_X86_GNU
-#elif defined(_MSC_VER) && defined(_M_X64) && !defined(__clang__)
+#elif defined(_MSC_VER) && defined(_M_X64)
 #define KEEPSAKE_DETAIL_CRC_X86_MSVC
 #include <intrin.h>
 #elif KEEPSAKE_DETAIL_GNU && defined(__aarch64__) && (defined(__ARM_FEATURE_CRC32) || defined(__linux__))
@@ -75,7 +75,21 @@ constexpr std::uint32_t crc_software(std::uint32_t crc, const std::byte* at, std
 // Assembly in place of intrinsics, which would need a -march flag or a function that cannot be inlined.
 #if defined(KEEPSAKE_DETAIL_CRC_X86_GNU)
 
+#ifdef _MSC_VER
+/// clang-cl does not link the library that `__builtin_cpu_supports` needs.
+inline bool crc_has_hardware() noexcept {
+    static const bool found = [] {
+        std::uint32_t leaf = 1;
+        std::uint32_t unused[2];
+        std::uint32_t features = 0;
+        __asm__("cpuid" : "+a"(leaf), "=b"(unused[0]), "+c"(features), "=d"(unused[1]));
+        return (features >> 20 & 1) != 0;
+    }();
+    return found;
+}
+#else
 inline bool crc_has_hardware() noexcept { return static_cast<bool>(__builtin_cpu_supports("sse4.2")); }
+#endif
 
 KEEPSAKE_DETAIL_INLINE std::uint64_t crc_step8(std::uint64_t crc, const std::byte* at) noexcept {
 #ifdef __x86_64__
@@ -193,7 +207,7 @@ inline std::uint32_t crc_hardware(std::uint32_t seed, const std::byte* at, std::
 }
 
 // GCC does not align the stack for 256-bit vectors on Windows.
-#if defined(KEEPSAKE_DETAIL_CRC_X86_GNU) && defined(__x86_64__) && !defined(_WIN32)
+#if defined(KEEPSAKE_DETAIL_CRC_X86_GNU) && defined(__x86_64__) && !defined(_WIN32) && !defined(_MSC_VER)
 
 inline bool crc_has_folding() noexcept {
     return crc_has_hardware() && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("vpclmulqdq");

@@ -47,6 +47,7 @@ enum class errc : std::uint8_t {
     wrong_key,         ///< The key is not the slot's, or the slot was edited.
     section_too_large, ///< A section inflates past `limits::max_memory` or `max_inflation`.
     not_captured,      ///< A world was saved while actors that were marked dirty had not been captured.
+    data_lost,         ///< With `fail_on_loss`: the load would have lost something.
 };
 
 /// A failure: its cause, the field where it happened, and the place in the file.

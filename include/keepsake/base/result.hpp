@@ -116,8 +116,14 @@ public:
         if (has_value()) value_.~T();
     }
 
-    T& value() & { return require_value(), value_; }
-    const T& value() const& { return require_value(), value_; }
+    T& value() & {
+        require_value();
+        return value_;
+    }
+    const T& value() const& {
+        require_value();
+        return value_;
+    }
     /// By value where it can be, so that `for (auto& item : *load<List>(file))` does not dangle.
     moved value() && { return std::move(value()); }
     T& operator*() & { return value(); }

@@ -26,10 +26,23 @@ constexpr std::string_view type_signature() {
     return KEEPSAKE_DETAIL_SIGNATURE;
 }
 
+/// Each shared library has its own.
+KEEPSAKE_DETAIL_LOCAL inline char this_module = 0;
+
+/// Whether a type's name, mangled or not, says that it is in an unnamed namespace, as GCC, Clang or MSVC spell that.
+constexpr bool in_unnamed_namespace(std::string_view name) noexcept {
+    for (const std::string_view spelling :
+         {"{anonymous}", "anonymous namespace", "anonymous-namespace", "_GLOBAL__N"}) {
+        if (name.find(spelling) != std::string_view::npos) return true;
+    }
+    return false;
+}
+
 /// Tells C++ types apart without RTTI, also across shared libraries that hide their symbols. It never reaches a file.
 struct type_id {
     std::string_view signature;
     std::size_t hash;
+    const void* library;
 
     /// The type's name, as near as the compiler gives it.
     [[nodiscard]] std::string_view name() const noexcept {
@@ -39,16 +52,16 @@ struct type_id {
         return rest.substr(0, rest.find(';') != std::string_view::npos ? rest.find(';') : rest.size() - 1);
     }
 
-    /// Each shared library may have its own copy, so names decide. Types in unnamed namespaces can share a name.
+    /// Within a library the address decides, since Clang gives local classes no more than their own names.
     friend bool operator==(const type_id& a, const type_id& b) noexcept {
-        return &a == &b || (a.hash == b.hash && a.signature == b.signature &&
-                            a.signature.find("{anonymous}") == std::string_view::npos &&
-                            a.signature.find("anonymous namespace") == std::string_view::npos);
+        if (a.library == b.library) return &a == &b;
+        return a.hash == b.hash && a.signature == b.signature && !in_unnamed_namespace(a.signature);
     }
 };
 
 template <class T>
-inline constexpr type_id type_id_of{type_signature<T>(), hash_tail(type_signature<T>())};
+KEEPSAKE_DETAIL_LOCAL inline constexpr type_id type_id_of{type_signature<T>(), hash_tail(type_signature<T>()),
+                                                          &this_module};
 
 /// `game::Hoe` for GCC's and Clang's `N4game3HoeE`. Any other kind of name stays as it is.
 inline std::string readable_name(std::string_view mangled) {

@@ -6,6 +6,7 @@
 #include <keepsake/binary/fixed.hpp>
 #include <keepsake/binary/layout.hpp>
 #include <keepsake/reflect/construct.hpp>
+#include <keepsake/reflect/setter_argument.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -49,6 +50,18 @@ const std::byte* read_any(reader& in, const std::byte* at, T& object, int depth)
 template <bool InLoop, class T>
 KEEPSAKE_DETAIL_INLINE const std::byte* read_inline(reader& in, const std::byte* at, T& object, int depth);
 
+/// Reads the saved form, and passes the `restored<T>::held` to `use`.
+template <class T, class Use>
+const std::byte* read_converted(reader& in, const std::byte* at, int depth, const Use& use) {
+    temporary<saved_type<T>> saved([] { return make_blank<saved_type<T>>(); });
+    at = read_any(in, at, *saved, depth);
+    if (at == nullptr) return nullptr;
+    temporary<result<typename restored<T>::held>> made([&] { return restored<T>::make(std::move(*saved)); });
+    if (!*made) return nullptr;
+    use(**made);
+    return at;
+}
+
 template <class T, std::size_t Begin>
 KEEPSAKE_DETAIL_INLINE bool run_is_valid(const reader& in, const std::byte* at) noexcept {
     constexpr std::size_t end = places_of<T>.fields[Begin].run_end;
@@ -73,9 +86,13 @@ KEEPSAKE_DETAIL_INLINE bool read_run(reader& in, const std::byte*& at, T& object
             at = read_inline<true>(in, at, field::ref(object), depth);
         else at = read_any(in, at, field::ref(object), depth);
         return at != nullptr;
+    } else if constexpr (restored_directly<typename field::type>) {
+        at = read_converted<typename field::type>(in, at, depth,
+                                                  [&](auto& item) { field::write(object, std::move(item)); });
+        return at != nullptr;
     } else {
-        temporary<typename field::type> holder([&] { return current_value<field>(object); });
-        auto& item = *holder;
+        temporary<boxed<typename field::type>> holder([&] { return setter_argument<field>(object, false, true); });
+        auto& item = (*holder).item;
         at = read_any(in, at, item, depth);
         if (at == nullptr || !fits_field<field>(object, item)) return false;
         field::write(object, std::move(item));
@@ -117,7 +134,7 @@ KEEPSAKE_DETAIL_INLINE const std::byte* read_collection(reader& in, const std::b
     using element = child_of<T>;
     std::size_t count = 0;
     at = in.count<layout_of<element>.size, element_cost<T>>(at, count);
-    if (at == nullptr) return nullptr;
+    if (at == nullptr || collection<T>::cannot_take(object, count)) return nullptr;
     if constexpr (collection<T>::contiguous && layout_of<element>.fixed && default_made<element>) {
         if ((KEEPSAKE_DETAIL_RARELY(depth < layout_of<element>.depth) && count != 0) ||
             !valid_elements<element, false>(at, count))
@@ -173,20 +190,8 @@ const std::byte* read_variant(reader& in, const std::byte* at, T& object, int de
     at = get_varint(at, in.end, chosen);
     const bool known =
         at != nullptr &&
-        ((chosen == I && (at = read_any(in, at, emplace_alternative<T, I>(object), depth), true)) || ...);
+        ((chosen == I && (at = read_any(in, at, emplace_alternative<T, I>(object), depth)) != nullptr) || ...);
     return known ? at : nullptr;
-}
-
-/// Reads the saved form, and passes what `from_saved` makes of it to `use`.
-template <class T, class Use>
-const std::byte* read_converted(reader& in, const std::byte* at, int depth, const Use& use) {
-    temporary<saved_type<T>> saved([] { return make_blank<saved_type<T>>(); });
-    at = read_any(in, at, *saved, depth);
-    if (at == nullptr) return nullptr;
-    temporary<result<T>> restored([&] { return convert_from_saved<T>(std::move(*saved)); });
-    if (!*restored) return nullptr;
-    use(std::move(**restored));
-    return at;
 }
 
 constexpr bool bit_at(const std::byte* bits, std::size_t i) noexcept {
@@ -231,7 +236,8 @@ KEEPSAKE_DETAIL_INLINE const std::byte* read_inline(reader& in, const std::byte*
         for (std::size_t i = 0; i != object.size(); ++i) object[i] = bit_at(at, i);
         return at + shape.size;
     } else if constexpr (of == form::converted) {
-        return read_converted<T>(in, at, depth, [&](T&& restored) { object = std::move(restored); });
+        return read_converted<T>(in, at, depth,
+                                 [&](auto& made) { restored<T>::commit(address_of(object), address_of(made)); });
     } else if constexpr (of == form::pointer) {
         at = read_zero(in, at);
         if (at != nullptr) object = T();

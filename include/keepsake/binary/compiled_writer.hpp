@@ -47,7 +47,11 @@ KEEPSAKE_DETAIL_COLD std::byte* blame_run(writer& out, const std::byte* run, std
         using type = typename field_at<T, Field>::type;
         if constexpr (layout_of<type>.has_enum) {
             const std::byte* wire = run + places_of<T>.fields[Field].offset;
-            if (!valid_fixed<type, true>(wire)) return blame_enum<type>(out, wire), within_field<T, Field>(out), true;
+            if (!valid_fixed<type, true>(wire)) {
+                blame_enum<type>(out, wire);
+                within_field<T, Field>(out);
+                return true;
+            }
         }
         return false;
     };
@@ -86,7 +90,10 @@ KEEPSAKE_DETAIL_INLINE bool write_run(writer& out, std::byte*& at, const T& obje
         copy_run<T, Begin, place.run_end>(at, object);
         if constexpr (layout_of<T>.has_enum) {
             constexpr std::make_index_sequence<place.run_end - Begin> fields;
-            if (!valid_run<T, true, Begin>(at, fields)) return blame_run<T, Begin>(out, at, fields), false;
+            if (!valid_run<T, true, Begin>(at, fields)) {
+                blame_run<T, Begin>(out, at, fields);
+                return false;
+            }
         }
         at += size;
         return true;
@@ -95,12 +102,14 @@ KEEPSAKE_DETAIL_INLINE bool write_run(writer& out, std::byte*& at, const T& obje
             at = write_inline<true>(out, at, field::ref(object), depth);
         else if constexpr (field::direct) at = write_any(out, at, field::ref(object), depth);
         else at = write_any<typename field::type>(out, at, field::read(object), depth);
+        if (at != nullptr) return true;
         if constexpr (form_of<T> == form::tuple) {
-            return at != nullptr || (within_field<T, Begin>(out), false);
+            within_field<T, Begin>(out);
         } else {
             constexpr const char* name = field::source::get().name;
-            return at != nullptr || (out.within_field(name), false);
+            out.within_field(name);
         }
+        return false;
     }
 }
 

@@ -45,7 +45,10 @@ struct decoding_iterator {
         return item;
     }
     T operator[](std::ptrdiff_t i) const { return *(*this + i); }
-    decoding_iterator& operator+=(std::ptrdiff_t count) noexcept { return at += count * stride, *this; }
+    decoding_iterator& operator+=(std::ptrdiff_t count) noexcept {
+        at += count * stride;
+        return *this;
+    }
     decoding_iterator& operator-=(std::ptrdiff_t count) noexcept { return *this += -count; }
     decoding_iterator& operator++() noexcept { return *this += 1; }
     decoding_iterator& operator--() noexcept { return *this += -1; }

@@ -32,7 +32,7 @@ template <class T>
 constexpr layout find_layout();
 
 template <class T>
-inline constexpr layout layout_of = find_layout<T>();
+KEEPSAKE_DETAIL_LOCAL inline constexpr layout layout_of = find_layout<T>();
 
 /// Where one field stands among its neighbours.
 struct field_place {
@@ -91,7 +91,7 @@ constexpr auto find_places(type_list<Fields...> /*fields*/) {
 }
 
 template <class T>
-inline constexpr auto places_of = find_places(fields_of<T>{});
+KEEPSAKE_DETAIL_LOCAL inline constexpr auto places_of = find_places(fields_of<T>{});
 
 template <class T>
 concept scalar = form_of<T> == form::number || form_of<T> == form::enumeration || form_of<T> == form::time;

@@ -15,11 +15,11 @@
 namespace keepsake::detail {
 
 template <class T>
-const type_ops& get_ops();
+KEEPSAKE_DETAIL_LOCAL const type_ops& get_ops();
 
 /// Defined with the migrations, which only types that declare one compile.
 template <class T>
-struct migration_table;
+struct KEEPSAKE_DETAIL_LOCAL migration_table;
 
 template <class T, class Field>
 void set_default(void* owner, staging* staged) {
@@ -28,8 +28,15 @@ void set_default(void* owner, staging* staged) {
     if constexpr (!default_fits<Field>()) {
         static_cast<void>(object), static_cast<void>(staged); // diagnosed with the struct
     } else if constexpr (std::is_array_v<type>) {
-        if (staged == nullptr) fill_default<Field>(Field::ref(object));
-        else staged->defer([](void* target, void*) { set_default<T, Field>(target, nullptr); }, owner, nullptr);
+        if (staged != nullptr) {
+            staged->defer([](void* target, void*) { set_default<T, Field>(target, nullptr); }, owner, nullptr);
+        } else if constexpr (Field::direct) {
+            fill_default<Field>(Field::ref(object));
+        } else {
+            boxed<type> filled{};
+            fill_default<Field>(filled.item);
+            Field::write(object, std::move(filled.item));
+        }
     } else if constexpr (Field::direct) {
         if (staged == nullptr) Field::ref(object) = make_default<Field>();
         else stage_made<type>(*staged, &move_over<type>, address_of(Field::ref(object)), &make_default<Field>);
@@ -40,17 +47,27 @@ void set_default(void* owner, staging* staged) {
 }
 
 template <class T, class Field>
-inline constexpr setter_ops setter_of{
-    [](void* where, const void* owner) {
-        ::new (where) typename Field::type(current_value<Field>(*static_cast<const T*>(owner)));
-    },
+constexpr decltype(setter_ops::stage) argument_stager() {
+    if constexpr (restored_directly<typename Field::type>) {
+        return nullptr;
+    } else {
+        return [](staging& stack, const void* owner, bool live, bool exact) -> void* {
+            const auto make = [&] { return setter_argument<Field>(*static_cast<const T*>(owner), live, exact); };
+            return address_of(stage_made<boxed<typename Field::type>>(stack, nullptr, nullptr, make).item);
+        };
+    }
+}
+
+template <class T, class Field>
+KEEPSAKE_DETAIL_LOCAL inline constexpr setter_ops setter_of{
+    argument_stager<T, Field>(),
     [](void* owner, const void* item) {
         return fits_field<Field>(*static_cast<T*>(owner), *static_cast<const typename Field::type*>(item));
     },
     &commit_setter<T, Field>};
 
 template <class T, class Field>
-inline constexpr field_ops field_ops_of = [] {
+KEEPSAKE_DETAIL_LOCAL inline constexpr field_ops field_ops_of = [] {
     field_ops ops{&get_ops<typename Field::type>, nullptr, nullptr, std::is_void_v<typename Field::virtual_base>};
     if constexpr (!Field::direct) ops.setter = &setter_of<T, Field>;
     if constexpr (has_default<Field>) ops.set_default = &set_default<T, Field>;
@@ -61,18 +78,18 @@ template <class Field>
 concept plain_field = Field::direct && !has_default<Field> && std::is_void_v<typename Field::virtual_base>;
 
 template <class T, class List>
-struct child_table;
+struct KEEPSAKE_DETAIL_LOCAL child_table;
 
 template <class T, class... Children>
-struct child_table<T, type_list<Children...>> {
+struct KEEPSAKE_DETAIL_LOCAL child_table<T, type_list<Children...>> {
     static constexpr field_ops value[] = {{&get_ops<Children>, nullptr, nullptr, true}..., {}};
 };
 
 template <class T, class Fields = fields_of<T>, class Keepers = typename product_traits<T>::keepers>
-struct field_table;
+struct KEEPSAKE_DETAIL_LOCAL field_table;
 
 template <class T, class... Fields, class... Keepers>
-struct field_table<T, type_list<Fields...>, type_list<Keepers...>> {
+struct KEEPSAKE_DETAIL_LOCAL field_table<T, type_list<Fields...>, type_list<Keepers...>> {
     template <class Field>
     static void* address([[maybe_unused]] const T& object) {
         if constexpr (Field::direct) return address_of(Field::ref(object));
@@ -104,10 +121,10 @@ template <class Class>
 concept has_migration = decltype(type_spec_of<Class>())::options_type::count(option_kind::migration) != 0;
 
 template <class T, class Classes = typename record<T>::classes>
-struct class_table;
+struct KEEPSAKE_DETAIL_LOCAL class_table;
 
 template <class T, class... Classes>
-struct class_table<T, type_list<Classes...>> {
+struct KEEPSAKE_DETAIL_LOCAL class_table<T, type_list<Classes...>> {
     template <class Class, class... Fields>
     static constexpr class_ops describe_class(type_list<Fields...> /*fields*/) {
         class_ops ops;
@@ -150,6 +167,11 @@ constexpr void add_collection_ops(type_ops& ops) {
     using items = collection<T>;
     ops.cost = element_cost<T>;
     ops.start = [](void* object, std::size_t count) { items::start(*static_cast<T*>(object), count); };
+    if constexpr (carries_settings<T>) {
+        ops.cannot_take = [](const void* object, std::size_t count) {
+            return items::cannot_take(*static_cast<const T*>(object), count);
+        };
+    }
     ops.finish = [](void* object) { items::finish(*static_cast<T*>(object)); };
     if constexpr (items::emplaces()) {
         ops.part = [](void* object, std::size_t) -> void* {
@@ -166,7 +188,7 @@ constexpr void add_collection_ops(type_ops& ops) {
 template <class T, std::size_t... I>
 void* choose_alternative(T& variant, std::size_t index, std::index_sequence<I...> /*alternatives*/) {
     void* chosen = nullptr;
-    static_cast<void>(((index == I && (chosen = address_of(emplace_alternative<T, I>(variant)), true)) || ...));
+    static_cast<void>(((index == I && (chosen = address_of(emplace_alternative<T, I>(variant))) != nullptr) || ...));
     return chosen;
 }
 
@@ -195,10 +217,11 @@ constexpr void add_part_ops([[maybe_unused]] type_ops& ops) {
         ops.start = [](void* object, std::size_t) { static_cast<T*>(object)->reset(); };
     } else if constexpr (of == form::converted) {
         ops.marked = has_mark<T>;
-        ops.restore = [](void* where, void* saved) -> result<void> {
-            result<T> restored = convert_from_saved<T>(std::move(*static_cast<saved_type<T>*>(saved)));
-            if (!restored) return restored.error();
-            ::new (where) T(std::move(*restored));
+        ops.restore = [](staging& stack, void* saved, commit_function commit, void* target) -> result<void> {
+            auto made = restored<T>::make(std::move(*static_cast<saved_type<T>*>(saved)));
+            if (!made) return made.error();
+            stage_made<typename restored<T>::held>(stack, commit != nullptr ? commit : &restored<T>::commit, target,
+                                                   [&] { return std::move(*made); });
             return {};
         };
     } else if constexpr (of == form::dynamic) {
@@ -238,8 +261,8 @@ constexpr type_ops make_ops() {
 
 template <class T>
 const type_ops& get_ops() {
+    diagnose<T>(); // a struct before its fields, so that the message can name the field
     if constexpr (form_of<T> == form::invalid) {
-        diagnose<T>();
         return get_ops<bool>();
     } else {
         static constexpr type_ops ops = make_ops<T>();
@@ -248,7 +271,7 @@ const type_ops& get_ops() {
 }
 
 template <class T>
-inline constexpr root_type root_type_of{&static_schema_of<T>, &get_ops<T>};
+KEEPSAKE_DETAIL_LOCAL inline constexpr root_type root_type_of{&static_schema_of<T>, &get_ops<T>};
 
 } // namespace keepsake::detail
 

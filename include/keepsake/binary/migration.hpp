@@ -201,7 +201,8 @@ struct step_traits<Result (*)(Argument) noexcept(Noexcept)> {
 
     static result<void> run(Result (*step)(Argument), migration_run& migration) {
         if constexpr (edits && std::is_void_v<Result>) {
-            return step(migration.data), result<void>();
+            step(migration.data);
+            return result<void>();
         } else if constexpr (edits) {
             return step(migration.data);
         } else {
@@ -235,7 +236,7 @@ result<void> run_step([[maybe_unused]] migration_run& migration) {
 }
 
 template <class Class>
-struct migration_table {
+struct KEEPSAKE_DETAIL_LOCAL migration_table {
     using listed = typename decltype(type_spec_of<Class>())::options_type;
 
     template <std::size_t... I>

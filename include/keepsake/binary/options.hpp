@@ -24,6 +24,9 @@ struct load_options {
     keepsake::context* context = nullptr;
     /// Gives a field whose kind changed its default and a report entry, in place of `errc::incompatible`.
     bool default_incompatible = false;
+    /// For debug builds and tests: any loss but that of a retired field is `errc::data_lost`. So is keeping an unknown
+    /// field of a struct while defaulting another, as a forgotten `was` does.
+    bool fail_on_loss = false;
 };
 
 /// For the functions that read a save without the game's types.

@@ -63,6 +63,8 @@ struct plan_note {
     change what;
     std::string name;
     std::string text;
+    /// A kept field beside one that the save lacks, which is what a forgotten `was` looks like.
+    bool suspect = false;
 };
 
 /// One stored field of a struct or a tuple.
@@ -123,6 +125,8 @@ struct plan {
     std::shared_ptr<const schema> stored_schema;
 
     action does = action::unplanned;
+    /// Whether the two types are identical.
+    bool exact = false;
     /// Whether the compiled reader can take the value.
     bool compiled = false;
     /// Whether a `missing` outcome can leave the target half written.

@@ -21,7 +21,9 @@ namespace keepsake::detail {
 /// Destroying it releases them all, unless `commit` was called.
 class object_resolver : public polymorphic_base {
 public:
-    virtual void commit(planned_reader& in) = 0;
+    /// Reports what only the whole load shows.
+    virtual void conclude(planned_reader& in) = 0;
+    virtual void commit() = 0;
 };
 
 /// Unknown fields of a struct that has no member for them, with the names that lead to it.
@@ -38,7 +40,7 @@ class planned_reader : public walker {
 public:
     planned_reader(const payload& source, const load_options& given, plan_cache& plans)
         : walker(source, given.limits.max_memory), options(given), cache(plans),
-          report(*this, given.report, plans.next_load()) {}
+          report(*this, given, plans.next_load()) {}
 
     const load_options& options;
     plan_cache& cache;
@@ -74,7 +76,8 @@ private:
     outcome read_array(plan& job, void* target, int depth, bool staged);
     outcome read_optional(plan& job, void* target, int depth, bool staged);
     outcome read_variant(plan& job, void* target, int depth);
-    outcome read_converted(plan& job, void* target, int depth, bool staged);
+    /// With `set`, `target` is the owner of a property.
+    outcome read_converted(plan& job, void* target, int depth, bool staged, commit_function set = nullptr);
     void note_dropped(plan& job);
 
     outcome read_product(plan& job, void* target, int depth, bool staged);

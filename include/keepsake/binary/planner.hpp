@@ -70,6 +70,20 @@ KEEPSAKE_DETAIL_COLD inline void plan_versions(plan& job, const schema_node& sto
     }
 }
 
+/// `high_resolution_clock` is the system clock in libstdc++, and the steady clock in other standard libraries.
+inline bool high_resolution_times(const schema_node& stored, const schema_node& own) noexcept {
+#ifdef __GLIBCXX__
+    constexpr std::pair here_and_there{clock_kind::system, clock_kind::steady};
+#else
+    constexpr std::pair here_and_there{clock_kind::steady, clock_kind::system};
+#endif
+    const auto counts_as = [](const schema_node& node, clock_kind clock) {
+        return node.clock == static_cast<std::uint32_t>(clock) && node.numerator == 1 &&
+               node.denominator == 1'000'000'000 && node.child().of == kind::int64;
+    };
+    return counts_as(own, here_and_there.first) && counts_as(stored, here_and_there.second);
+}
+
 /// False if the kinds do not go together.
 KEEPSAKE_DETAIL_COLD inline bool plan_by_kind(plan_cache& cache, plan& job, const schema_node& stored) {
     const schema_node& own = *job.own;
@@ -83,7 +97,7 @@ KEEPSAKE_DETAIL_COLD inline bool plan_by_kind(plan_cache& cache, plan& job, cons
         job.inner = {&child_plan(cache, stored.child(), job, 0,
                                  {.in_key = nested.in_key || own.of == kind::set, .map_entry = own.of == kind::map})};
         job.does = own.of == kind::array ? action::array : action::collection;
-    } else if (own.of != stored.of || own.clock != stored.clock) {
+    } else if (own.of != stored.of || (own.clock != stored.clock && !high_resolution_times(stored, own))) {
         return false;
     } else if (own.of == kind::record) {
         plan_versions(job, stored);
@@ -103,6 +117,8 @@ KEEPSAKE_DETAIL_COLD inline bool plan_by_kind(plan_cache& cache, plan& job, cons
         job.does = action::variant;
     } else {
         if (!identical(stored, own)) note_conversion(job, stored);
+        if (own.clock != stored.clock)
+            job.notes.push_back({change::rounded, {}, "the ticks are kept, but not their epoch"});
         if (own.of == kind::time) job.ratio = time_ratio(stored, own);
         job.does = own.of == kind::time ? action::time : own.of == kind::bitset ? action::bitset : action::string;
     }
@@ -115,7 +131,8 @@ KEEPSAKE_DETAIL_COLD inline void make_plan(plan_cache& cache, plan& job) {
     const plan_mode nested{.in_key = job.mode.in_key};
     job.notes.clear(); // an exception may have ended an earlier attempt
     job.versions.clear();
-    job.compiled = !job.stored->dynamic && identical(*job.stored, own);
+    job.exact = identical(*job.stored, own);
+    job.compiled = job.exact && !job.stored->dynamic;
     job.spoils = !job.compiled && target != form::record && target != form::number && target != form::enumeration &&
                  target != form::time;
 

@@ -81,6 +81,7 @@ KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job,
     }
     for (std::size_t i = 0; i < sources.size(); ++i) {
         if (sources[i] != nullptr) continue;
+        for (plan_note& note : fields.notes) note.suspect = note.what == change::kept;
         fields.notes.push_back({change::defaulted, std::string(own.members[i].name), {}});
         if (job.ops->children[i].set_default != nullptr) fields.defaults.push_back(job.ops->children + i);
     }
@@ -162,7 +163,10 @@ KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fie
         if (next->does == simple_step::type::widen)
             notes.push_back({change::converted, std::string(step.name), step.inner->notes.front().text});
     }
-    if (all_simple) fields.simple = std::move(simple), fields.simple_notes = std::move(notes);
+    if (all_simple) {
+        fields.simple = std::move(simple);
+        fields.simple_notes = std::move(notes);
+    }
     fields.bound = true;
 }
 

@@ -37,6 +37,11 @@ KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* tar
 inline outcome planned_reader::read_collection(plan& job, void* target, int depth) {
     std::size_t count = 0;
     if (!read_length(*job.stored, count) || !spend(count, job.ops->cost)) return outcome::failed;
+    if (job.ops->cannot_take != nullptr && job.ops->cannot_take(target, count)) {
+        return done(fail(errc::null_reference,
+                         "the container's comparator or hasher is null; give it one in the member's "
+                         "initializer, or load_into a container that has one"));
+    }
     job.ops->start(target, count);
     bool dropped = false;
     for (step element(*this); element.index < count; ++element.index) {
@@ -101,7 +106,7 @@ inline outcome planned_reader::read_variant(plan& job, void* target, int depth) 
     return result;
 }
 
-inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged) {
+inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged, commit_function set) {
     plan& inner = *job.inner.front();
     staging::scope temporaries(stack);
     staging::entry& saved = stack.add(inner.ops->size, inner.ops->align);
@@ -110,14 +115,10 @@ inline outcome planned_reader::read_converted(plan& job, void* target, int depth
     const std::byte* start = at;
     if (const outcome result = read(inner, saved.source, depth, false); result != outcome::ok) return result;
 
-    staging::entry& restored = stack.add(job.ops->size, job.ops->align);
-    if (const result<void> made = job.ops->restore(restored.source, saved.source); !made) {
+    if (const result<void> made = job.ops->restore(stack, saved.source, set, target); !made) {
         at = start;
         return done(fail(made.error()));
     }
-    restored.destroy = job.ops->destroy;
-    restored.commit = job.ops->move_over;
-    restored.target = target;
     if (staged) temporaries.keep();
     else temporaries.commit();
     return outcome::ok;

@@ -61,7 +61,10 @@ inline bool planned_reader::read_root(plan& job, void* target, bool staged, std:
                                            describe(*job.own), " cannot"}));
         }
         good = result == outcome::ok && at_end() && skip_unread_objects(depth);
-        if (good && objects) objects->commit(*this);
+        if (good && objects) objects->conclude(*this);
+        if (good && report.loss) failure = report.loss;
+        good = good && !report.loss;
+        if (good && objects) objects->commit();
         if (good) changes.commit();
     }
     objects.reset();

@@ -15,15 +15,18 @@
 namespace keepsake::detail {
 
 inline outcome planned_reader::read_through_setter(const field_step& field, void* owner, int depth, bool staged) {
-    const type_ops& type = *field.inner->ops;
+    plan& job = *field.inner;
     const setter_ops& setter = *field.field->setter;
+    if (setter.stage == nullptr)
+        return job.does == action::refuse ? refuse_value(job) : read_converted(job, owner, depth, staged, setter.set);
     staging::scope temporary(stack);
-    staging::entry& entry = stack.add(type.size, type.align);
-    setter.construct(entry.source, owner);
-    entry.destroy = type.destroy;
+    void* item = setter.stage(stack, owner, staged, job.exact);
+    // A copy of a struct may share the contents of its parts with the target.
+    const bool aside =
+        staged && (job.ops->of == form::record || job.ops->of == form::tuple || job.ops->of == form::array);
     const std::byte* start = at;
-    if (const outcome result = read(*field.inner, entry.source, depth, false); result != outcome::ok) return result;
-    if (!setter.fits(owner, entry.source)) {
+    if (const outcome result = read(job, item, depth, aside); result != outcome::ok) return result;
+    if (!setter.fits(owner, item)) {
         at = start;
         number stored;
         const bool simple = is_number(field.stored->of) && read_scalar(*field.stored, stored);
@@ -31,8 +34,7 @@ inline outcome planned_reader::read_through_setter(const field_step& field, void
         return done(fail(errc::out_of_range,
                          simple ? does_not_fit(stored, "the bit-field") : "the value does not fit the bit-field"));
     }
-    entry.commit = setter.set;
-    entry.target = owner;
+    stack.defer(setter.set, owner, item);
     if (staged) temporary.keep();
     else temporary.commit();
     return outcome::ok;
@@ -82,7 +84,10 @@ KEEPSAKE_DETAIL_INLINE bool planned_reader::read_simply(const product_plan& fiel
     if (fields.simple.empty() || retracing_ || depth + 1 < fields.depth) return false;
     const std::size_t memory = in.memory;
     const std::byte* next = read_simple(in, at, fields, target, depth);
-    if (next == nullptr) return in.memory = memory, false;
+    if (next == nullptr) {
+        in.memory = memory;
+        return false;
+    }
     at = next;
     for (const field_ops* field : fields.defaults) field->set_default(target, nullptr);
     return true;

@@ -74,7 +74,9 @@ KEEPSAKE_DETAIL_INLINE bool run_fits(reader& in, const std::byte*& at, const T& 
     constexpr field_place place = places_of<T>.fields[Begin];
     if constexpr (place.shape.fixed) {
         constexpr std::size_t size = places_of<T>.span(Begin, place.run_end);
-        return run_is_valid<T, Begin>(in, at) && (at += size, true);
+        if (!run_is_valid<T, Begin>(in, at)) return false;
+        at += size;
+        return true;
     } else {
         at = try_fit(in, at, field_at<T, Begin>::ref(old), depth);
         return at != nullptr;

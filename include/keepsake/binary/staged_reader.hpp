@@ -58,10 +58,20 @@ KEEPSAKE_DETAIL_INLINE bool stage_run(reader& in, staging& staged, const std::by
     } else if constexpr (field::direct) {
         at = stage_any(in, staged, at, field::ref(target), depth);
         return at != nullptr;
+    } else if constexpr (restored_directly<typename field::type>) {
+        using type = typename field::type;
+        at = read_converted<type>(in, at, depth, [&](type& item) {
+            stage_made<type>(staged, &commit_setter<T, field>, address_of(target), [&] { return std::move(item); });
+        });
+        return at != nullptr;
     } else {
-        auto& item = stage_made<typename field::type>(staged, &commit_setter<T, field>, address_of(target),
-                                                      [&] { return current_value<field>(target); });
-        at = read_any(in, at, item, depth);
+        using type = typename field::type;
+        type& item = stage_made<boxed<type>>(staged, nullptr, nullptr, [&] {
+                         return setter_argument<field>(target, true, true);
+                     }).item;
+        if constexpr (updated_in_place<type>) at = stage_any(in, staged, at, item, depth);
+        else at = read_any(in, at, item, depth);
+        staged.defer(&commit_setter<T, field>, address_of(target), address_of(item));
         return at != nullptr && fits_field<field>(target, item);
     }
 }
@@ -96,8 +106,8 @@ const std::byte* stage_any(reader& in, staging& staged, const std::byte* at, T& 
             at = stage_any(in, staged, at, array_traits<T>::data(target)[i], depth - 1);
         return at;
     } else if constexpr (of == form::converted) {
-        return read_converted<T>(in, at, depth, [&](T&& restored) {
-            stage_made<T>(staged, &move_over<T>, address_of(target), [&] { return std::move(restored); });
+        return read_converted<T>(in, at, depth, [&]<class Held>(Held& made) {
+            stage_made<Held>(staged, &restored<T>::commit, address_of(target), [&] { return std::move(made); });
         });
     } else if constexpr (of == form::invalid) {
         return nullptr;
@@ -112,7 +122,10 @@ const std::byte* stage_any(reader& in, staging& staged, const std::byte* at, T& 
                 auto& elements =
                     stage_made<recycled>(staged, &recycled::commit, address_of(target), [] { return recycled(); });
                 const std::byte* end = elements.stage(counted, first, target, count, depth - 1);
-                if (!elements.gave_up) return attempt.keep(), in = counted, end;
+                if (!elements.gave_up) {
+                    attempt.keep(), in = counted;
+                    return end;
+                }
             }
         }
         static_assert(std::is_move_assignable_v<T>,

@@ -141,11 +141,14 @@ public:
     /// Writes the objects that are still outstanding.
     bool finish_objects(writer& out) {
         for (std::size_t i = 0; i < objects_.size(); ++i) {
-            if (!objects_[i].started && !write_object(out, i, out.state.options.limits.max_depth))
-                return out.within("(weakly held object)"), false;
+            if (!objects_[i].started && !write_object(out, i, out.state.options.limits.max_depth)) {
+                out.within("(weakly held object)");
+                return false;
+            }
         }
         if (schemas.cost() <= out.state.options.limits.max_schema_size) return true;
-        return out.fail(schema_too_large(schemas.cost())), false;
+        out.fail(schema_too_large(schemas.cost()));
+        return false;
     }
 
     std::byte* write_sections(writer& out, std::byte* at) override {

@@ -28,7 +28,8 @@ enum class outcome : std::uint8_t { ok, missing, mismatch, failed };
 
 /// A field with a getter and a setter.
 struct setter_ops {
-    void (*construct)(void* where, const void* owner);
+    /// Stages a `setter_argument`. Null if the field is `restored_directly`.
+    void* (*stage)(staging& stack, const void* owner, bool live, bool exact);
     bool (*fits)(void* owner, const void* item);
     commit_function set;
 };
@@ -79,13 +80,15 @@ struct type_ops {
     /// Collections. `start` also empties an optional or a bitset, whose bits `part` sets.
     void (*start)(void* object, std::size_t count) = nullptr;
     bool (*insert)(void* object, void* element) = nullptr;
+    bool (*cannot_take)(const void* object, std::size_t count) = nullptr;
     void (*pop)(void* object) = nullptr;
     void (*finish)(void* object) = nullptr;
     /// Of one element or character, towards `limits::max_memory`.
     std::size_t cost = 0;
 
-    /// For a converted type: constructs it from its saved form.
-    result<void> (*restore)(void* where, void* saved) = nullptr;
+    /// For a converted type: stages what its saved form gives, for `commit(target, ...)`, or if that is null to replace
+    /// `target`.
+    result<void> (*restore)(staging& stack, void* saved, commit_function commit, void* target) = nullptr;
     bool marked = false;
 
     const class_ops* classes = nullptr;

@@ -49,7 +49,9 @@ private:
         if (node.of != kind::string) body.origin = share(node);
         if (node.of == kind::string || node.of == kind::unknown) {
             byte_view text;
-            return in_.read_block(text) && in_.spend(text.size(), 1) && (body.text = as_text(text), true);
+            if (!in_.read_block(text) || !in_.spend(text.size(), 1)) return false;
+            body.text = as_text(text);
+            return true;
         }
         if (node.of == kind::bitset) return read_bitset(node, body);
         return in_.has_depth(depth) && read_nested(node, out, depth - 1);
@@ -88,7 +90,9 @@ private:
     }
 
     bool make_items(value_body& body, std::size_t count) {
-        return in_.spend(count, sizeof(value)) && (body.items.resize(count), true);
+        if (!in_.spend(count, sizeof(value))) return false;
+        body.items.resize(count);
+        return true;
     }
 
     bool read_nested(const schema_node& node, value& out, int depth) {
@@ -101,7 +105,10 @@ private:
         }
         if (node.of == kind::optional) {
             if (!in_.read_index(index, 2, "optional flag")) return false;
-            if (index == 0) return out = value(), true;
+            if (index == 0) {
+                out = value();
+                return true;
+            }
             return nullable(node.child()) ? make_items(body, 1) && read(node.child(), body.items[0], depth)
                                           : read(node.child(), out, depth);
         }

@@ -3,6 +3,9 @@
 
 // Box2D 2.4: its vectors, and the state of a body.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/keepsake.hpp>
 
 #include <box2d/b2_body.h>
@@ -42,5 +45,8 @@ struct box2d_motion {
 };
 
 } // namespace keepsake
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

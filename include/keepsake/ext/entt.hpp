@@ -3,6 +3,9 @@
 
 // Saves and restores an EnTT registry as one map of a world.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/keepsake.hpp>
 
 #include <entt/entity/registry.hpp>
@@ -139,5 +142,8 @@ private:
 };
 
 } // namespace keepsake
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

@@ -3,6 +3,9 @@
 
 // glm's vectors, quaternions and matrices. Vectors and quaternions are stored like `keepsake::vec3` and `quat`.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/keepsake.hpp>
 
 #include <glm/glm.hpp>
@@ -54,5 +57,8 @@ struct adapter<glm::mat<Columns, Rows, T, Qualifier>> {
 };
 
 } // namespace keepsake
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

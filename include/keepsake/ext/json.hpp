@@ -3,6 +3,9 @@
 
 // Any document or slot as JSON and back, without the game's types. It needs nlohmann/json 3.9 or later.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/ext/json/parser.hpp>
 #include <keepsake/ext/json/printer.hpp>
 #include <keepsake/ext/json/slot_export.hpp>
@@ -29,5 +32,8 @@ inline result<bytes> from_json(std::string_view text, const json_options& option
 }
 
 } // namespace keepsake
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

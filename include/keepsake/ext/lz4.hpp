@@ -3,6 +3,9 @@
 
 // LZ4 compression for slots. Link with liblz4.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/keepsake.hpp>
 
 #include <lz4.h>
@@ -42,5 +45,8 @@ public:
 };
 
 } // namespace keepsake
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

@@ -3,6 +3,9 @@
 
 // Authenticated encryption for slots. Link with libsodium.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/keepsake.hpp>
 
 #include <sodium.h>
@@ -61,5 +64,8 @@ private:
 };
 
 } // namespace keepsake
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

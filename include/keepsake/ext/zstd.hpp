@@ -3,6 +3,9 @@
 
 // Zstandard compression for slots. Link with libzstd.
 
+#include <keepsake/base/enter.hpp>
+#if KEEPSAKE_DETAIL_CXX20
+
 #include <keepsake/keepsake.hpp>
 
 #include <zstd.h>
@@ -41,5 +44,8 @@ private:
 };
 
 } // namespace keepsake
+
+#endif
+#include <keepsake/base/leave.hpp>
 
 #endif

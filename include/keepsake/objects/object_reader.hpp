@@ -136,11 +136,16 @@ public:
         return in.read(job, slot.object, depth, false);
     }
 
-    void commit(planned_reader& in) override {
+    void conclude(planned_reader& in) override {
         for (const object_slot& slot : slots_) {
             if (slot.state == object_slot::stage::made)
                 in.report.add(change::dropped, "no saved pointer owns the object, so the weak pointer is expired",
                               slot.weak_path);
+        }
+    }
+
+    void commit() override {
+        for (const object_slot& slot : slots_) {
 
             if (slot.owner && slot.job != nullptr && !slot.is_script_object)
                 slot.source.stored().live = std::make_shared<live_shared>(*slot.type, slot.owner, false);

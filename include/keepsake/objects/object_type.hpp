@@ -22,7 +22,7 @@ struct base_link {
 };
 
 template <class T, class Base>
-inline constexpr base_link base_link_of{
+KEEPSAKE_DETAIL_LOCAL inline constexpr base_link base_link_of{
     &type_id_of<Base>, [](void* object) -> void* { return static_cast<Base*>(static_cast<T*>(object)); },
     [](const void* base) -> const void* {
         if constexpr (!virtual_base_of<Base, T>) return static_cast<const T*>(static_cast<const Base*>(base));
@@ -43,6 +43,7 @@ struct object_type {
     std::shared_ptr<void> (*share)(void* object);
     /// The type itself, and the bases that a pointer can hold it as.
     std::span<const base_link> bases;
+    shape_getter get_shape;
 
     [[nodiscard]] const base_link* link_to(const type_id& base) const noexcept {
         for (const base_link& link : bases) {
@@ -64,10 +65,10 @@ std::unique_ptr<T> make_blank_object() {
 }
 
 template <class T, class Bases>
-struct object_type_holder;
+struct KEEPSAKE_DETAIL_LOCAL object_type_holder;
 
 template <class T, class... Bases>
-struct object_type_holder<T, type_list<Bases...>> {
+struct KEEPSAKE_DETAIL_LOCAL object_type_holder<T, type_list<Bases...>> {
     static constexpr base_link links[] = {base_link_of<T, Bases>...};
 
     static constexpr auto creator() -> void* (*)() {
@@ -83,7 +84,8 @@ struct object_type_holder<T, type_list<Bases...>> {
         creator(),
         [](void* object) { std::default_delete<T>()(static_cast<T*>(object)); },
         [](void* object) { return std::shared_ptr<void>(std::shared_ptr<T>(static_cast<T*>(object))); },
-        links};
+        links,
+        &get_shape<T>};
 };
 
 template <class T, class... Classes>

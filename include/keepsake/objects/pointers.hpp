@@ -80,7 +80,8 @@ inline outcome create_object(planned_reader& in, object_slot& slot, const pointe
     if (pointer.mode == ownership::unique) pointer.assign(target, link->up(slot.object), nullptr);
     else slot.owner = slot.type->share(slot.object);
     slot.state = object_slot::stage::made;
-    if (pointer.mode == ownership::weak && in.options.report != nullptr) slot.weak_path = in.path(false);
+    if (pointer.mode == ownership::weak && (in.options.report != nullptr || in.options.fail_on_loss))
+        slot.weak_path = in.path(false);
     return outcome::ok;
 }
 
@@ -88,7 +89,10 @@ inline outcome read_smart_pointer(planned_reader& in, plan& job, void* target, i
     const auto& pointer = *static_cast<const pointer_ops*>(job.ops->pointer);
     object_slot* slot = nullptr;
     if (!read_object_slot(in, job, depth, slot)) return outcome::failed;
-    if (slot == nullptr) return job.ops->start(target, 0), outcome::ok;
+    if (slot == nullptr) {
+        job.ops->start(target, 0);
+        return outcome::ok;
+    }
 
     const stored_object& stored = slot->source.stored();
     const bool first = slot->state == object_slot::stage::unseen && !restore_pinned(*slot);
@@ -161,8 +165,10 @@ struct smart_pointer_traits {
 
     static const object_type* exact() {
         if constexpr (polymorphic && (std::is_abstract_v<pointee> || form_of<pointee> == form::invalid)) return nullptr;
-        else if constexpr (form_of<pointee> == form::invalid) return diagnose<pointee>(), nullptr;
-        else return &get_object_type<pointee>();
+        else if constexpr (form_of<pointee> == form::invalid) {
+            diagnose<pointee>();
+            return nullptr;
+        } else return &get_object_type<pointee>();
     }
 
     static void assign(void* target, void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
@@ -170,7 +176,8 @@ struct smart_pointer_traits {
         else *static_cast<Pointer*>(target) = std::shared_ptr<Element>(owner, static_cast<pointee*>(object));
     }
 
-    static constexpr pointer_ops operations{Mode, &type_id_of<pointee>, polymorphic, &exact, &assign};
+    KEEPSAKE_DETAIL_LOCAL static constexpr pointer_ops operations{Mode, &type_id_of<pointee>, polymorphic, &exact,
+                                                                  &assign};
 
     static constexpr void add_ops(type_ops& ops) {
         ops.pointer = &operations;

@@ -98,12 +98,13 @@ struct registry_tables {
     std::optional<error> problem;
 
 #if KEEPSAKE_HAS_RTTI
-    /// By name as well, since each shared library may have its own `type_info`; but not in an unnamed namespace.
+    /// By name as well, since each shared library may have its own `type_info`; but not in an unnamed namespace
+    /// or, which a leading Z says, in a function.
     [[nodiscard]] const registered_type* find(const std::type_info& dynamic) const {
         const std::string_view name = dynamic.name();
         for (auto [at, end] = by_runtime_name.equal_range(name); at != end; ++at) {
             if (*static_cast<const std::type_info*>(at->second->runtime_type) == dynamic ||
-                name.find("_GLOBAL__N") == std::string_view::npos)
+                !(in_unnamed_namespace(name) || name.starts_with('Z')))
                 return at->second;
         }
         return nullptr;
@@ -162,7 +163,7 @@ public:
     /// Adds every registered type, and whatever script classes save, under its stored name.
     void add_to(schema_lock& lock) const {
         const auto add_type = [&](const std::string& name, const detail::object_type* type) {
-            if (type != nullptr) lock.add_schema(name, type->root->schema->bytes);
+            if (type != nullptr) lock.add_shape(name, type->get_shape());
         };
         for (const detail::registered_type& entry : tables_.types.entries()) add_type(entry.names.front(), entry.type);
         for (const detail::script_class_entry& entry : tables_.script_classes.entries()) {

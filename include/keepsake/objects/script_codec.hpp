@@ -170,7 +170,10 @@ inline outcome read_script_object(planned_reader& in, plan& job, void* target, i
     auto& handle = *static_cast<script_object*>(target);
     object_slot* slot = nullptr;
     if (!read_object_slot(in, job, depth, slot)) return outcome::failed;
-    if (slot == nullptr) return handle = script_object(), outcome::ok;
+    if (slot == nullptr) {
+        handle = script_object();
+        return outcome::ok;
+    }
     if (!usable(in.options.types))
         return planned_reader::done(in.fail(registry_problem(in.options.types, "loading a script_object")));
 

@@ -75,7 +75,17 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
 
 /// Saves the data member declared next: `SAVEGAME(gold, keepsake::was("coins")) int gold = 10;`
 /// Takes `was` and `default_value`. It adds no data to the class.
-#define KEEPSAKE_SAVEGAME(name, ...)                                                                          \
+#define KEEPSAKE_SAVEGAME(name, ...) \
+    KEEPSAKE_DETAIL_CHOOSE(KEEPSAKE_write_the_name_without_quotes_##name, KEEPSAKE_DETAIL_TAG)(#name, name, __VA_ARGS__)
+
+// A string cannot be pasted. The error quotes the advice, which is then left as a macro that chooses to declare
+// nothing.
+#define KEEPSAKE_write_the_name_without_quotes_ ~, KEEPSAKE_DETAIL_NOTHING,
+#define KEEPSAKE_DETAIL_NOTHING(...)
+#define KEEPSAKE_DETAIL_SECOND(first, second, ...) second
+#define KEEPSAKE_DETAIL_CHOOSE(...) KEEPSAKE_DETAIL_SECOND(__VA_ARGS__, ~)
+
+#define KEEPSAKE_DETAIL_TAG(text, name, ...)                                                                  \
     struct keepsake_tag_##name;                                                                               \
     [[maybe_unused]] static ::keepsake::detail::index<0> keepsake_count(                                      \
         ::keepsake::detail::rank<0>*, ::keepsake::detail::any_tag<keepsake_tag_##name>) {                     \
@@ -95,12 +105,12 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
     template <class KeepsakeSelf>                                                                             \
     static constexpr auto keepsake_field(keepsake_index_##name) {                                             \
         if constexpr (requires { &KeepsakeSelf::name; }) {                                                    \
-            return ::keepsake::detail::make_field(#name, &KeepsakeSelf::name,                                 \
+            return ::keepsake::detail::make_field(text, &KeepsakeSelf::name,                                  \
                                                   ::keepsake::detail::options(__VA_ARGS__));                  \
         } else if constexpr (requires { requires !::std::is_reference_v<decltype(KeepsakeSelf::name)>; }) {   \
             return KEEPSAKE_BIT_FIELD(name, __VA_ARGS__);                                                     \
         } else {                                                                                              \
-            return ::keepsake::detail::make_field(#name, nullptr, ::keepsake::detail::options());             \
+            return ::keepsake::detail::make_field(text, nullptr, ::keepsake::detail::options());              \
         }                                                                                                     \
     }
 
@@ -115,7 +125,8 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
     [[maybe_unused]] void keepsake_typed(::keepsake::detail::type_key) const {} \
     static_assert(true)
 
-/// Lists the direct bases whose fields are saved, before the class's own.
+/// Lists the direct bases that are saved, before the class's own fields, and as `keepsake::unsaved<B>` any that is not.
+/// With no bases it says that a class which has a stored name and no tags has nothing to save.
 #define KEEPSAKE_BASES(...)                                                        \
     friend struct ::keepsake::detail::access<::keepsake::detail::bases_key>;       \
     using keepsake_bases = ::keepsake::detail::type_list<__VA_ARGS__>;             \

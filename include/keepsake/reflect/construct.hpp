@@ -149,6 +149,12 @@ struct collection {
 
     static std::size_t size(const T& all) { return static_cast<std::size_t>(Adapter::size(all)); }
 
+    static bool cannot_take([[maybe_unused]] const T& all, [[maybe_unused]] std::size_t count) {
+        if constexpr (!user_adapted<T> && requires { Adapter::cannot_take(all, count); })
+            return Adapter::cannot_take(all, count);
+        else return false;
+    }
+
     static void start(T& all, [[maybe_unused]] std::size_t count) {
         Adapter::clear(all);
         if constexpr (requires { Adapter::reserve(all, count); }) {
@@ -160,7 +166,10 @@ struct collection {
     static bool insert(T& all, element&& item) {
         if constexpr (is_map) return Adapter::insert(all, std::move(item.first), std::move(item.second));
         else if constexpr (keyed) return Adapter::insert(all, std::move(item));
-        else return Adapter::insert(all, std::move(item)), true;
+        else {
+            Adapter::insert(all, std::move(item));
+            return true;
+        }
     }
 
     static void finish([[maybe_unused]] T& all) {
@@ -175,60 +184,34 @@ std::variant_alternative_t<I, T>& emplace_alternative(T& variant) {
     else return variant.template emplace<I>(make_blank<alternative>());
 }
 
-/// `from_saved`, whether it returns a `T` or a `result<T>`.
+/// A converted type between its `from_saved` and its place. If it cannot be moved, its saved form stands in for it.
 template <class T>
-result<T> convert_from_saved(saved_type<T>&& saved) {
-    return adapter_of<T>::from_saved(std::move(saved));
-}
+struct restored {
+    static constexpr bool movable = std::is_move_constructible_v<T>;
+    using held = std::conditional_t<movable, T, saved_type<T>>;
 
-template <class T, int Levels = 6>
-constexpr bool surely_copyable();
-
-template <int Levels, class... Fields>
-constexpr bool fields_copyable(type_list<Fields...> /*fields*/) {
-    return (surely_copyable<typename Fields::type, Levels>() && ...);
-}
-
-/// A container claims a copy constructor even when its elements have none, and so does a struct that holds it.
-template <class T, int Levels>
-constexpr bool surely_copyable() {
-    if constexpr (std::is_array_v<T>) return surely_copyable<std::remove_extent_t<T>, Levels>();
-    else if constexpr (!std::is_copy_constructible_v<T> || Levels == 0) return std::is_copy_constructible_v<T>;
-    else if constexpr (form_of<T> == form::collection)
-        return surely_copyable<typename collection<T>::element, Levels - 1>();
-    else if constexpr (form_of<T> == form::optional)
-        return surely_copyable<typename adapter_of<T>::element_type, Levels - 1>();
-    else if constexpr (product<T>) return fields_copyable<Levels - 1>(fields_of<T>{});
-    else return true;
-}
-
-/// What a setter's argument is loaded into: the current value, so that whatever the save lacks stays as it is.
-template <class Field, class Owner>
-typename Field::type current_value([[maybe_unused]] const Owner& object) {
-    using type = typename Field::type;
-    if constexpr (requires { adapter_of<type>::make_like(Field::read(object)); }) {
-        return adapter_of<type>::make_like(Field::read(object));
-    } else if constexpr (form_of<type> == form::optional ||
-                         (std::is_reference_v<decltype(Field::read(object))> && !surely_copyable<type>())) {
-        return make_blank<type>();
-    } else {
-        return Field::read(object);
+    static result<held> make(saved_type<T>&& saved) {
+        if constexpr (movable) {
+            return adapter_of<T>::from_saved(std::move(saved));
+        } else {
+            if constexpr (std::is_copy_constructible_v<held>) // so that an exception comes before anything has changed
+                static_cast<void>(adapter_of<T>::from_saved(held(saved)));
+            return std::move(saved);
+        }
     }
-}
 
-/// Tries the value in a bit-field, and puts the old one back.
-template <class Field, class Owner>
-bool fits_field([[maybe_unused]] Owner& object, [[maybe_unused]] const typename Field::type& item) {
-    if constexpr (Field::bit_field) {
-        typename Field::type before = Field::read(object);
-        Field::write(object, typename Field::type(item));
-        const bool fits = Field::read(object) == item;
-        Field::write(object, std::move(before));
-        return fits;
-    } else {
-        return true;
+    static void commit(void* target, void* source) {
+        if constexpr (movable && std::is_move_assignable_v<T>) move_over<T>(target, source);
+        else rebuild(static_cast<T*>(target), std::move(*static_cast<held*>(source)));
     }
-}
+
+private:
+    static void rebuild(T* target, held&& source) noexcept {
+        target->~T();
+        if constexpr (movable) ::new (static_cast<void*>(target)) T(std::move(source));
+        else ::new (static_cast<void*>(target)) T(adapter_of<T>::from_saved(std::move(source)));
+    }
+};
 
 } // namespace keepsake::detail
 

@@ -25,7 +25,7 @@ constexpr auto find_enum_spec() {
 }
 
 template <class E>
-inline constexpr auto enum_spec_of = find_enum_spec<E>();
+KEEPSAKE_DETAIL_LOCAL inline constexpr auto enum_spec_of = find_enum_spec<E>();
 
 /// The value as it is stored: the bits of its own width, without sign extension.
 template <class E>
@@ -46,7 +46,7 @@ struct enum_facts {
 };
 
 template <class E>
-inline constexpr enum_facts enum_facts_of = [] {
+KEEPSAKE_DETAIL_LOCAL inline constexpr enum_facts enum_facts_of = [] {
     enum_facts facts;
     facts.first = enum_bits(enum_spec_of<E>.items[0].value);
     for (std::size_t i = 0; i != enum_spec_of<E>.size; ++i) {
@@ -79,7 +79,7 @@ struct sorted_enum {
 };
 
 template <class E>
-inline constexpr sorted_enum<E> sorted_enum_of;
+KEEPSAKE_DETAIL_LOCAL inline constexpr sorted_enum<E> sorted_enum_of;
 
 template <class E>
 KEEPSAKE_DETAIL_INLINE bool has_name(std::uint64_t bits) noexcept {

@@ -56,7 +56,23 @@ struct type_spec {
     Options options;
 };
 
+template <class... Bases>
+struct base_list {
+    static constexpr option_kind kind = option_kind::bases;
+};
+
 } // namespace detail
+
+/// Says that leaving something out of the save is meant. List `unsaved<Base>` among a class's bases; for a comparator
+/// or a hasher with state, derive its `adapter` from `unsaved<Comparator>`.
+template <class T>
+struct unsaved {};
+
+/// For `adapter<T>::fields()`: what `KEEPSAKE_BASES` is to a tagged class.
+template <class... Bases>
+constexpr detail::base_list<Bases...> bases() {
+    return {};
+}
 
 /// For `adapter<T>::fields()`: a data member. Takes `was` and `default_value`.
 template <class Class, class Member, class... Options>

@@ -190,6 +190,11 @@ constexpr form find_form() {
 template <class T>
 inline constexpr form form_of = find_form<T>();
 
+template <class T>
+constexpr bool saved_as_a_whole() {
+    return form_of<T> != form::invalid && form_of<T> != form::record && !std::is_empty_v<T>;
+}
+
 /// A struct or a tuple.
 template <class T>
 concept product = form_of<T> == form::record || form_of<T> == form::tuple;

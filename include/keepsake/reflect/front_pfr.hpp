@@ -1,9 +1,11 @@
 #ifndef KEEPSAKE_REFLECT_FRONT_PFR_HPP
 #define KEEPSAKE_REFLECT_FRONT_PFR_HPP
 
+#include <keepsake/reflect/adapter.hpp>
 #include <keepsake/reflect/boost.hpp>
 #include <keepsake/reflect/field.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <string_view>
 #include <type_traits>
@@ -14,15 +16,15 @@ namespace keepsake::detail {
 template <class T>
 struct pfr_front;
 
-#if KEEPSAKE_HAS_PFR
-
-// PFR stops with its own errors at a base or a C array, so both are looked for first.
 template <std::size_t>
 struct any_member {
     template <class Member>
     operator Member() const;
 };
 
+#if KEEPSAKE_HAS_PFR
+
+// PFR stops with its own errors at what it cannot read, so each such thing is looked for first.
 template <class T>
 struct any_base {
     template <class Base>
@@ -44,13 +46,52 @@ constexpr bool has_array_member(std::index_sequence<I...> /*fields*/) {
 }
 
 template <class T>
-concept pfr_readable = std::is_aggregate_v<T> && !requires { T{any_base<T>{}}; } &&
-                       !has_array_member<T>(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{});
+concept bare_union = std::is_union_v<T> && !requires(const T& item) { adapter<T>::to_saved(item); } &&
+                     !requires { adapter<T>::stored_as; };
+
+template <std::size_t>
+struct any_but_a_union {
+    template <class Member>
+        requires(!bare_union<Member>)
+    operator Member() const;
+
+private: // Clang would pass over a deleted one, and initialize the union's first member
+    template <bare_union Member>
+    operator Member() const;
+};
+
+template <class T, class... Members>
+concept made_of = requires { T{Members{}...}; };
+
+template <class T>
+concept starts_with_a_union = made_of<T, any_member<0>> && !made_of<T, any_but_a_union<0>>;
+
+template <class T, std::size_t... I>
+constexpr bool has_union_member(std::index_sequence<I...> /*fields*/) {
+    // With GCC, PFR stops counting at an anonymous union.
+    if constexpr (made_of<T, any_member<I>..., any_member<0>>) return true;
+    else return made_of<T, any_member<I>...> && !made_of<T, any_but_a_union<I>...>;
+}
+
+/// How many fields PFR can take depends on its version. Past that, the overload that refuses returns nothing.
+template <class T, std::size_t Count = boost::pfr::tuple_size_v<T>>
+concept too_many_fields = Count > 100 && requires(T& object) {
+    { boost::pfr::detail::tie_as_tuple(object, boost::pfr::detail::size_t_<Count>{}) } -> std::same_as<void>;
+};
+
+/// Structured bindings go by `get` once a type has a `tuple_size`. It has to give the fields themselves.
+template <class T>
+concept binds_otherwise = requires { std::tuple_size<T>::value; } &&
+                          !(std::tuple_size<T>::value == boost::pfr::tuple_size_v<T> &&
+                            (requires(const T& object) { requires std::is_lvalue_reference_v<decltype(object.template get<0>())>; } ||
+                             requires(const T& object) { requires std::is_lvalue_reference_v<decltype(get<0>(object))>; }));
 
 template <class T, std::size_t I>
 struct pfr_access {
     using member = boost::pfr::tuple_element_t<I, T>;
     static constexpr const member& get(const T& object) noexcept { return boost::pfr::get<I>(object); }
+    /// Its address, without binding a reference to it.
+    static const void* of(const T& object) noexcept;
 };
 
 #if KEEPSAKE_DETAIL_GNU
@@ -66,12 +107,28 @@ union unborn {
 };
 
 template <class T>
-inline constexpr unborn<T> unborn_object;
+KEEPSAKE_DETAIL_LOCAL inline constexpr unborn<T> unborn_object;
 
 template <class Member>
 struct member_address {
     const Member* pointer;
 };
+
+template <auto>
+struct constant;
+
+/// Not so for a bit-field, a reference or a field with the packed attribute.
+template <class T, std::size_t I>
+concept addressable = requires {
+    typename constant<member_address<void>{__builtin_addressof(boost::pfr::get<I>(unborn_object<T>.object))}>;
+};
+
+template <class T, std::size_t I>
+const void* pfr_access<T, I>::of(const T& object) noexcept {
+    constexpr const void* sample = __builtin_addressof(get(unborn_object<T>.object));
+    const auto offset = static_cast<const std::byte*>(sample) - reinterpret_cast<const std::byte*>(&unborn_object<T>);
+    return reinterpret_cast<const std::byte*>(__builtin_addressof(object)) + offset;
+}
 
 template <auto Address>
 constexpr const char* print_address() {
@@ -94,11 +151,32 @@ constexpr std::string_view pfr_name() {
 #else
 
 template <class T, std::size_t I>
+concept addressable = true;
+
+template <class T, std::size_t I>
+const void* pfr_access<T, I>::of(const T& object) noexcept {
+    return std::addressof(get(object));
+}
+
+template <class T, std::size_t I>
 constexpr std::string_view pfr_name() {
     return boost::pfr::get_name<I, T>();
 }
 
 #endif
+
+template <class T, std::size_t... I>
+constexpr bool all_addressable(std::index_sequence<I...> /*fields*/) {
+    return (addressable<T, I> && ...);
+}
+
+template <class T>
+using pfr_indices = std::make_index_sequence<boost::pfr::tuple_size_v<T>>;
+
+template <class T>
+concept pfr_readable = std::is_aggregate_v<T> && !requires { T{any_base<T>{}}; } && !starts_with_a_union<T> &&
+                       !has_array_member<T>(pfr_indices<T>{}) && !has_union_member<T>(pfr_indices<T>{}) &&
+                       !binds_otherwise<T> && !too_many_fields<T> && all_addressable<T>(pfr_indices<T>{});
 
 template <std::size_t N>
 struct terminated_name {
@@ -110,7 +188,7 @@ struct terminated_name {
 
 template <class T, std::size_t I>
 struct pfr_source {
-    static constexpr terminated_name<pfr_name<T, I>().size()> name{pfr_name<T, I>()};
+    KEEPSAKE_DETAIL_LOCAL static constexpr terminated_name<pfr_name<T, I>().size()> name{pfr_name<T, I>()};
     static constexpr auto get() { return make_field(name.text, pfr_access<T, I>{}, options()); }
 };
 
@@ -118,7 +196,7 @@ template <class T>
 struct pfr_front {
     template <std::size_t... I>
     static type_list<pfr_source<T, I>...> list(std::index_sequence<I...>);
-    using sources = decltype(list(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{}));
+    using sources = decltype(list(pfr_indices<T>{}));
 };
 
 #else

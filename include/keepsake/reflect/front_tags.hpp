@@ -61,6 +61,15 @@ concept has_bases_tag = decltype(access<bases_key>::test<T>(0))::value;
 template <class T, class... List>
 inline constexpr bool one_of = (std::is_same_v<T, List> || ...);
 
+/// Whether a listed class stands for `Base`. An `unsaved` one does for its own bases too.
+template <class Base, class Listed>
+inline constexpr bool covers = std::is_same_v<Base, Listed>;
+template <class Base, class Listed>
+inline constexpr bool covers<Base, unsaved<Listed>> = std::is_base_of_v<Base, Listed>;
+
+template <class Base, class... Listed>
+inline constexpr bool covered = (covers<Base, Listed> || ...);
+
 #if KEEPSAKE_DETAIL_LISTS_BASES
 
 template <class T>
@@ -74,7 +83,7 @@ constexpr bool declares_fields();
 
 template <class... Bases, class... Listed>
 constexpr bool any_tagged_outside(type_list<Bases...> /*bases*/, type_list<Listed...> /*listed*/) {
-    return ((declares_fields<Bases>() && !one_of<Bases, Listed...>) || ...);
+    return ((declares_fields<Bases>() && !covered<Bases, Listed...>) || ...);
 }
 
 /// Whether `T` has a tagged base, direct or not, that is not in the `type_list` of its saved classes.
@@ -95,7 +104,7 @@ struct base_search<T, type_list<Listed...>> {
         } else {
             // Lookup also reaches enclosing classes and template arguments, which are no bases.
             using owner = std::remove_cv_t<std::remove_pointer_t<decltype(keepsake_owner_of(owner_slot<Marker>{}))>>;
-            return std::is_base_of_v<owner, T> && !one_of<owner, Listed...>;
+            return std::is_base_of_v<owner, T> && !covered<owner, Listed...>;
         }
     }
 };

@@ -21,7 +21,18 @@
 namespace keepsake {
 namespace detail {
 
-enum class option_kind : std::uint8_t { none, former, retired, fallback, version, oldest, migration, name, marker };
+enum class option_kind : std::uint8_t {
+    none,
+    former,
+    retired,
+    fallback,
+    version,
+    oldest,
+    migration,
+    name,
+    marker,
+    bases
+};
 
 template <option_kind Kind, std::size_t N>
 struct names_option {

@@ -67,8 +67,30 @@ struct adapter_source {
     static constexpr auto get() { return option_at<I>(adapter<T>::fields()); }
 };
 
-template <class T, std::size_t... I>
-type_list<adapter_source<T, I>...> adapter_sources(std::index_sequence<I...>);
+template <class T, class... Entries, std::size_t... I>
+concat<list_if<option_kind_of<Entries> != option_kind::bases, adapter_source<T, I>>...>
+    adapter_sources(option_list<Entries...>, std::index_sequence<I...>);
+
+type_list<> bases_in(const void*);
+template <class... Bases>
+type_list<Bases...> bases_in(const base_list<Bases...>*);
+template <class... Entries>
+concat<decltype(bases_in(static_cast<const Entries*>(nullptr)))...> adapter_bases(option_list<Entries...>);
+
+/// Whether a class that is no struct can be saved, such as a container.
+template <class T>
+constexpr bool saved_as_a_whole();
+
+/// Such a class, when it is a base, is one field.
+template <class T>
+struct whole_source {
+    struct itself {
+        using member = T;
+        static constexpr const T& get(const T& object) noexcept { return object; }
+    };
+    static constexpr auto get() { return make_field("(base)", itself{}, options()); }
+};
+
 template <class T, std::size_t... I>
 type_list<typename access<index<I>>::template source<T>...> tag_sources(std::index_sequence<I...>);
 
@@ -76,7 +98,8 @@ template <class T>
 auto own_sources() {
     constexpr front_end front = front_end_of<T>;
     if constexpr (front == front_end::adapter) {
-        return decltype(adapter_sources<T>(std::make_index_sequence<decltype(adapter<T>::fields())::size>{})){};
+        using entries = decltype(adapter<T>::fields());
+        return decltype(adapter_sources<T>(std::declval<entries>(), std::make_index_sequence<entries::size>{})){};
     } else if constexpr (front == front_end::tags) {
         return decltype(tag_sources<T>(std::make_index_sequence<access<index<0>>::count<T>>{})){};
     } else if constexpr (front == front_end::annotations) {
@@ -85,6 +108,8 @@ auto own_sources() {
         return typename describe_front<T>::sources{};
     } else if constexpr (front == front_end::pfr) {
         return typename pfr_front<T>::sources{};
+    } else if constexpr (front == front_end::none) {
+        return list_if<saved_as_a_whole<T>(), whole_source<T>>{};
     } else {
         return type_list<>{};
     }
@@ -98,9 +123,11 @@ template <class... Bases>
 concat<list_if<opted_in<Bases>, Bases>...> opted_in_bases(type_list<Bases...>);
 
 template <class T>
-auto direct_saved_bases() {
+auto listed_bases() {
     constexpr front_end front = front_end_of<T>;
-    if constexpr (front == front_end::adapter || front == front_end::none) {
+    if constexpr (front == front_end::adapter) {
+        return decltype(adapter_bases(adapter<T>::fields())){};
+    } else if constexpr (front == front_end::none) {
         return type_list<>{};
     } else if constexpr (has_bases_tag<T>) {
         return decltype(access<bases_key>::get<T>()){};
@@ -113,8 +140,17 @@ auto direct_saved_bases() {
     }
 }
 
+template <class T>
+inline constexpr bool is_unsaved = false;
+template <class T>
+inline constexpr bool is_unsaved<unsaved<T>> = true;
+
+template <bool Unsaved, class... Bases>
+concat<list_if<is_unsaved<Bases> == Unsaved, Bases>...> select_bases(type_list<Bases...>);
+
 /// `all_fields`: bases first, in declaration order. `classes`: the class itself, then its saved bases, depth first.
-template <class T, class Sources = decltype(own_sources<T>()), class Bases = decltype(direct_saved_bases<T>())>
+template <class T, class Sources = decltype(own_sources<T>()),
+          class Bases = decltype(select_bases<false>(listed_bases<T>()))>
 struct hierarchy;
 
 template <class Field, class... Earlier>

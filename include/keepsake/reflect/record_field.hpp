@@ -5,7 +5,10 @@
 #include <keepsake/base/result.hpp>
 #include <keepsake/reflect/field.hpp>
 
+#include <bit>
 #include <cstddef>
+#include <cstring>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -28,6 +31,12 @@ struct field_base {
     static constexpr bool bit_field = false;
 };
 
+template <class Access>
+concept has_member = requires { typename Access::member; };
+
+template <class Member>
+concept data_member = !std::is_function_v<Member>;
+
 template <class Owner, class Source, class Access = typename decltype(Source::get())::access_type>
 struct own_field : field_base<Owner, Source> {
     using type = unreachable_field;
@@ -35,7 +44,7 @@ struct own_field : field_base<Owner, Source> {
 };
 
 template <class Owner, class Source, class Member, class Class>
-    requires(!std::is_function_v<Member>)
+    requires data_member<Member>
 struct own_field<Owner, Source, Member Class::*> : field_base<Owner, Source> {
     using type = Member;
     using virtual_base = std::conditional_t<std::is_convertible_v<Member Class::*, Member Owner::*>, void, Class>;
@@ -46,13 +55,54 @@ struct own_field<Owner, Source, Member Class::*> : field_base<Owner, Source> {
 };
 
 template <class Owner, class Source, class Access>
-    requires requires { typename Access::member; }
+    requires has_member<Access>
 struct own_field<Owner, Source, Access> : field_base<Owner, Source> {
     using type = typename Access::member;
     KEEPSAKE_DETAIL_INLINE static type& ref(const Owner& object) noexcept {
         return const_cast<type&>(Access::get(object));
     }
 };
+
+/// Lets a C array be made and returned as any other value is.
+template <class T>
+struct boxed {
+    T item;
+    operator const T&() const noexcept { return item; }
+};
+
+/// A member of a packed struct, to which no reference may be bound.
+template <class Member, class Owner>
+concept misaligned_in = alignof(Member) > alignof(Owner) && std::is_trivially_copyable_v<Member> &&
+                        !std::is_const_v<Member> && !std::is_volatile_v<Member>;
+
+/// It is copied out and in, as if by a getter and a setter. `Place::of(object)` is its address.
+template <class Owner, class Source, class Member, class Place>
+struct packed_field : field_base<Owner, Source> {
+    using type = Member;
+    static constexpr bool direct = false;
+
+    static boxed<Member> read(const Owner& object) noexcept {
+        boxed<std::byte[sizeof(Member)]> copy;
+        std::memcpy(copy.item, Place::of(object), sizeof copy);
+        return std::bit_cast<boxed<Member>>(copy);
+    }
+    static void write(Owner& object, Member&& item) noexcept {
+        std::memcpy(const_cast<void*>(Place::of(object)), std::addressof(item), sizeof(Member));
+    }
+};
+
+template <class Owner, class Source>
+struct member_place {
+    static const void* of(const Owner& object) noexcept { return &(object.*Source::get().access); }
+};
+
+template <class Owner, class Source, class Member, class Class>
+    requires data_member<Member> && misaligned_in<Member, Owner>
+struct own_field<Owner, Source, Member Class::*> : packed_field<Owner, Source, Member, member_place<Owner, Source>> {};
+
+template <class Owner, class Source, class Access>
+    requires has_member<Access> && misaligned_in<typename Access::member, Owner>
+struct own_field<Owner, Source, Access> : packed_field<Owner, Source, typename Access::member, Access> {};
 
 template <class Function, class Object, class... Arguments>
 decltype(auto) call_on(Function function, Object& object, Arguments&&... arguments) {
@@ -65,18 +115,19 @@ decltype(auto) call_on(Function function, Object& object, Arguments&&... argumen
 
 template <class Owner, class Source, class Get, class Set, bool BitField>
 struct own_field<Owner, Source, accessors<Get, Set, BitField>> : field_base<Owner, Source> {
-    static constexpr accessors<Get, Set, BitField> access = Source::get().access;
-    using type = std::remove_cvref_t<decltype(call_on(access.get, std::declval<const Owner&>()))>;
+    /// Not a constant: the address of a function in a DLL is none.
+    static accessors<Get, Set, BitField> access() { return Source::get().access; }
+    using type = std::remove_cvref_t<decltype(call_on(std::declval<Get>(), std::declval<const Owner&>()))>;
     static constexpr bool direct = false;
     static constexpr bool bit_field = BitField;
 
-    static decltype(auto) read(const Owner& object) { return call_on(access.get, object); }
+    static decltype(auto) read(const Owner& object) { return call_on(access().get, object); }
     static void write(Owner& object, type&& item) {
-        using answer = decltype(call_on(access.set, object, std::move(item)));
+        using answer = decltype(call_on(access().set, object, std::move(item)));
         static_assert(!is_result<answer> && !std::is_same_v<answer, bool>,
                       "keepsake: a setter runs once the load has succeeded, so it cannot refuse; have it return void, "
                       "and check the value in an adapter's from_saved");
-        call_on(access.set, object, std::move(item));
+        call_on(access().set, object, std::move(item));
     }
 };
 

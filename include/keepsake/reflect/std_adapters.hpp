@@ -2,6 +2,7 @@
 #define KEEPSAKE_REFLECT_STD_ADAPTERS_HPP
 
 #include <keepsake/reflect/adapter.hpp>
+#include <keepsake/reflect/field.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -28,8 +29,42 @@ namespace keepsake::detail {
 template <class T>
 struct std_adapter {};
 
+/// A container's comparator, or its hasher and equality.
+template <class T>
+auto find_functors() {
+    if constexpr (requires { typename T::key_compare; }) return type_list<typename T::key_compare>{};
+    else if constexpr (requires { typename T::hasher; }) return type_list<typename T::hasher, typename T::key_equal>{};
+    else if constexpr (requires { typename T::value_compare; }) return type_list<typename T::value_compare>{};
+    else return type_list<>{};
+}
+
+template <class... Functors>
+constexpr bool all_empty(type_list<Functors...> /*functors*/) {
+    return (std::is_empty_v<Functors> && ...);
+}
+
+/// A function pointer or a `std::function` that has not been given a target.
+template <class Functor>
+bool is_null([[maybe_unused]] const Functor& functor) {
+    if constexpr (std::is_pointer_v<Functor> || requires { functor.template target<void>(); }) return !functor;
+    else return false;
+}
+
 template <class T>
 struct std_container {
+    using functors = decltype(find_functors<T>());
+    /// Whether one empty container is like any other.
+    static constexpr bool stateless =
+        all_empty(functors{}) && std::allocator_traits<typename T::allocator_type>::is_always_equal::value;
+
+    /// Whether that many elements would call a comparator or a hasher that is null.
+    static bool cannot_take(const T& items, std::size_t count)
+        requires(!all_empty(functors{}))
+    {
+        if constexpr (requires { items.key_comp(); }) return count > 1 && is_null(items.key_comp());
+        else return count != 0 && (is_null(items.hash_function()) || is_null(items.key_eq()));
+    }
+
     static T make_like(const T& other) {
         if constexpr (requires { other.key_comp(); }) return T(other.key_comp(), other.get_allocator());
         else if constexpr (requires { other.key_eq(); })
@@ -111,6 +146,7 @@ template <class T, container Kind>
 struct std_keyed : std_container<T> {
     static constexpr container stored_as = Kind;
     static constexpr bool ordered = requires { typename T::key_compare; };
+    static constexpr bool keepsake_repeats = !requires { typename T::insert_return_type; };
 
     template <class... Parts>
     static bool insert(T& items, Parts&&... parts) {
@@ -154,6 +190,8 @@ struct std_wrapper {
     static constexpr container stored_as = container::sequence;
     using element_type = typename T::value_type;
     using inner = typename T::container_type;
+    using functors = decltype(find_functors<T>());
+    static constexpr bool stateless = all_empty(functors{}) && requires { requires std_adapter<inner>::stateless; };
 
     struct opened : T {
         static constexpr inner T::* member = &opened::c;
@@ -163,6 +201,7 @@ struct std_wrapper {
                 return T(other.*&opened::comp, (other.*member).get_allocator());
             else return T((other.*member).get_allocator());
         }
+        static bool lacks_order(const T& items) { return is_null(items.*&opened::comp); }
         static void restore_heap(T& items) {
             inner& heap = items.*member;
             const auto& order = items.*&opened::comp;
@@ -172,6 +211,11 @@ struct std_wrapper {
     };
 
     static T make_like(const T& other) { return opened::like(other); }
+    static bool cannot_take(const T& items, std::size_t count)
+        requires(!all_empty(functors{}))
+    {
+        return count > 1 && opened::lacks_order(items);
+    }
     static const inner& items(const T& wrapper) { return wrapper.*opened::member; }
     static std::size_t size(const T& wrapper) { return wrapper.size(); }
     static void clear(T& wrapper) { (wrapper.*opened::member).clear(); }

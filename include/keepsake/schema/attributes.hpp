@@ -135,7 +135,8 @@ constexpr void write_attributes([[maybe_unused]] sink& out) {
 }
 
 template <class T>
-inline constexpr auto attributes_of = materialize<measure(&write_attributes<T>)>(&write_attributes<T>);
+KEEPSAKE_DETAIL_LOCAL inline constexpr auto attributes_of =
+    materialize<measure(&write_attributes<T>)>(&write_attributes<T>);
 
 } // namespace keepsake::detail
 

@@ -53,6 +53,10 @@ KEEPSAKE_DETAIL_COLD inline void write_attributes_of(sink& out, const schema_nod
     if (node.of == kind::array || node.of == kind::bitset) out.number(attribute::length, node.length);
     if (node.of == kind::time) out.unit(node.numerator, node.denominator, node.clock);
     if (node.of == kind::marked) out.number(attribute::mark, static_cast<std::uint64_t>(node.marked_as));
+    if (node.repeats) out.begin(attribute::repeats, 0);
+    for (std::size_t i = 0; i < node.members.size(); ++i) {
+        if (node.members[i].width != 0) out.bit_field(i, node.members[i].width);
+    }
 }
 
 /// Makes a schema at run time, from new nodes and from nodes of other schemas, which must outlive it.

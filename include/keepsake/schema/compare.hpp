@@ -4,6 +4,8 @@
 #include <keepsake/schema/match.hpp>
 #include <keepsake/schema/node.hpp>
 #include <keepsake/schema/number.hpp>
+#include <keepsake/schema/risk.hpp>
+#include <keepsake/schema/schema.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -16,83 +18,7 @@
 
 namespace keepsake {
 
-enum class severity : std::uint8_t {
-    safe,     ///< Everything loads.
-    lossy,    ///< It loads, and the report lists what was lost.
-    breaking, ///< A load can fail, or saved data is abandoned or misread without the code saying that it should be.
-};
-
-constexpr std::string_view severity_name(severity level) noexcept {
-    return level == severity::safe ? "safe" : level == severity::lossy ? "lossy" : "breaking";
-}
-
-struct schema_change {
-    /// The first place where the changed type appears.
-    std::string path;
-    std::string what;
-    /// For the new build reading old saves, and for the old build reading new ones.
-    severity forward = severity::safe;
-    severity backward = severity::safe;
-    /// Empty if there is nothing to do.
-    std::string fix;
-
-    [[nodiscard]] std::string message() const {
-        return detail::join({path, path.empty() ? "" : ": ", what, " [forward: ", severity_name(forward),
-                             ", backward: ", severity_name(backward), "]", fix.empty() ? "" : " Fix: ", fix});
-    }
-};
-
-struct schema_diff {
-    std::vector<schema_change> changes;
-
-    [[nodiscard]] bool empty() const noexcept { return changes.empty(); }
-    /// The worst change for the new build reading old saves.
-    [[nodiscard]] severity forward() const noexcept { return worst(&schema_change::forward); }
-    /// The worst change for the old build reading new saves.
-    [[nodiscard]] severity backward() const noexcept { return worst(&schema_change::backward); }
-
-    /// One line per change.
-    [[nodiscard]] std::string text() const {
-        std::string lines;
-        for (const schema_change& item : changes) lines += item.message() + '\n';
-        return lines;
-    }
-
-private:
-    [[nodiscard]] severity worst(severity schema_change::* direction) const noexcept {
-        severity level = severity::safe;
-        for (const schema_change& item : changes) level = (std::max)(level, item.*direction);
-        return level;
-    }
-};
-
 namespace detail {
-
-inline severity number_risk(kind from, kind to) noexcept {
-    if (is_float(from)) return !is_float(to) ? severity::breaking : from > to ? severity::lossy : severity::safe;
-    const std::uint64_t all = from == kind::boolean ? 1 : ~std::uint64_t{0} >> (64 - 8 * number_size(from));
-    for (const std::uint64_t extreme : {all, all / 2, all / 2 + 1}) {
-        if (convert_number({from, extreme}, to).result != fit::exact) return severity::breaking;
-    }
-    return severity::safe;
-}
-
-/// For a node and another of a kind that it converts to, apart from what is inside them.
-inline severity conversion_risk(const schema_node& from, const schema_node& to) noexcept {
-    if (is_number(from.of)) return number_risk(from.of, to.of);
-    if (from.of == kind::time) {
-        const time_ratio ratio(from, to);
-        // A finer unit can overflow; 64 bits are taken to be enough.
-        if (!ratio.valid || (ratio.numerator > ratio.denominator && is_integer(to.child().of) && to.min_size < 8))
-            return severity::breaking;
-        return (std::max)(number_risk(from.child().of, to.child().of),
-                          ratio.denominator != 1 ? severity::lossy : severity::safe);
-    }
-    const bool shorter =
-        (to.of == kind::array || to.of == kind::bitset) && (from.of != to.of || from.length > to.length);
-    const bool merges_keys = (to.of == kind::set || to.of == kind::map) && from.of != to.of;
-    return shorter || merges_keys ? severity::lossy : severity::safe;
-}
 
 /// Walks two types side by side, by the planner's rules.
 class schema_comparison {
@@ -100,12 +26,13 @@ public:
     explicit schema_comparison(schema_diff& diff) noexcept : diff_(diff) {}
 
     void run(const schema_node& before, const schema_node& after, const std::string& path) {
+        with_limits_ = before.owner->has_limits() && after.owner->has_limits();
         pending_.push_back({&before, &after, path, false, true});
         for (; !pending_.empty(); pending_.pop_front()) {
             here_ = pending_.front();
             const bool has_parts = here_.before->id >= first_node_id && here_.before->of == here_.after->of &&
                                    !here_.before->members.empty();
-            if (!identical(*here_.before, *here_.after) &&
+            if ((with_limits_ || !identical(*here_.before, *here_.after)) &&
                 (!has_parts || seen_.emplace(here_.before, here_.after).second) && !on_cycle())
                 compare();
         }
@@ -121,6 +48,8 @@ private:
         bool root = false;
         /// Levels since the last struct, which is where repeats are noticed.
         int levels = 0;
+        /// Whether a field or an element around it can do without a value that the reader's type lacks.
+        bool dispensable = false;
     };
 
     bool on_cycle() { return here_.levels > 8 && !seen_.emplace(here_.before, here_.after).second; }
@@ -132,8 +61,10 @@ private:
     }
 
     void descend(const schema_node& before, const schema_node& after, std::string_view step) {
+        const bool through_optional = here_.before->of == kind::optional || here_.after->of == kind::optional;
         const int levels = here_.before->of == kind::record ? 0 : here_.levels + 1;
-        pending_.push_back({&before, &after, path_to(step), here_.migrated, false, levels});
+        pending_.push_back({&before, &after, path_to(step), here_.migrated, here_.root && through_optional, levels,
+                            here_.dispensable || here_.before->of == kind::record || is_list(here_.before->of)});
     }
 
     void add(std::string_view step, std::string what, severity forward, severity backward, std::string fix = {}) {
@@ -144,6 +75,9 @@ private:
         }
         diff_.changes.push_back({path_to(step), std::move(what), forward, backward, std::move(fix)});
     }
+
+    /// For a value that the reader's type lacks.
+    [[nodiscard]] severity missing() const noexcept { return here_.dispensable ? severity::lossy : severity::breaking; }
 
     void compare() {
         const schema_node& before = here_.before->unmarked();
@@ -161,7 +95,7 @@ private:
                 before.of == kind::any ? severity::safe : severity::breaking, after.of == kind::any ? "" : migrate);
         } else if ((before.of == kind::optional) != (after.of == kind::optional)) {
             const bool gained = after.of == kind::optional;
-            add({}, changed, gained ? severity::safe : severity::lossy, gained ? severity::lossy : severity::safe,
+            add({}, changed, gained ? severity::safe : missing(), gained ? missing() : severity::safe,
                 gained ? "" : "give the field a default_value for saves where it was empty");
             descend(gained ? before : before.child(), gained ? after.child() : after, {});
         } else if (other_mark || !convertible) {
@@ -182,6 +116,7 @@ private:
                         ? ""
                         : "keep the old kind, unless no saved object was shared or owned through it alone");
             }
+            if (with_limits_) compare_limits(before, after);
             const bool leaf = before.of == kind::time || before.children.empty() || after.children.empty();
             if (before.of != after.of || before.length != after.length ||
                 (before.of == kind::time && !identical(before, after))) {
@@ -195,6 +130,32 @@ private:
                                                  : "");
             }
         }
+    }
+
+    void compare_limits(const schema_node& before, const schema_node& after) {
+        if (before.of == kind::string && before.id != after.id) {
+            const bool widened = after.id == wide_string_id;
+            add({}, widened ? "changed to a wide string, which takes only UTF-8" : "changed to a narrow string",
+                widened ? severity::breaking : severity::safe, widened ? severity::safe : severity::breaking,
+                widened ? "keep it narrow, unless every saved one is UTF-8" : "");
+        } else if (before.of == after.of && before.repeats != after.repeats) {
+            add({}, after.repeats ? "now takes a key more than once" : "now takes each key only once",
+                conversion_risk(before, after), conversion_risk(after, before),
+                after.repeats ? "" : "merge the entries with keepsake::migrate_from");
+        }
+    }
+
+    void compare_widths(const schema_member& before, const schema_node& old_type, const schema_member& after,
+                        const schema_node& new_type) {
+        if (!with_limits_ || (before.width == after.width && (before.width == 0 || identical(old_type, new_type))))
+            return;
+        const auto text = [](std::uint32_t width) { return width == 0 ? "its full width" : decimal(width) + " bits"; };
+        const severity forward = width_risk(old_type, before.width, new_type, after.width);
+        add(after.name, join({"changed from ", text(before.width), " to ", text(after.width)}), forward,
+            width_risk(new_type, after.width, old_type, before.width),
+            forward == severity::safe
+                ? ""
+                : "widen the bit-field, or bring the value into range with keepsake::migrate_from");
     }
 
     void compare_versions(const schema_node& before, const schema_node& after) {
@@ -266,6 +227,7 @@ private:
                     "give the new field a name that was never used");
             } else {
                 compare_former_names(after.members[matches[i]].name, field, after.members[matches[i]]);
+                compare_widths(field, *before.children[i], after.members[matches[i]], *after.children[matches[i]]);
                 descend(*before.children[i], *after.children[matches[i]], after.members[matches[i]].name);
             }
         }
@@ -308,10 +270,11 @@ private:
         };
         const std::vector<std::size_t> forward = match(before, after);
         const std::vector<std::size_t> backward = match(after, before);
+        const severity lost = before.of == kind::flags ? severity::lossy : missing();
         bool gained = false;
         for (std::size_t i = 0; i < backward.size(); ++i) {
             if (backward[i] != no_match || !counts(after, i)) continue;
-            add({}, join({"\"", label(after, i), "\" added"}), severity::safe, severity::lossy);
+            add({}, join({"\"", label(after, i), "\" added"}), severity::safe, lost);
             gained = true;
         }
         for (std::size_t i = 0; i < forward.size(); ++i) {
@@ -322,7 +285,7 @@ private:
                     "give each a name that was never used");
             } else if (forward[i] == no_match) {
                 // Next to an addition, a removal is likely to be a rename.
-                add({}, join({"\"", name, "\" removed"}), gained ? severity::breaking : severity::lossy, severity::safe,
+                add({}, join({"\"", name, "\" removed"}), gained ? severity::breaking : lost, severity::safe,
                     join({"if it was renamed, add keepsake::was(\"", name, "\")"}));
             } else if (variant) {
                 descend(*before.children[i], *after.children[forward[i]], {});
@@ -335,6 +298,7 @@ private:
     schema_diff& diff_;
     std::deque<place> pending_;
     place here_;
+    bool with_limits_ = false;
     std::set<std::pair<const schema_node*, const schema_node*>> seen_;
 };
 

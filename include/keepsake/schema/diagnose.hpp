@@ -3,6 +3,7 @@
 
 #include <keepsake/reflect/defaults.hpp>
 #include <keepsake/reflect/form.hpp>
+#include <keepsake/schema/omissions.hpp>
 #include <keepsake/schema/shape.hpp>
 
 #include <cstddef>
@@ -43,8 +44,11 @@ struct diagnose_invalid {
     static_assert(!aggregate || KEEPSAKE_HAS_PFR,
                   "keepsake: this struct has no tags, and Boost.PFR was not found; tag its fields with SAVEGAME, "
                   "or put Boost 1.81 or later on the include path");
-    static_assert(!aggregate || !KEEPSAKE_HAS_PFR,
-                  "keepsake: Boost.PFR cannot read a struct with a base or a C array; tag its fields with SAVEGAME");
+    static_assert(
+        !aggregate || !KEEPSAKE_HAS_PFR,
+        "keepsake: Boost.PFR cannot read a struct with a base, a C array, a bit-field, a packed field, a union, a "
+        "reference, its own tuple_size or so many fields; tag its fields with SAVEGAME, and list a base in "
+        "KEEPSAKE_BASES");
     static_assert(unreachable || constant || pointer || is_view<T> || long_double || enumeration || keeper || aggregate,
                   "keepsake: this type cannot be saved; tag its fields with SAVEGAME, or specialize keepsake::adapter "
                   "(for a smart pointer, include <keepsake/keepsake.hpp>; for an actor's base, give it save_state)");
@@ -121,18 +125,65 @@ struct diagnose_class {
     static_assert(version_of<T>().consistent,
                   "keepsake: versions start at 1, and each migrate_from needs its own version, from oldest_version "
                   "up to one below version");
-    static_assert(front_end_of<T> != front_end::none || std::is_empty_v<T>,
-                  "keepsake: a listed base has no saved fields; tag them with SAVEGAME, or do not list the base");
+    static_assert(front_end_of<T> != front_end::none || std::is_empty_v<T> || saved_as_a_whole<T>(),
+                  "keepsake: a listed base has no saved fields; tag them with SAVEGAME or give it an adapter, or list "
+                  "it as keepsake::unsaved<Base>");
 };
+
+/// The first type in a field, or in its containers, that cannot be saved; or an empty list.
+template <class T>
+auto find_invalid();
+template <class... Children>
+concat<decltype(find_invalid<Children>())...> invalid_among(type_list<Children...>);
+
+template <class T>
+auto find_invalid() {
+    constexpr form of = form_of<T>;
+    if constexpr (of == form::invalid) return type_list<T>{};
+    else if constexpr (user_adapted<T> || of == form::record || of == form::pointer || of == form::converted)
+        return type_list<>{};
+    else return decltype(invalid_among(children_of<T>{})){};
+}
+
+template <std::size_t N>
+struct field_name {
+    char text[N]{};
+};
+
+/// Puts the field's name in the compiler's account of how it came to the message.
+template <class Struct, field_name Name, class Invalid>
+struct cannot_save_the_field : diagnose_invalid<Invalid> {};
+
+template <class Field>
+constexpr auto name_of() {
+    field_name<std::string_view(Field::source::get().name).size() + 1> name;
+    for (std::size_t i = 0; i + 1 < sizeof name.text; ++i) name.text[i] = Field::source::get().name[i];
+    return name;
+}
+
+template <class Struct, class Field, class Invalid = decltype(find_invalid<typename Field::type>())>
+struct diagnose_field {};
+template <class Struct, class Field, class Invalid, class... More>
+struct diagnose_field<Struct, Field, type_list<Invalid, More...>>
+    : cannot_save_the_field<Struct, name_of<Field>(), Invalid> {};
 
 template <class T, class Fields = fields_of<T>, class Classes = typename record<T>::classes>
 struct diagnose_record;
 
 template <class T, class... Fields, class... Classes>
 struct diagnose_record<T, type_list<Fields...>, type_list<Classes...>> : diagnose_class<Classes>... {
-    static_assert(front_end_of<T> == front_end::adapter || !omits_tagged_base<T, type_list<Classes...>>,
+    using each_field = std::index_sequence<sizeof(diagnose_field<T, Fields>)...>;
+    using listed_classes = decltype(accounted_for<T>(type_list<Fields...>{}, type_list<Classes...>{}));
+    static constexpr bool bases_listed = front_end_of<T> == front_end::adapter || !omits_tagged_base<T, listed_classes>;
+    static constexpr bool names_differ = !field_names_clash(type_list<Fields...>{}, type_list<Classes...>{});
+
+    static void look_further() {
+        if constexpr (bases_listed && names_differ) warn_about_record<T, listed_classes>(type_list<Classes...>{});
+    }
+
+    static_assert(bases_listed,
                   "keepsake: a base class has tagged fields that would not be saved; list it in KEEPSAKE_BASES");
-    static_assert(!field_names_clash(type_list<Fields...>{}, type_list<Classes...>{}),
+    static_assert(names_differ,
                   "keepsake: a name is empty or used twice among this type's current, former and retired fields, "
                   "bases included; give the new field a name that was never used");
     static_assert(!class_names_clash(type_list<Classes...>{}),
@@ -239,10 +290,12 @@ template <class T>
 void diagnose_once() {
     constexpr form of = form_of<T>;
     if constexpr (of == form::invalid) static_cast<void>(sizeof(diagnose_invalid<T>));
-    else if constexpr (of == form::record) static_cast<void>(sizeof(diagnose_record<T>));
+    else if constexpr (of == form::record) static_cast<void>(&diagnose_record<T>::look_further);
     else if constexpr (of == form::enumeration) static_cast<void>(sizeof(diagnose_enum<T>));
     else if constexpr (of == form::variant) static_cast<void>(sizeof(diagnose_variant<children_of<T>>));
     else if constexpr (of == form::collection) static_cast<void>(sizeof(diagnose_collection<T>));
+    if constexpr (!user_adapted<T> && requires { typename std_adapter<T>::functors; })
+        static_cast<void>([] { warn_about_functors(typename std_adapter<T>::functors{}); });
 }
 
 /// Called by the writer and the reader for every type that they meet. It is a step removed from the assertions,

@@ -50,6 +50,8 @@ enum class ownership : std::uint8_t { shared = 0, weak = 1, unique = 2 };
 
 /// A type id below this is a kind that needs no node. The rest number a schema's nodes.
 inline constexpr std::size_t first_node_id = 16;
+/// Only in a schema lock: a string of wide characters, which loads only UTF-8.
+inline constexpr std::size_t wide_string_id = 14;
 
 /// A reader must refuse an odd tag that it does not know, and skips an even one.
 enum class attribute : std::uint8_t {
@@ -63,6 +65,9 @@ enum class attribute : std::uint8_t {
     stored_class = 9,
     former = 11,
     open = 13,
+    // Only a schema lock has these. They are what a reader of the type refuses or drops, which a save need not say.
+    repeats = 124,
+    bit_field = 126,
 };
 
 constexpr bool is_unsigned(kind of) noexcept { return of >= kind::uint8 && of <= kind::uint64; }

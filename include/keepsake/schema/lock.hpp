@@ -33,12 +33,12 @@ public:
     template <class T>
     schema_lock& add(std::string_view name) {
         detail::diagnose<T>();
-        add_schema(name, detail::static_schema_of<T>.bytes);
+        add_shape(name, detail::get_shape<T>());
         return *this;
     }
 
     [[nodiscard]] std::string text() const {
-        std::string out = "keepsake-lock 1\n";
+        std::string out = has_limits_ ? "keepsake-lock 2\n" : "keepsake-lock 1\n";
         for (const auto& [name, type] : types_) detail::lock_writer(out += '\n').write_root(name, type->root());
         return out;
     }
@@ -48,14 +48,16 @@ public:
         if (text.empty()) return error(errc::empty_input, "the schema lock is empty, or its file is missing");
         detail::lock_reader in(text);
         in.expect("keepsake-lock");
-        if (in.number() > 1 && !in.failure) return error(errc::newer_format, "the schema lock needs a newer Keepsake");
+        const std::uint64_t version = in.number();
+        if (version > 2 && !in.failure) return error(errc::newer_format, "the schema lock needs a newer Keepsake");
         schema_lock lock;
+        lock.has_limits_ = in.has_limits = version == 2;
         while (!in.done()) {
             const std::string_view name = in.name();
             if (lock.types_.contains(name)) in.fail(detail::join({"only one type called ", detail::in_quotes(name)}));
             const bytes data = in.root();
             if (in.failure) break;
-            auto type = detail::schema::parse(data);
+            auto type = detail::schema::parse(data, {}, lock.has_limits_);
             if (!type) return type.error().within(name);
             lock.types_.emplace(name, std::move(*type));
         }
@@ -70,15 +72,19 @@ private:
 
     friend schema_diff compare(const schema_lock& released, const schema_lock& today);
 
-    void add_schema(std::string_view name, byte_view data) {
+    void add_shape(std::string_view name, const detail::shape& root) {
+        const bytes data =
+            detail::written_by([&](detail::sink& out) { detail::shape_table(root, has_limits_).write(out); });
         const auto [entry, is_new] =
-            types_.emplace(name, *detail::schema::parse(data, {.max_schema_size = data.size()}));
+            types_.emplace(name, *detail::schema::parse(data, {.max_schema_size = data.size()}, has_limits_));
         if (!is_new && detail::as_text(entry->second->stored_bytes()) != detail::as_text(data))
             clashes_.emplace_back(name);
     }
 
     detail::named_schemas types_;
     std::vector<std::string> clashes_;
+    /// Version 1 of the text has only what saves say.
+    bool has_limits_ = true;
 };
 
 /// Every change from a released lock to today's. Types are paired by their names in the lock, or else by stored name.

@@ -28,6 +28,8 @@ public:
     }
 
     std::optional<error> failure;
+    /// Whether the words of version 2 are allowed.
+    bool has_limits = false;
 
     [[nodiscard]] bool done() const noexcept { return failure.has_value() || token_.empty(); }
 
@@ -47,16 +49,22 @@ public:
     }
 
     std::string_view name() {
-        if (token_.size() < 2 || !is_quote(token_.front()) || token_.back() != token_.front())
-            return fail("a name in quotes"), std::string_view();
+        if (token_.size() < 2 || !is_quote(token_.front()) || token_.back() != token_.front()) {
+            fail("a name in quotes");
+            return std::string_view();
+        }
         std::string& text = names_.emplace_back();
         for (std::size_t i = 1; i + 1 < token_.size(); ++i) {
             unsigned char code = 0;
             const char* digits = token_.data() + i + 1;
             if (token_[i] != '\\') text += token_[i];
-            else if (i + 3 < token_.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2)
-                text += static_cast<char>(code), i += 2;
-            else return fail("two hexadecimal digits after a backslash"), std::string_view();
+            else if (i + 3 < token_.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2) {
+                text += static_cast<char>(code);
+                i += 2;
+            } else {
+                fail("two hexadecimal digits after a backslash");
+                return std::string_view();
+            }
         }
         advance();
         return text;
@@ -95,10 +103,18 @@ private:
         token_ = text_.substr(at_, bounded(end) - at_);
     }
 
-    bool accept(std::string_view word) { return !failure && token_ == word && (advance(), true); }
+    bool accept(std::string_view word) {
+        if (failure || token_ != word) return false;
+        advance();
+        return true;
+    }
 
     /// True once the closing brace, or an error, is reached.
-    bool closed() { return accept("}") || (done() && (fail("}"), true)); }
+    bool closed() {
+        if (accept("}")) return true;
+        if (done()) fail("}");
+        return done();
+    }
 
     schema_name named() {
         schema_name read{name(), {}};
@@ -109,13 +125,22 @@ private:
     std::size_t type(int depth) {
         if (accept("same_as")) {
             const auto found = labels_.find(name());
-            return found != labels_.end() ? found->second : (fail("same_as to name an earlier type"), 0);
+            if (found != labels_.end()) return found->second;
+            fail("same_as to name an earlier type");
+            return 0;
+        }
+        if (has_limits && accept("wide")) {
+            expect("string");
+            return wide_string_id;
         }
         kind of = accept("unknown") ? kind::unknown : kind::none;
         for (std::uint8_t code = 1; of == kind::none && code < static_cast<std::uint8_t>(kind::unknown); ++code) {
             if (!token_.empty() && accept(kind_name(static_cast<kind>(code)))) of = static_cast<kind>(code);
         }
-        if (of == kind::none || depth == 0) return fail(depth == 0 ? "less nesting" : "a type"), 0;
+        if (of == kind::none || depth == 0) {
+            fail(depth == 0 ? "less nesting" : "a type");
+            return 0;
+        }
         if (static_cast<std::size_t>(of) < first_node_id) return static_cast<std::size_t>(of);
 
         const std::size_t id = builder_.reserve();
@@ -131,6 +156,7 @@ private:
     void read_parts(schema_node& node, std::vector<std::size_t>& children, int depth) {
         const kind of = node.of;
         if (of == kind::array || of == kind::bitset) node.length = number();
+        if (of == kind::set || of == kind::map) node.repeats = has_limits && accept("repeats");
         if (of == kind::marked) node.marked_as = static_cast<mark>(number<std::uint8_t>());
         if (of == kind::time) {
             node.numerator = number();
@@ -152,7 +178,10 @@ private:
 
     void read_record_line(schema_node& node, std::vector<std::size_t>& children, int depth) {
         if (const bool is_base = accept("base"); is_base || accept("class")) {
-            const auto keyed = [&](std::string_view key) { return expect(key), number<std::uint32_t>(); };
+            const auto keyed = [&](std::string_view key) {
+                expect(key);
+                return number<std::uint32_t>();
+            };
             node.classes.push_back({named(), is_base, keyed("version"), keyed("needs"), keyed("oldest")});
         } else if (accept("retired")) {
             node.retired.push_back(name());
@@ -160,6 +189,7 @@ private:
             node.open = true;
         } else {
             node.members.push_back({named()});
+            if (has_limits && accept("bits")) node.members.back().width = number<std::uint8_t>();
             children.push_back(type(depth));
         }
     }

@@ -60,6 +60,7 @@ private:
     void write(const schema_node& node, const std::string& path, std::size_t indent) {
         if (const auto known = labels_.find(&node); known != labels_.end())
             return word("same_as " + name_text(known->second));
+        if (node.id == wide_string_id) word("wide");
         word(node.of == kind::unknown ? "unknown" : kind_name(node.of));
         if (!node.members.empty() || !node.classes.empty() || repeated_.contains(&node)) {
             std::string label = path.substr(0, longest_label);
@@ -70,6 +71,7 @@ private:
         if (node.of == kind::time)
             word(join({decimal(node.numerator), " ", decimal(node.denominator), " ", decimal(node.clock)}));
         if (node.of == kind::marked) word(decimal(static_cast<std::uint64_t>(node.marked_as)));
+        if (node.repeats) word("repeats");
         if (node.holds != ownership::shared) word(node.holds == ownership::weak ? "weak" : "unique");
 
         if (node.of == kind::record) return write_record(node, path, indent);
@@ -101,6 +103,7 @@ private:
         for (std::size_t i = 0; i < node.members.size(); ++i) {
             line(indent + 1, name_text(node.members[i].name));
             formers(node.members[i]);
+            if (node.members[i].width != 0) word("bits " + decimal(node.members[i].width));
             write(*node.children[i], join({path, ".", node.members[i].name}).substr(0, longest_label), indent + 1);
         }
         line(indent, "}");

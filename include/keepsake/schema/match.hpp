@@ -25,7 +25,7 @@ inline constexpr std::uint32_t made_by_migration = 0;
 
 /// Whether bytes written as one type are, as they stand, a value of the other.
 KEEPSAKE_DETAIL_COLD inline bool identical(const schema_node& stored, const schema_node& own) {
-    if (stored.id < first_node_id || own.id < first_node_id) return stored.id == own.id;
+    if (stored.id < first_node_id || own.id < first_node_id) return stored.stored_kind == own.stored_kind;
     std::vector<std::pair<const schema_node*, const schema_node*>> pending{{&stored, &own}};
     std::unordered_set<std::uint64_t> seen;
     while (!pending.empty()) {

@@ -42,6 +42,8 @@ struct schema_name {
 struct schema_member : schema_name {
     /// An enumerator's or a flag's bits.
     std::uint64_t bits = 0;
+    /// In a lock: the width of a bit-field, or 0.
+    std::uint32_t width = 0;
 };
 
 /// A struct, or one of its bases, that declares a stored name.
@@ -72,6 +74,8 @@ struct schema_node {
     /// A struct that keeps unknown fields.
     bool open = false;
     ownership holds = ownership::shared;
+    /// In a lock: whether a set or a map takes a key more than once.
+    bool repeats = false;
 
     /// The fewest bytes that a value takes, which is at least 1. If `fixed`, every value takes as many.
     std::uint64_t min_size = 1;

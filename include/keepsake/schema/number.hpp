@@ -102,9 +102,13 @@ struct time_ratio {
     std::uint64_t numerator = 1;
     std::uint64_t denominator = 1;
     bool valid = true;
+    /// Whether both are units in which some standard library's clocks count.
+    bool between_clocks = false;
 
     time_ratio() = default;
     time_ratio(const schema_node& from, const schema_node& to) noexcept {
+        between_clocks =
+            from.numerator == 1 && to.numerator == 1 && (std::min)(from.denominator, to.denominator) >= 1'000'000;
         const std::uint64_t top = std::gcd(from.numerator, to.numerator);
         const std::uint64_t bottom = std::gcd(from.denominator, to.denominator);
         valid = multiply(from.numerator / top, to.denominator / bottom, numerator) &&
@@ -116,6 +120,10 @@ struct time_ratio {
 inline conversion convert_time(number from, time_ratio ratio, kind to) noexcept {
     if (!ratio.valid) return {};
     if (ratio.numerator == ratio.denominator) return convert_number(from, to);
+    // `max()` and `min()` mean never and always, whatever the library's tick.
+    if (ratio.between_clocks && from.of == kind::int64 && to == kind::int64 &&
+        from.bits - std::uint64_t{INT64_MAX} <= 1)
+        return {fit::exact, from.bits};
     conversion converted;
     bool exact = true;
     if (is_float(from.of) || is_float(to)) {

@@ -26,10 +26,11 @@ class schema : public std::enable_shared_from_this<schema> {
 
 public:
     /// Fails with `malformed`, `newer_format` or `limit_exceeded`.
-    KEEPSAKE_DETAIL_COLD static result<std::shared_ptr<const schema>> parse(byte_view data,
-                                                                            const limits& allowed = {}) {
+    KEEPSAKE_DETAIL_COLD static result<std::shared_ptr<const schema>> parse(byte_view data, const limits& allowed = {},
+                                                                            bool of_lock = false) {
         if (data.size() > allowed.max_schema_size) return schema_too_large(data.size());
         auto parsed = std::make_shared<schema>(key{}, data);
+        parsed->of_lock_ = of_lock;
         const char* problem = parsed->read_nodes();
         if (problem == nullptr) problem = parsed->measure_nodes();
         if (problem == nullptr) return std::shared_ptr<const schema>(std::move(parsed));
@@ -47,6 +48,8 @@ public:
     [[nodiscard]] std::span<const schema_node> nodes() const noexcept { return nodes_; }
     [[nodiscard]] byte_view stored_bytes() const noexcept { return bytes_; }
 
+    /// Whether it says all that its types refuse or drop, as only one in a lock can.
+    [[nodiscard]] bool has_limits() const noexcept { return of_lock_; }
     /// Roughly the memory that it holds.
     [[nodiscard]] std::size_t footprint() const noexcept {
         return nodes_.size() * sizeof(schema_node) + bytes_.size() * sizeof(std::string_view);
@@ -57,7 +60,8 @@ private:
 
     const schema_node* find(std::uint64_t id) const noexcept {
         const bool exists =
-            id != 0 && id < nodes_.size() && (id >= first_node_id || id <= static_cast<std::uint64_t>(kind::any));
+            id != 0 && id < nodes_.size() &&
+            (id >= first_node_id || (of_lock_ && id == wide_string_id) || id <= static_cast<std::uint64_t>(kind::any));
         return exists ? &nodes_[to_size(id)] : nullptr;
     }
 
@@ -70,8 +74,9 @@ private:
         for (std::size_t id = 0; id < nodes_.size(); ++id) {
             schema_node& node = nodes_[id];
             node.owner = this;
-            node.stored_kind = node.id = id;
-            if (id < first_node_id) node.of = static_cast<kind>(id);
+            node.id = id;
+            node.stored_kind = id == wide_string_id ? static_cast<std::uint64_t>(kind::string) : id;
+            if (id < first_node_id) node.of = static_cast<kind>(node.stored_kind);
             else if (const char* problem = read_node(node, cursor(in.block()))) return problem;
         }
         root_ = find(root_id);
@@ -94,10 +99,14 @@ private:
         }
         node.attributes = in.rest();
         while (node.of != kind::unknown && !in.done()) {
+            const std::byte* start = in.rest().data();
             const std::uint64_t tag = in.varint();
             cursor body(in.block());
             if (!in.ok()) break;
-            if (tag < 0x80 && read_attribute(node, static_cast<attribute>(tag), body)) {
+            const bool is_limit = tag >= static_cast<std::uint64_t>(attribute::repeats);
+            if (tag < 0x80 && (of_lock_ || !is_limit) && read_attribute(node, static_cast<attribute>(tag), body)) {
+                if (is_limit && start < node.attributes.data() + node.attributes.size())
+                    node.attributes = {node.attributes.data(), start};
                 if (!body.ok() || !body.done()) return "an attribute is invalid";
             } else if (tag % 2 == 1) {
                 too_new_ = true;
@@ -135,6 +144,12 @@ private:
         case attribute::length: node.length = in.varint(); return true;
         case attribute::mark:
             node.marked_as = static_cast<mark>((std::min)(in.varint(), std::uint64_t{0xFF}));
+            return true;
+        case attribute::repeats: node.repeats = true; return true;
+        case attribute::bit_field:
+            if (const std::size_t member = in.varint32(); member < node.members.size())
+                node.members[member].width = in.varint32();
+            else in.fail();
             return true;
         case attribute::open: node.open = true; return true;
         case attribute::ownership:
@@ -256,6 +271,7 @@ private:
     std::vector<schema_node> nodes_;
     const schema_node* root_ = nullptr;
     bool too_new_ = false;
+    bool of_lock_ = false;
 };
 
 } // namespace keepsake::detail

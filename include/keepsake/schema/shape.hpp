@@ -6,6 +6,7 @@
 #include <keepsake/reflect/form.hpp>
 #include <keepsake/schema/attributes.hpp>
 #include <keepsake/schema/kind.hpp>
+#include <keepsake/schema/reader_limits.hpp>
 
 #include <cstddef>
 #include <string_view>
@@ -25,6 +26,9 @@ struct shape {
     std::size_t child_count = 0;
     /// Speeds up finding a shape again. It never reaches a file.
     std::size_t hash = 0;
+    /// For a lock: writes further attributes, or is null; and whether it is a wide string.
+    sink_writer limits = nullptr;
+    bool wide = false;
 };
 
 template <class T>
@@ -91,21 +95,26 @@ template <class T>
 using child_of = type_at<0, children_of<T>>;
 
 template <class T, class Children = children_of<T>>
-struct shape_holder;
+struct KEEPSAKE_DETAIL_LOCAL shape_holder;
 
 template <class T, class... Children>
-struct shape_holder<T, type_list<Children...>> {
+struct KEEPSAKE_DETAIL_LOCAL shape_holder<T, type_list<Children...>> {
     static constexpr shape_getter children[] = {&get_shape<Children>..., nullptr};
-    static constexpr shape value{kind_of<T>(), attributes_of<T>.data, attributes_of<T>.size,
-                                 children,     sizeof...(Children),   type_id_of<T>.hash};
+    static constexpr shape value{kind_of<T>(),        attributes_of<T>.data, attributes_of<T>.size, children,
+                                 sizeof...(Children), type_id_of<T>.hash,    limits_writer<T>()};
 };
 
 template <kind Kind>
 inline constexpr shape builtin_shape{Kind};
+inline constexpr shape wide_string_shape{.of = kind::string, .wide = true};
+
+template <class T>
+concept wide_string = form_of<T> == form::string && sizeof(typename adapter_of<T>::char_type) != 1;
 
 template <class T>
 constexpr const shape& get_shape() {
     if constexpr (form_of<T> == form::converted && !has_mark<T>) return get_shape<saved_type<T>>();
+    else if constexpr (wide_string<T>) return wide_string_shape;
     else if constexpr (static_cast<std::size_t>(kind_of<T>()) < first_node_id) return builtin_shape<kind_of<T>()>;
     else return shape_holder<T>::value;
 }

@@ -57,6 +57,12 @@ public:
         text(name);
     }
 
+    constexpr void bit_field(std::size_t member, std::uint32_t width) {
+        begin(attribute::bit_field, varint_size(member) + varint_size(width));
+        varint(member);
+        varint(width);
+    }
+
     constexpr void retired(std::string_view name) {
         begin(attribute::retired, text_size(name));
         text(name);

@@ -15,7 +15,7 @@ namespace keepsake::detail {
 constexpr bool same_shape(const shape& a, const shape& b) {
 #if KEEPSAKE_DETAIL_GNU && !defined(__clang__)
     // With sanitizers GCC cannot always fold a comparison of two different addresses, but it can fold equal ones.
-    return __builtin_constant_p(&a == &b) && &a == &b;
+    return (!std::is_constant_evaluated() || __builtin_constant_p(&a == &b)) && &a == &b;
 #else
     return &a == &b;
 #endif
@@ -24,7 +24,7 @@ constexpr bool same_shape(const shape& a, const shape& b) {
 /// The nodes of one schema, in breadth-first order from the root.
 class shape_table {
 public:
-    constexpr explicit shape_table(const shape& root) : root_(id_of(root)) {
+    constexpr explicit shape_table(const shape& root, bool for_lock = false) : for_lock_(for_lock), root_(id_of(root)) {
         for (std::size_t i = 0; i < count_; ++i) {
             const shape& node = *entries_[i].node;
             for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.children[child]());
@@ -40,6 +40,7 @@ public:
         for (std::size_t i = 0; i < count_; ++i) {
             const shape& node = *entries_[i].node;
             std::size_t size = 1 + varint_size(node.child_count) + node.attributes_size;
+            if (for_lock_ && node.limits != nullptr) size += measure(node.limits);
             for (std::size_t child = 0; child < node.child_count; ++child)
                 size += varint_size(id_of(node.children[child]()));
             out.varint(size);
@@ -47,6 +48,7 @@ public:
             out.varint(node.child_count);
             for (std::size_t child = 0; child < node.child_count; ++child) out.varint(id_of(node.children[child]()));
             out.raw(node.attributes, node.attributes_size);
+            if (for_lock_ && node.limits != nullptr) node.limits(out);
         }
     }
 
@@ -57,6 +59,7 @@ private:
     };
 
     constexpr std::size_t id_of(const shape& node) {
+        if (for_lock_ && node.wide) return wide_string_id;
         if (static_cast<std::size_t>(node.of) < first_node_id) return static_cast<std::size_t>(node.of);
         std::size_t& bucket = buckets_[node.hash % bucket_count];
         for (std::size_t at = bucket; at != 0; at = entries_[at - 1].next) {
@@ -78,6 +81,7 @@ private:
     std::size_t count_ = 0;
     std::size_t capacity_ = 8;
     entry* entries_ = new entry[8];
+    bool for_lock_;
     std::size_t root_;
 };
 
@@ -107,7 +111,7 @@ struct static_schema {
 };
 
 template <class T>
-struct schema_holder {
+struct KEEPSAKE_DETAIL_LOCAL schema_holder {
     static constexpr std::size_t size = measure_schema(get_shape<T>());
     static constexpr auto block = materialize_schema<size>(get_shape<T>());
     static constexpr static_schema value{{block.data, block.size},
@@ -116,7 +120,7 @@ struct schema_holder {
 };
 
 template <class T>
-inline constexpr const static_schema& static_schema_of = schema_holder<T>::value;
+KEEPSAKE_DETAIL_LOCAL inline constexpr const static_schema& static_schema_of = schema_holder<T>::value;
 
 } // namespace keepsake::detail
 

@@ -79,7 +79,8 @@ result<T> load_section(const slot_reader& file, std::string_view name, const slo
     const result<bytes> section = file.read_section(name);
     if (!section) return section.error();
     load_report changes;
-    result<T> loaded = load<T>(*section, {.report = &changes, .limits = options.limits});
+    result<T> loaded =
+        load<T>(*section, {.report = &changes, .limits = options.limits, .fail_on_loss = options.fail_on_loss});
     merge_report(report, changes);
     if (!loaded) return loaded.error().within(name);
     return loaded;

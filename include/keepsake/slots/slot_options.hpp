@@ -46,6 +46,8 @@ struct slot_options {
     keepsake::limits limits{};
     /// Milliseconds since 1970, in place of the system's clock.
     std::function<std::int64_t()> clock{};
+    /// As in `load_options`, for a plain struct and for `Meta`.
+    bool fail_on_loss = false;
 };
 
 namespace detail {
@@ -54,7 +56,8 @@ inline load_options load_options_of(const slot_options& options, load_report* re
     return {.report = report,
             .types = options.types,
             .limits = options.limits,
-            .default_incompatible = options.default_incompatible};
+            .default_incompatible = options.default_incompatible,
+            .fail_on_loss = options.fail_on_loss};
 }
 
 } // namespace detail

@@ -85,7 +85,8 @@ public:
     result<void> check_section(const section_entry& entry) const {
         std::uint32_t crc = crc_seed;
         const result<void> streamed = stream_range(*blob_, entry.offset, entry.size, [&](byte_view piece) {
-            return crc = crc_update(crc, piece), result<void>();
+            crc = crc_update(crc, piece);
+            return result<void>();
         });
         return !streamed || ~crc == entry.crc ? streamed : damaged(entry);
     }

@@ -30,8 +30,10 @@ public:
             const section_entry packed{entry.name,    0, smaller->size(), 0, options_.compression->id(), 0,
                                        entry.raw_size};
             if (packed.size < packed.raw_size && !inflates_too_far(packed.size, packed.raw_size, options_.limits) &&
-                indexes_.allows(packed, options_.limits))
-                section.data = std::move(*smaller), entry.codec = packed.codec;
+                indexes_.allows(packed, options_.limits)) {
+                section.data = std::move(*smaller);
+                entry.codec = packed.codec;
+            }
         }
         const result<bytes> stored =
             options_.encryption ? options_.encryption->seal(section.data, section_context(head_.save_id, entry.name))

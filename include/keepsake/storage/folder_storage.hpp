@@ -64,7 +64,10 @@ public:
         if (!file_) return spent();
         while (!data.empty()) {
             const result<std::size_t> written = file_->write_some(data);
-            if (!written) return file_.reset(), written.error();
+            if (!written) {
+                file_.reset();
+                return written.error();
+            }
             data = data.subspan(*written);
         }
         return {};

@@ -66,7 +66,10 @@ private:
         while (count > room_in(size)) size *= size < roomy ? 4 : 2;
         std::vector<std::uint64_t> old = std::exchange(entries_, std::vector<std::uint64_t>(size));
         std::size_t used = 0;
-        for (const std::uint64_t entry : old) old[used] = entry, used += entry != 0 ? 1 : 0;
+        for (const std::uint64_t entry : old) {
+            old[used] = entry;
+            used += entry != 0 ? 1 : 0;
+        }
         count_ = 0;
         for (std::size_t i = 0; i < used; ++i) {
             if (i + 16 < used) prefetch(ids_[place_of(old[i + 16]).map] + place_of(old[i + 16]).slot, 0);

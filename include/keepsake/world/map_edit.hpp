@@ -195,7 +195,10 @@ result<actor_place> move_actor(world_state<Id, Transform>& world, const Id id, s
 
     const actor_place arrived{to, from.map == to ? from.slot : returns ? home->second : world.add_slot(to, id)};
     edit.entries.front().slot = arrived.slot;
-    if (const result<bytes> applied = edit.apply(false); !applied) return world.actors.assign(from), applied.error();
+    if (const result<bytes> applied = edit.apply(false); !applied) {
+        world.actors.assign(from);
+        return applied.error();
+    }
     if (target.visit) ++target.visit->pass;
     if (from.map == to) return arrived;
     if (target.visit) target.visit->statuses[arrived.slot].immigrant = !is_home;

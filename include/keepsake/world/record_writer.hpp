@@ -33,7 +33,10 @@ public:
     /// `kept` may be null.
     KEEPSAKE_DETAIL_INLINE bool write(const saveable& state, const kept_parts* kept, record_place& place) {
         const erased_object& object = internals::of(state);
-        if (KEEPSAKE_DETAIL_RARELY(object.sliced)) return out_.fail(sliced_error()), false;
+        if (KEEPSAKE_DETAIL_RARELY(object.sliced)) {
+            out_.fail(sliced_error());
+            return false;
+        }
         begin(place);
         state_.root = {static_cast<const std::byte*>(object.target.object), object.size};
         if (KEEPSAKE_DETAIL_RARELY(kept != nullptr)) return write_with_kept(object, *kept, place);
@@ -85,8 +88,10 @@ private:
         const std::size_t size = out_.offset(at_) - place.offset;
         if (KEEPSAKE_DETAIL_RARELY(tables_.has_objects()) && !write_objects()) return false;
         const std::size_t total = out_.offset(at_) - place.offset;
-        if (KEEPSAKE_DETAIL_RARELY(total >= UINT32_MAX))
-            return out_.fail(at_, errc::limit_exceeded, "one record must be under 4 GiB"), false;
+        if (KEEPSAKE_DETAIL_RARELY(total >= UINT32_MAX)) {
+            out_.fail(at_, errc::limit_exceeded, "one record must be under 4 GiB");
+            return false;
+        }
         place.size = static_cast<std::uint32_t>(size);
         place.objects_size = static_cast<std::uint32_t>(total - size);
         return out_.affordable(at_, place.offset) != nullptr;

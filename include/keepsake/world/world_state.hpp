@@ -33,6 +33,8 @@ struct world_options {
     bool default_incompatible = false;
     /// Applied to every map name that the world is given; see `strip_prefix`.
     std::function<std::string(std::string_view)> normalize{};
+    /// As in `load_options`. A record that it refuses is a problem of the restore.
+    bool fail_on_loss = false;
 };
 
 /// For one actor or global. Its other options are the world's.
@@ -56,7 +58,8 @@ struct world_settings {
         return {.report = report,
                 .types = options.types,
                 .limits = options.limits,
-                .default_incompatible = options.default_incompatible};
+                .default_incompatible = options.default_incompatible,
+                .fail_on_loss = options.fail_on_loss};
     }
     [[nodiscard]] std::string normalized(std::string_view name) const {
         return options.normalize ? options.normalize(name) : std::string(name);
@@ -210,7 +213,9 @@ struct world_state {
     result<stored_content<Transform>> read_content(const map_source& source, load_report* report) const {
         const result<bytes> file = source.read(settings->options.limits);
         if (!file) return file.error();
-        return load<stored_content<Transform>>(*file, {.report = report, .limits = settings->options.limits});
+        return load<stored_content<Transform>>(
+            *file,
+            {.report = report, .limits = settings->options.limits, .fail_on_loss = settings->options.fail_on_loss});
     }
 
     map_index<Id>& edit_index(std::uint32_t number) {
@@ -293,12 +298,19 @@ struct world_state {
     /// `find_slot` without a guess.
     KEEPSAKE_DETAIL_NOINLINE bool claim_slot(std::uint32_t number, const Id& id, std::uint32_t& slot,
                                              std::optional<error>& failure) {
-        if (id == Id())
-            return failure.emplace(errc::null_reference, "the actor's id is null", where(number, id)), false;
+        if (id == Id()) {
+            failure.emplace(errc::null_reference, "the actor's id is null", where(number, id));
+            return false;
+        }
         const actor_place known = actors.find(id);
-        if (known.map == number) return slot = known.slot, true;
-        if (const auto& departed = maps[number].departed; !departed.empty() && departed.contains(id))
-            return slot = departed.at(id), true;
+        if (known.map == number) {
+            slot = known.slot;
+            return true;
+        }
+        if (const auto& departed = maps[number].departed; !departed.empty() && departed.contains(id)) {
+            slot = departed.at(id);
+            return true;
+        }
         const presence state = known ? maps[known.map].state(known.slot) : presence::unsaved;
         if (known && (maps[known.map].live(known.slot) ||
                       (state != presence::unsaved && state != presence::destroyed_spawned))) {

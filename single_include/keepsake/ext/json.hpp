@@ -8,6 +8,24 @@
 
 // Any document or slot as JSON and back, without the game's types. It needs nlohmann/json 3.9 or later.
 
+// Starts each public header, and leave.hpp ends it. Neither has an include guard. Both are valid C++11.
+
+#if !KEEPSAKE_DETAIL_CXX20 && !defined(KEEPSAKE_DETAIL_REFUSED)
+#define KEEPSAKE_DETAIL_REFUSED
+#error "keepsake: a file that saves or loads needs C++20 (-std=c++20 or /std:c++20); elsewhere include only tags.hpp"
+#endif
+
+// An engine's leak tracker may redefine it.
+#pragma push_macro("new")
+#undef new
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic push
+// A switch with a default means to cover the rest.
+#pragma GCC diagnostic ignored "-Wswitch-enum"
+#endif
+#if KEEPSAKE_DETAIL_CXX20
+
 #ifndef KEEPSAKE_EXT_JSON_PARSER_HPP
 #define KEEPSAKE_EXT_JSON_PARSER_HPP
 
@@ -38,6 +56,9 @@ inline tree make_object(std::size_t capacity = 4) {
 
 /// Appends in constant time: the library's own insertion searches the keys, and copies every value when it grows.
 inline tree& add(tree& object, std::string key, tree item = {}) {
+#if JSON_DIAGNOSTICS // each value then points to its parent, which only the library's own insertion sees to
+    return object[std::move(key)] = std::move(item);
+#else
     auto& members = object.get_ref<tree::object_t&>();
     if (members.size() == members.capacity()) {
         tree::object_t larger;
@@ -46,6 +67,7 @@ inline tree& add(tree& object, std::string key, tree item = {}) {
         members.swap(larger);
     }
     return members.emplace_back(std::move(key), std::move(item)).second;
+#endif
 }
 
 inline tree with_member(std::string key, tree item) {
@@ -158,7 +180,10 @@ public:
     bool binary(tree::binary_t& item) { return put(std::move(item)); }
     bool start_object(std::size_t /*size*/) { return open(true); }
     bool start_array(std::size_t /*size*/) { return open(false); }
-    bool key(std::string& name) { return open_.back().keys.push_back(std::move(name)), true; }
+    bool key(std::string& name) {
+        open_.back().keys.push_back(std::move(name));
+        return true;
+    }
 
     bool end_array() {
         tree list = std::move(open_.back().items);
@@ -596,7 +621,10 @@ struct size_tree {
     }
 
     static void add(size_tree* to, std::uint64_t size) noexcept {
-        if (to != nullptr) to->size += size, ++to->count;
+        if (to != nullptr) {
+            to->size += size;
+            ++to->count;
+        }
     }
 };
 
@@ -703,8 +731,7 @@ inline tree export_number(number stored) {
     if (stored.of == kind::float64) return stored.real();
     // 0.1, and not the 0.10000000149011612 that the float is as a double.
     const char* end = std::to_chars(digits, std::end(digits), static_cast<float>(stored.real())).ptr;
-    double shortest = 0;
-    std::from_chars(digits, end, shortest);
+    const auto shortest = tree::parse(std::string_view(digits, end)).get<double>();
     return narrow_real(shortest, kind::float32).bits == stored.bits ? shortest : stored.real();
 }
 
@@ -836,7 +863,8 @@ private:
         byte_view block;
         if (node.of == kind::string || node.of == kind::unknown) {
             if (!in_.read_block(block) || !spend(block.size())) return false;
-            return out = node.of == kind::string ? text_or_binary(as_text(block)) : binary(block), true;
+            out = node.of == kind::string ? text_or_binary(as_text(block)) : binary(block);
+            return true;
         }
         if (node.of == kind::bitset) return read_bits(node, out);
         if (!in_.has_depth(depth--)) return false;
@@ -852,7 +880,10 @@ private:
             return spend(node_cost + text_of(to).size());
         };
         if (node.of == kind::enumeration) return name(stored.bits, out);
-        if (node.of != kind::flags) return out = export_number(stored), true;
+        if (node.of != kind::flags) {
+            out = export_number(stored);
+            return true;
+        }
         out = tree::array();
         for (std::uint64_t left = stored.bits; left != 0; left &= left - 1) {
             if (!name(left & (0 - left), out.emplace_back())) return false;
@@ -865,7 +896,8 @@ private:
         if (!in_.read_bitset(node, bits) || !spend(to_size(node.length))) return false;
         std::string digits;
         for (std::size_t i = 0; i < node.length; ++i) digits += bit_at(bits, i) ? '1' : '0';
-        return out = std::move(digits), true;
+        out = std::move(digits);
+        return true;
     }
 
     bool read_fields(const schema_node& node, tree& out, int depth, size_tree* sizes) {
@@ -886,12 +918,14 @@ private:
         const std::byte* start = in_.at;
         if (job_.schemas.is_guid(node) && in_.in.left(start) >= 16) {
             in_.at += 16;
-            return out = guid{load_le<std::uint64_t>(start), load_le<std::uint64_t>(start + 8)}.text(), true;
+            out = guid{load_le<std::uint64_t>(start), load_le<std::uint64_t>(start + 8)}.text();
+            return true;
         }
         const world_part part = expand_ != nullptr ? world_part_of(job_.schemas, node) : world_part::none;
         if (part == world_part::world) {
             const bool ok = read(node.child(), out, depth, sizes);
-            return expand_(job_, {part, key_, 0, sizes}, out), ok;
+            expand_(job_, {part, key_, 0, sizes}, out);
+            return ok;
         }
         const schema_node* kept = nullptr;
         if (!in_.read_kept_type(node, kept)) return false;
@@ -914,7 +948,8 @@ private:
         if (!in_.read_length(node, count)) return false;
         if (is_byte_list(node) && (raw_ || count > 32)) {
             if (!spend(count)) return false;
-            return out = binary({std::exchange(in_.at, in_.at + count), count}), true;
+            out = binary({std::exchange(in_.at, in_.at + count), count});
+            return true;
         }
         for (walker::step element(in_); element.index < count; ++element.index) {
             if (has_text_keys(node)) key_ = as_label(cursor({in_.at, in_.in.end}).text().substr(0, 128));
@@ -957,7 +992,8 @@ private:
                 job_.problems.push_back(object_owners::refusal().within(in_.path(true)));
             if (job_.viewing && node.holds != ownership::weak && !done_[index - 1])
                 return read_object(index - 1, out, depth, node.holds == ownership::shared);
-            return out = with_member("@ref", index), true;
+            out = with_member("@ref", index);
+            return true;
         }
         const std::byte* start = in_.at;
         const schema_node* actual = nullptr;
@@ -1073,7 +1109,10 @@ public:
             auto type = cost <= job.options.limits.max_schema_size
                             ? job.schemas.parsed.intern(bytes_in(data), job.options.limits)
                             : schema_too_large(cost);
-            if (!type) return job.problems.push_back(type.error().within(where)), std::nullopt;
+            if (!type) {
+                job.problems.push_back(type.error().within(where));
+                return std::nullopt;
+            }
             list->push_back(std::move(*type));
         }
         return record_exporter(job, std::move(list), bytes_in(stored["data"]));
@@ -1152,10 +1191,10 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
     size_tree::add(sizes, size);
     std::optional<record_exporter> records = record_exporter::open(job, content, where);
     if (!records) return std::nullopt;
-    if (!map_is_consistent(index, content, *records))
-        return job.problems.emplace_back(errc::malformed, "the map's records do not fit its index, tables or data",
-                                         where),
-               std::nullopt;
+    if (!map_is_consistent(index, content, *records)) {
+        job.problems.emplace_back(errc::malformed, "the map's records do not fit its index, tables or data", where);
+        return std::nullopt;
+    }
 
     job.world.start_map();
     for (const tree& each : index["names"]) {
@@ -1297,15 +1336,22 @@ inline exported_document export_document(export_job& job, byte_view file, std::s
     document opened;
     if (const result<void> valid = open_document(file, nullptr, job.options.limits, opened); !valid) {
         job.note_damage(valid.error().within(where));
-        if (!is_damage(valid.error()) || valid.error().code() == errc::not_a_save || !salvage_frame(file, opened))
-            return out.failure = valid.error(), out;
+        if (!is_damage(valid.error()) || valid.error().code() == errc::not_a_save || !salvage_frame(file, opened)) {
+            out.failure = valid.error();
+            return out;
+        }
     }
     const result<parsed_document> parsed = parse_document(opened, job.options.limits, job.schemas.parsed);
-    if (!parsed) return damaged(parsed.error()), out;
+    if (!parsed) {
+        damaged(parsed.error());
+        return out;
+    }
     out.type = parsed->type;
     job.note_type(*out.type, use);
-    if (use == "data")
-        job.root = out.type, job.is_world = world_part_of(job.schemas, out.type->root()) == world_part::world;
+    if (use == "data") {
+        job.root = out.type;
+        job.is_world = world_part_of(job.schemas, out.type->root()) == world_part::world;
+    }
     const schema_table types(parsed->context.schemas);
     size_tree::add(size_tree::part(sizes, "@schema"), opened.origin);
     static_cast<exported&>(out) =
@@ -1351,7 +1397,10 @@ public:
 
     tree run() {
         tree out = file_lead(job_);
-        if (const result<void> read = in_.read_header(); !read) return job_.note_damage(read.error()), out;
+        if (const result<void> read = in_.read_header(); !read) {
+            job_.note_damage(read.error());
+            return out;
+        }
         const result<void> indexed = in_.read_index();
         const bool holds_world = indexed && in_.find(world_section) != nullptr;
         add(out, key("slot"), header_of(holds_world));
@@ -1360,7 +1409,10 @@ public:
                 export_document(job_, save(*in_.head.lineage).value_or(bytes()), "lineage", {}, nullptr).data);
         exported_document meta = export_document(job_, in_.head.meta, "meta", "meta", nullptr);
         add(out, key("meta"), joined_document(job_, make_object(), meta));
-        if (!indexed) return job_.note_damage(indexed.error()), out;
+        if (!indexed) {
+            job_.note_damage(indexed.error());
+            return out;
+        }
         note_oversized_sections();
         job_.sections = in_.index;
         job_.is_world = holds_world;
@@ -1400,13 +1452,19 @@ private:
     /// What a section holds, even if it fails its checksum. How it was compressed goes into `notes`.
     std::optional<bytes> read_section(const std::string& name, tree& notes) {
         const section_entry* entry = in_.find(name);
-        if (entry == nullptr) return job_.note_damage(slot_reader::missing_section(name)), std::nullopt;
+        if (entry == nullptr) {
+            job_.note_damage(slot_reader::missing_section(name));
+            return std::nullopt;
+        }
         const auto with = codec_for(*entry, options_);
         const std::optional<packed_section> packed = with ? read_packed(*entry) : std::nullopt;
         if (!with) job_.note_damage(with.error());
         if (!packed) return std::nullopt;
         result<bytes> raw = inflate(*packed, with->get());
-        if (!raw) return job_.note_damage(raw.error().within(name)), std::nullopt;
+        if (!raw) {
+            job_.note_damage(raw.error().within(name));
+            return std::nullopt;
+        }
         if (!job_.viewing && packed->codec != 0) add(notes, "compression", compression_of(*packed, *raw));
         return std::move(*raw);
     }
@@ -1656,7 +1714,10 @@ struct import_job {
     }
 
     bool read_text(const tree& item, bytes& out) {
-        if (item.is_string()) return append_bytes(out, as_bytes(text_of(item))), true;
+        if (item.is_string()) {
+            append_bytes(out, as_bytes(text_of(item)));
+            return true;
+        }
         return item.is_object() ? read_bytes(item, out) : expected("a string", item);
     }
 };
@@ -1679,7 +1740,9 @@ inline bool import_schema(import_job& job, const tree& item, std::shared_ptr<con
     if (item.is_array()) {
         std::string text;
         const auto add_line = [&](const tree& line) {
-            return line.is_string() ? ((text += text_of(line)) += '\n', true) : job.expected("a string", line);
+            if (!line.is_string()) return job.expected("a string", line);
+            (text += text_of(line)) += '\n';
+            return true;
         };
         if (!job.each(item, add_line)) return false;
         result<bytes> parsed = parse_schema_text(text);
@@ -1689,7 +1752,9 @@ inline bool import_schema(import_job& job, const tree& item, std::shared_ptr<con
         return false;
     }
     auto parsed = job.schemas.parsed.intern(data, job.options.limits);
-    return parsed ? (type = std::move(*parsed), true) : job.fail(parsed.error());
+    if (!parsed) return job.fail(parsed.error());
+    type = std::move(*parsed);
+    return true;
 }
 
 /// The list under `key`, which may be left out.
@@ -1799,7 +1864,9 @@ private:
         std::uint64_t bits = 0;
         const auto add_name = [&](const tree& name) {
             std::size_t i = 0;
-            return job.find_label(job.schemas.labels(node), name, i) && (bits |= node.members[i].bits, true);
+            if (!job.find_label(job.schemas.labels(node), name, i)) return false;
+            bits |= node.members[i].bits;
+            return true;
         };
         const bool ok = node.of == kind::enumeration ? add_name(item)
                         : node.of == kind::flags
@@ -1815,7 +1882,8 @@ private:
         bytes bits(to_size(node.min_size));
         for (std::size_t i = 0; i < node.length; ++i)
             bits[i / 8] |= static_cast<std::byte>((text_of(item)[i] - '0') << (i % 8));
-        return append_bytes(out, bits), true;
+        append_bytes(out, bits);
+        return true;
     }
 
     bool write_record(const schema_node& node, const tree& item, bytes& out, int depth) {
@@ -1824,7 +1892,10 @@ private:
             return id ? put_bits(out, id->high, 8) && put_bits(out, id->low, 8) : job.fail(id.error());
         }
         const world_part part = collapse_ != nullptr ? world_part_of(job.schemas, node) : world_part::none;
-        if (part == world_part::world) return job.world = {}, write(node.child(), item, out, depth);
+        if (part == world_part::world) {
+            job.world = {};
+            return write(node.child(), item, out, depth);
+        }
         if (part != world_part::none && member(item, part == world_part::map ? "index" : "objects_size") == nullptr)
             return collapse_(*this, part, node, item, out, depth);
         const tree* kept = node.open ? member(item, "@kept") : nullptr;
@@ -1872,7 +1943,10 @@ private:
     /// An optional, a variant, a pointer or an any.
     bool write_choice(const schema_node& node, const tree& item, bytes& out, int depth) {
         std::size_t index = 0;
-        if (can_be_null(node) && item.is_null()) return out.emplace_back(), true;
+        if (can_be_null(node) && item.is_null()) {
+            out.emplace_back();
+            return true;
+        }
         if (node.of == kind::optional) {
             const bool listed = can_be_null(node.child());
             if (listed && (!item.is_array() || item.size() != 1)) return job.expected("null, or a list of one", item);
@@ -1905,7 +1979,8 @@ private:
         if (found == order_.end() || (*found)->first != name)
             return job.fail(errc::not_found, join({"\"objects\" has no key ", in_quotes(name)}));
         if (!owners_.add(to_size(found - order_.begin()), holds)) return job.fail(object_owners::refusal());
-        return append_varint(out, to_size(found - order_.begin()) + 1), true;
+        append_varint(out, to_size(found - order_.begin()) + 1);
+        return true;
     }
 
     const schema_table& types_;
@@ -2003,7 +2078,10 @@ private:
         std::size_t count = 0;
         bytes data;
 
-        bytes& next() { return ++count, data; }
+        bytes& next() {
+            ++count;
+            return data;
+        }
         void append_to(bytes& out) const { append_varint(out, count), append_bytes(out, data); }
     };
 
@@ -2012,7 +2090,8 @@ private:
         if (!job_.read_text(item, name)) return false;
         const auto [entry, is_new] = class_numbers_.emplace(as_text(name), static_cast<std::uint32_t>(classes_.count));
         if (is_new) append_block(classes_.next(), name);
-        return index = entry->second, true;
+        index = entry->second;
+        return true;
     }
 
     bool add_id(const tree& id, bool departed) {
@@ -2104,8 +2183,9 @@ public:
             std::uint64_t number = 0;
             if (!text.is_number()) return import_schema(job, text, type);
             if (!job.read_number(text, kind::uint32, number)) return false;
-            return number < shared.size() ? (type = shared[to_size(number)], true)
-                                          : job.fail(errc::not_found, "\"section_schemas\" has no such schema");
+            if (number >= shared.size()) return job.fail(errc::not_found, "\"section_schemas\" has no such schema");
+            type = shared[to_size(number)];
+            return true;
         });
     }
 
@@ -2219,7 +2299,10 @@ private:
     class appending_writer final : public blob_writer {
     public:
         explicit appending_writer(bytes& file) noexcept : file_(file) {}
-        result<void> append(byte_view data) override { return append_bytes(file_, data), result<void>(); }
+        result<void> append(byte_view data) override {
+            append_bytes(file_, data);
+            return result<void>();
+        }
         result<void> finish() override { return {}; }
 
     private:
@@ -2269,7 +2352,9 @@ private:
         section.codec = with->id();
         if (!section.data.empty() && inflate(section, with).value_or(bytes()) == raw) return true;
         result<bytes> packed = with->compress(raw);
-        return packed ? (section.data = std::move(*packed), true) : job_.fail(packed.error());
+        if (!packed) return job_.fail(packed.error());
+        section.data = std::move(*packed);
+        return true;
     }
 
     bool add_world() {
@@ -2297,8 +2382,9 @@ private:
         std::optional<document_importer> halves[2];
         for (const std::size_t half : {0U, 1U}) {
             const auto open = [&](const tree& notes) {
-                return job_.only_keys(notes, {"schema", "objects", "schemas", "sections", "compression"}) &&
-                       (halves[half].emplace(job_, notes, shared), !job_.failure);
+                if (!job_.only_keys(notes, {"schema", "objects", "schemas", "sections", "compression"})) return false;
+                halves[half].emplace(job_, notes, shared);
+                return !job_.failure;
             };
             if (!job_.with(map, keys[half], open)) return false;
         }
@@ -2384,5 +2470,14 @@ inline result<bytes> from_json(std::string_view text, const json_options& option
 }
 
 } // namespace keepsake
+
+#endif
+// Undoes enter.hpp.
+
+#if KEEPSAKE_DETAIL_GNU
+#pragma GCC diagnostic pop
+#endif
+
+#pragma pop_macro("new")
 
 #endif

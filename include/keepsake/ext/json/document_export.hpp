@@ -50,15 +50,22 @@ inline exported_document export_document(export_job& job, byte_view file, std::s
     document opened;
     if (const result<void> valid = open_document(file, nullptr, job.options.limits, opened); !valid) {
         job.note_damage(valid.error().within(where));
-        if (!is_damage(valid.error()) || valid.error().code() == errc::not_a_save || !salvage_frame(file, opened))
-            return out.failure = valid.error(), out;
+        if (!is_damage(valid.error()) || valid.error().code() == errc::not_a_save || !salvage_frame(file, opened)) {
+            out.failure = valid.error();
+            return out;
+        }
     }
     const result<parsed_document> parsed = parse_document(opened, job.options.limits, job.schemas.parsed);
-    if (!parsed) return damaged(parsed.error()), out;
+    if (!parsed) {
+        damaged(parsed.error());
+        return out;
+    }
     out.type = parsed->type;
     job.note_type(*out.type, use);
-    if (use == "data")
-        job.root = out.type, job.is_world = world_part_of(job.schemas, out.type->root()) == world_part::world;
+    if (use == "data") {
+        job.root = out.type;
+        job.is_world = world_part_of(job.schemas, out.type->root()) == world_part::world;
+    }
     const schema_table types(parsed->context.schemas);
     size_tree::add(size_tree::part(sizes, "@schema"), opened.origin);
     static_cast<exported&>(out) =

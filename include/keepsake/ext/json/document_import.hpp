@@ -21,8 +21,9 @@ public:
             std::uint64_t number = 0;
             if (!text.is_number()) return import_schema(job, text, type);
             if (!job.read_number(text, kind::uint32, number)) return false;
-            return number < shared.size() ? (type = shared[to_size(number)], true)
-                                          : job.fail(errc::not_found, "\"section_schemas\" has no such schema");
+            if (number >= shared.size()) return job.fail(errc::not_found, "\"section_schemas\" has no such schema");
+            type = shared[to_size(number)];
+            return true;
         });
     }
 

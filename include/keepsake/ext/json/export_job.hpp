@@ -33,7 +33,10 @@ struct size_tree {
     }
 
     static void add(size_tree* to, std::uint64_t size) noexcept {
-        if (to != nullptr) to->size += size, ++to->count;
+        if (to != nullptr) {
+            to->size += size;
+            ++to->count;
+        }
     }
 };
 

@@ -87,7 +87,8 @@ private:
         byte_view block;
         if (node.of == kind::string || node.of == kind::unknown) {
             if (!in_.read_block(block) || !spend(block.size())) return false;
-            return out = node.of == kind::string ? text_or_binary(as_text(block)) : binary(block), true;
+            out = node.of == kind::string ? text_or_binary(as_text(block)) : binary(block);
+            return true;
         }
         if (node.of == kind::bitset) return read_bits(node, out);
         if (!in_.has_depth(depth--)) return false;
@@ -103,7 +104,10 @@ private:
             return spend(node_cost + text_of(to).size());
         };
         if (node.of == kind::enumeration) return name(stored.bits, out);
-        if (node.of != kind::flags) return out = export_number(stored), true;
+        if (node.of != kind::flags) {
+            out = export_number(stored);
+            return true;
+        }
         out = tree::array();
         for (std::uint64_t left = stored.bits; left != 0; left &= left - 1) {
             if (!name(left & (0 - left), out.emplace_back())) return false;
@@ -116,7 +120,8 @@ private:
         if (!in_.read_bitset(node, bits) || !spend(to_size(node.length))) return false;
         std::string digits;
         for (std::size_t i = 0; i < node.length; ++i) digits += bit_at(bits, i) ? '1' : '0';
-        return out = std::move(digits), true;
+        out = std::move(digits);
+        return true;
     }
 
     bool read_fields(const schema_node& node, tree& out, int depth, size_tree* sizes) {
@@ -137,12 +142,14 @@ private:
         const std::byte* start = in_.at;
         if (job_.schemas.is_guid(node) && in_.in.left(start) >= 16) {
             in_.at += 16;
-            return out = guid{load_le<std::uint64_t>(start), load_le<std::uint64_t>(start + 8)}.text(), true;
+            out = guid{load_le<std::uint64_t>(start), load_le<std::uint64_t>(start + 8)}.text();
+            return true;
         }
         const world_part part = expand_ != nullptr ? world_part_of(job_.schemas, node) : world_part::none;
         if (part == world_part::world) {
             const bool ok = read(node.child(), out, depth, sizes);
-            return expand_(job_, {part, key_, 0, sizes}, out), ok;
+            expand_(job_, {part, key_, 0, sizes}, out);
+            return ok;
         }
         const schema_node* kept = nullptr;
         if (!in_.read_kept_type(node, kept)) return false;
@@ -165,7 +172,8 @@ private:
         if (!in_.read_length(node, count)) return false;
         if (is_byte_list(node) && (raw_ || count > 32)) {
             if (!spend(count)) return false;
-            return out = binary({std::exchange(in_.at, in_.at + count), count}), true;
+            out = binary({std::exchange(in_.at, in_.at + count), count});
+            return true;
         }
         for (walker::step element(in_); element.index < count; ++element.index) {
             if (has_text_keys(node)) key_ = as_label(cursor({in_.at, in_.in.end}).text().substr(0, 128));
@@ -208,7 +216,8 @@ private:
                 job_.problems.push_back(object_owners::refusal().within(in_.path(true)));
             if (job_.viewing && node.holds != ownership::weak && !done_[index - 1])
                 return read_object(index - 1, out, depth, node.holds == ownership::shared);
-            return out = with_member("@ref", index), true;
+            out = with_member("@ref", index);
+            return true;
         }
         const std::byte* start = in_.at;
         const schema_node* actual = nullptr;

@@ -125,7 +125,10 @@ struct import_job {
     }
 
     bool read_text(const tree& item, bytes& out) {
-        if (item.is_string()) return append_bytes(out, as_bytes(text_of(item))), true;
+        if (item.is_string()) {
+            append_bytes(out, as_bytes(text_of(item)));
+            return true;
+        }
         return item.is_object() ? read_bytes(item, out) : expected("a string", item);
     }
 };

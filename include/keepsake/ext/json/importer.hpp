@@ -19,7 +19,9 @@ inline bool import_schema(import_job& job, const tree& item, std::shared_ptr<con
     if (item.is_array()) {
         std::string text;
         const auto add_line = [&](const tree& line) {
-            return line.is_string() ? ((text += text_of(line)) += '\n', true) : job.expected("a string", line);
+            if (!line.is_string()) return job.expected("a string", line);
+            (text += text_of(line)) += '\n';
+            return true;
         };
         if (!job.each(item, add_line)) return false;
         result<bytes> parsed = parse_schema_text(text);
@@ -29,7 +31,9 @@ inline bool import_schema(import_job& job, const tree& item, std::shared_ptr<con
         return false;
     }
     auto parsed = job.schemas.parsed.intern(data, job.options.limits);
-    return parsed ? (type = std::move(*parsed), true) : job.fail(parsed.error());
+    if (!parsed) return job.fail(parsed.error());
+    type = std::move(*parsed);
+    return true;
 }
 
 /// The list under `key`, which may be left out.
@@ -139,7 +143,9 @@ private:
         std::uint64_t bits = 0;
         const auto add_name = [&](const tree& name) {
             std::size_t i = 0;
-            return job.find_label(job.schemas.labels(node), name, i) && (bits |= node.members[i].bits, true);
+            if (!job.find_label(job.schemas.labels(node), name, i)) return false;
+            bits |= node.members[i].bits;
+            return true;
         };
         const bool ok = node.of == kind::enumeration ? add_name(item)
                         : node.of == kind::flags
@@ -155,7 +161,8 @@ private:
         bytes bits(to_size(node.min_size));
         for (std::size_t i = 0; i < node.length; ++i)
             bits[i / 8] |= static_cast<std::byte>((text_of(item)[i] - '0') << (i % 8));
-        return append_bytes(out, bits), true;
+        append_bytes(out, bits);
+        return true;
     }
 
     bool write_record(const schema_node& node, const tree& item, bytes& out, int depth) {
@@ -164,7 +171,10 @@ private:
             return id ? put_bits(out, id->high, 8) && put_bits(out, id->low, 8) : job.fail(id.error());
         }
         const world_part part = collapse_ != nullptr ? world_part_of(job.schemas, node) : world_part::none;
-        if (part == world_part::world) return job.world = {}, write(node.child(), item, out, depth);
+        if (part == world_part::world) {
+            job.world = {};
+            return write(node.child(), item, out, depth);
+        }
         if (part != world_part::none && member(item, part == world_part::map ? "index" : "objects_size") == nullptr)
             return collapse_(*this, part, node, item, out, depth);
         const tree* kept = node.open ? member(item, "@kept") : nullptr;
@@ -212,7 +222,10 @@ private:
     /// An optional, a variant, a pointer or an any.
     bool write_choice(const schema_node& node, const tree& item, bytes& out, int depth) {
         std::size_t index = 0;
-        if (can_be_null(node) && item.is_null()) return out.emplace_back(), true;
+        if (can_be_null(node) && item.is_null()) {
+            out.emplace_back();
+            return true;
+        }
         if (node.of == kind::optional) {
             const bool listed = can_be_null(node.child());
             if (listed && (!item.is_array() || item.size() != 1)) return job.expected("null, or a list of one", item);
@@ -245,7 +258,8 @@ private:
         if (found == order_.end() || (*found)->first != name)
             return job.fail(errc::not_found, join({"\"objects\" has no key ", in_quotes(name)}));
         if (!owners_.add(to_size(found - order_.begin()), holds)) return job.fail(object_owners::refusal());
-        return append_varint(out, to_size(found - order_.begin()) + 1), true;
+        append_varint(out, to_size(found - order_.begin()) + 1);
+        return true;
     }
 
     const schema_table& types_;

@@ -51,8 +51,7 @@ inline tree export_number(number stored) {
     if (stored.of == kind::float64) return stored.real();
     // 0.1, and not the 0.10000000149011612 that the float is as a double.
     const char* end = std::to_chars(digits, std::end(digits), static_cast<float>(stored.real())).ptr;
-    double shortest = 0;
-    std::from_chars(digits, end, shortest);
+    const auto shortest = tree::parse(std::string_view(digits, end)).get<double>();
     return narrow_real(shortest, kind::float32).bits == stored.bits ? shortest : stored.real();
 }
 

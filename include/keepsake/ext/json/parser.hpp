@@ -49,7 +49,10 @@ public:
     bool binary(tree::binary_t& item) { return put(std::move(item)); }
     bool start_object(std::size_t /*size*/) { return open(true); }
     bool start_array(std::size_t /*size*/) { return open(false); }
-    bool key(std::string& name) { return open_.back().keys.push_back(std::move(name)), true; }
+    bool key(std::string& name) {
+        open_.back().keys.push_back(std::move(name));
+        return true;
+    }
 
     bool end_array() {
         tree list = std::move(open_.back().items);

@@ -21,7 +21,10 @@ public:
 
     tree run() {
         tree out = file_lead(job_);
-        if (const result<void> read = in_.read_header(); !read) return job_.note_damage(read.error()), out;
+        if (const result<void> read = in_.read_header(); !read) {
+            job_.note_damage(read.error());
+            return out;
+        }
         const result<void> indexed = in_.read_index();
         const bool holds_world = indexed && in_.find(world_section) != nullptr;
         add(out, key("slot"), header_of(holds_world));
@@ -30,7 +33,10 @@ public:
                 export_document(job_, save(*in_.head.lineage).value_or(bytes()), "lineage", {}, nullptr).data);
         exported_document meta = export_document(job_, in_.head.meta, "meta", "meta", nullptr);
         add(out, key("meta"), joined_document(job_, make_object(), meta));
-        if (!indexed) return job_.note_damage(indexed.error()), out;
+        if (!indexed) {
+            job_.note_damage(indexed.error());
+            return out;
+        }
         note_oversized_sections();
         job_.sections = in_.index;
         job_.is_world = holds_world;
@@ -70,13 +76,19 @@ private:
     /// What a section holds, even if it fails its checksum. How it was compressed goes into `notes`.
     std::optional<bytes> read_section(const std::string& name, tree& notes) {
         const section_entry* entry = in_.find(name);
-        if (entry == nullptr) return job_.note_damage(slot_reader::missing_section(name)), std::nullopt;
+        if (entry == nullptr) {
+            job_.note_damage(slot_reader::missing_section(name));
+            return std::nullopt;
+        }
         const auto with = codec_for(*entry, options_);
         const std::optional<packed_section> packed = with ? read_packed(*entry) : std::nullopt;
         if (!with) job_.note_damage(with.error());
         if (!packed) return std::nullopt;
         result<bytes> raw = inflate(*packed, with->get());
-        if (!raw) return job_.note_damage(raw.error().within(name)), std::nullopt;
+        if (!raw) {
+            job_.note_damage(raw.error().within(name));
+            return std::nullopt;
+        }
         if (!job_.viewing && packed->codec != 0) add(notes, "compression", compression_of(*packed, *raw));
         return std::move(*raw);
     }

@@ -60,7 +60,10 @@ private:
     class appending_writer final : public blob_writer {
     public:
         explicit appending_writer(bytes& file) noexcept : file_(file) {}
-        result<void> append(byte_view data) override { return append_bytes(file_, data), result<void>(); }
+        result<void> append(byte_view data) override {
+            append_bytes(file_, data);
+            return result<void>();
+        }
         result<void> finish() override { return {}; }
 
     private:
@@ -110,7 +113,9 @@ private:
         section.codec = with->id();
         if (!section.data.empty() && inflate(section, with).value_or(bytes()) == raw) return true;
         result<bytes> packed = with->compress(raw);
-        return packed ? (section.data = std::move(*packed), true) : job_.fail(packed.error());
+        if (!packed) return job_.fail(packed.error());
+        section.data = std::move(*packed);
+        return true;
     }
 
     bool add_world() {
@@ -138,8 +143,9 @@ private:
         std::optional<document_importer> halves[2];
         for (const std::size_t half : {0U, 1U}) {
             const auto open = [&](const tree& notes) {
-                return job_.only_keys(notes, {"schema", "objects", "schemas", "sections", "compression"}) &&
-                       (halves[half].emplace(job_, notes, shared), !job_.failure);
+                if (!job_.only_keys(notes, {"schema", "objects", "schemas", "sections", "compression"})) return false;
+                halves[half].emplace(job_, notes, shared);
+                return !job_.failure;
             };
             if (!job_.with(map, keys[half], open)) return false;
         }

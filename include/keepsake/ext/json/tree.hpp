@@ -27,6 +27,9 @@ inline tree make_object(std::size_t capacity = 4) {
 
 /// Appends in constant time: the library's own insertion searches the keys, and copies every value when it grows.
 inline tree& add(tree& object, std::string key, tree item = {}) {
+#if JSON_DIAGNOSTICS // each value then points to its parent, which only the library's own insertion sees to
+    return object[std::move(key)] = std::move(item);
+#else
     auto& members = object.get_ref<tree::object_t&>();
     if (members.size() == members.capacity()) {
         tree::object_t larger;
@@ -35,6 +38,7 @@ inline tree& add(tree& object, std::string key, tree item = {}) {
         members.swap(larger);
     }
     return members.emplace_back(std::move(key), std::move(item)).second;
+#endif
 }
 
 inline tree with_member(std::string key, tree item) {

@@ -25,7 +25,10 @@ public:
             auto type = cost <= job.options.limits.max_schema_size
                             ? job.schemas.parsed.intern(bytes_in(data), job.options.limits)
                             : schema_too_large(cost);
-            if (!type) return job.problems.push_back(type.error().within(where)), std::nullopt;
+            if (!type) {
+                job.problems.push_back(type.error().within(where));
+                return std::nullopt;
+            }
             list->push_back(std::move(*type));
         }
         return record_exporter(job, std::move(list), bytes_in(stored["data"]));
@@ -104,10 +107,10 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
     size_tree::add(sizes, size);
     std::optional<record_exporter> records = record_exporter::open(job, content, where);
     if (!records) return std::nullopt;
-    if (!map_is_consistent(index, content, *records))
-        return job.problems.emplace_back(errc::malformed, "the map's records do not fit its index, tables or data",
-                                         where),
-               std::nullopt;
+    if (!map_is_consistent(index, content, *records)) {
+        job.problems.emplace_back(errc::malformed, "the map's records do not fit its index, tables or data", where);
+        return std::nullopt;
+    }
 
     job.world.start_map();
     for (const tree& each : index["names"]) {

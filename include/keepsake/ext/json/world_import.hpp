@@ -87,7 +87,10 @@ private:
         std::size_t count = 0;
         bytes data;
 
-        bytes& next() { return ++count, data; }
+        bytes& next() {
+            ++count;
+            return data;
+        }
         void append_to(bytes& out) const { append_varint(out, count), append_bytes(out, data); }
     };
 
@@ -96,7 +99,8 @@ private:
         if (!job_.read_text(item, name)) return false;
         const auto [entry, is_new] = class_numbers_.emplace(as_text(name), static_cast<std::uint32_t>(classes_.count));
         if (is_new) append_block(classes_.next(), name);
-        return index = entry->second, true;
+        index = entry->second;
+        return true;
     }
 
     bool add_id(const tree& id, bool departed) {

@@ -1,0 +1,135 @@
+#ifndef KEEPSAKE_REFLECT_SETTER_ARGUMENT_HPP
+#define KEEPSAKE_REFLECT_SETTER_ARGUMENT_HPP
+
+#include <keepsake/reflect/construct.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+// What a load fills and then gives to a setter. The getter is asked only for what the save cannot supply: it may not
+// work on a blank object, and what it returns may share its contents with the target.
+namespace keepsake::detail {
+
+template <class T, int Levels = 6>
+constexpr bool surely_copyable();
+
+template <int Levels, class... Fields>
+constexpr bool fields_copyable(type_list<Fields...> /*fields*/) {
+    return (surely_copyable<typename Fields::type, Levels>() && ...);
+}
+
+/// A container claims a copy constructor even when its elements have none, and so does a struct that holds it.
+template <class T, int Levels>
+constexpr bool surely_copyable() {
+    if constexpr (std::is_array_v<T>) return surely_copyable<std::remove_extent_t<T>, Levels>();
+    else if constexpr (!std::is_copy_constructible_v<T> || Levels == 0) return std::is_copy_constructible_v<T>;
+    else if constexpr (form_of<T> == form::collection)
+        return surely_copyable<typename collection<T>::element, Levels - 1>();
+    else if constexpr (form_of<T> == form::optional)
+        return surely_copyable<typename adapter_of<T>::element_type, Levels - 1>();
+    else if constexpr (product<T>) return fields_copyable<Levels - 1>(fields_of<T>{});
+    else return true;
+}
+
+/// Whether a load updates it part by part, rather than replaces it.
+template <class T>
+concept updated_in_place = product<T> || form_of<T> == form::array;
+
+/// Whether a container has an allocator or a comparator that a new one would lack.
+template <class T>
+concept carries_settings =
+    requires(const T& other) { adapter_of<T>::make_like(other); } && !requires { requires adapter_of<T>::stateless; };
+
+template <class T>
+constexpr bool wholly_saved();
+
+template <class T, std::size_t... I>
+constexpr bool has_just_these_members(std::index_sequence<I...> /*fields*/) {
+    if constexpr (!std::is_aggregate_v<T>) return false;
+    else
+        return requires { T{any_member<I>{}...}; } && !requires { T{any_member<I>{}..., any_member<0>{}}; } &&
+               !requires { T{any_member<I>{}..., {}}; };
+}
+
+template <class T, class... Fields>
+constexpr bool fields_make_up(type_list<Fields...> /*fields*/) {
+    if constexpr (!((Fields::direct && wholly_saved<typename Fields::type>()) && ...)) return false;
+    else if constexpr (form_of<T> == form::tuple || (sizeof(typename Fields::type) + ... + 0) == sizeof(T)) return true;
+    else return has_just_these_members<T>(std::index_sequence_for<Fields...>{});
+}
+
+/// Whether a save of its own schema is known to leave nothing of what it held before.
+template <class T>
+constexpr bool wholly_saved() {
+    if constexpr (product<T>) return fields_make_up<T>(fields_of<T>{});
+    else if constexpr (form_of<T> == form::array) return wholly_saved<typename array_traits<T>::element>();
+    else return !carries_settings<T>;
+}
+
+template <class T>
+void copy_array(T& to, const T& from) {
+    if constexpr (!std::is_array_v<T>) to = from;
+    else
+        for (std::size_t i = 0; i < std::extent_v<T>; ++i) copy_array(to[i], from[i]);
+}
+
+template <class T>
+boxed<T> boxed_blank() {
+    if constexpr (std::is_array_v<T>) return {};
+    else return {make_blank<T>()};
+}
+
+/// `live` says that `object` is the game's, and not one that the load has made. `exact` says that the save has the
+/// field's own schema.
+template <class Field, class Owner>
+boxed<typename Field::type> setter_argument([[maybe_unused]] const Owner& object, [[maybe_unused]] bool live,
+                                            [[maybe_unused]] bool exact) {
+    using type = typename Field::type;
+    using got = decltype(Field::read(object));
+    constexpr bool makeable = std::is_array_v<type> || can_make<type>;
+    if constexpr (carries_settings<type>) {
+        if constexpr (makeable && user_adapted<type>) {
+            if (!live) return boxed_blank<type>();
+        }
+        return {adapter_of<type>::make_like(Field::read(object))};
+    } else if constexpr ((makeable && !updated_in_place<type>) ||
+                         (std::is_reference_v<got> && !surely_copyable<type>())) {
+        return boxed_blank<type>();
+    } else {
+        if constexpr (makeable && wholly_saved<type>()) {
+            if (exact) return boxed_blank<type>();
+        }
+        if constexpr (std::is_same_v<got, boxed<type>>) {
+            return Field::read(object);
+        } else if constexpr (std::is_array_v<type>) {
+            boxed<type> copy{};
+            copy_array<type>(copy.item, Field::read(object));
+            return copy;
+        } else {
+            return {Field::read(object)};
+        }
+    }
+}
+
+/// Whether a setter can be given what `from_saved` returns, with no blank to begin with.
+template <class T>
+concept restored_directly = form_of<T> == form::converted && std::is_move_constructible_v<T>;
+
+/// Tries the value in a bit-field, and puts the old one back.
+template <class Field, class Owner>
+bool fits_field([[maybe_unused]] Owner& object, [[maybe_unused]] const typename Field::type& item) {
+    if constexpr (Field::bit_field) {
+        typename Field::type before = Field::read(object);
+        Field::write(object, typename Field::type(item));
+        const bool fits = Field::read(object) == item;
+        Field::write(object, std::move(before));
+        return fits;
+    } else {
+        return true;
+    }
+}
+
+} // namespace keepsake::detail
+
+#endif
