@@ -54,9 +54,19 @@ clang19() {
 
 # With the JSON library's diagnostics on, which change how it keeps its values.
 libcxx() {
-    tools/install-packages.sh clang-19 libc++-19-dev libc++abi-19-dev nlohmann-json3-dev liblz4-dev libzstd-dev libsodium-dev
-    local link_flags=(-llz4 -lzstd -lsodium)
-    build clang++-19 -std=c++20 -stdlib=libc++ -DJSON_DIAGNOSTICS=1 -Wcomma -- binary/loss_test.cpp ext/json_test.cpp
+    tools/install-packages.sh clang-19 nlohmann-json3-dev liblz4-dev libzstd-dev libsodium-dev
+    # Installing libc++ 19 would remove any other version, so its packages are only unpacked.
+    local root=${XDG_CACHE_HOME:-$HOME/.cache}/keepsake/libc++-19 package
+    if [[ ! -d $root ]]; then
+        mkdir -p "$root.new"
+        (cd "$root.new" && apt-get download -qq libc++-19-dev libc++abi-19-dev libc++1-19 libc++abi1-19 libunwind-19)
+        for package in "$root.new"/*.deb; do dpkg-deb -x "$package" "$root.new"; done
+        mv "$root.new" "$root"
+    fi
+    root+=/usr/lib/llvm-19
+    local link_flags=(-nostdlib++ "$root/lib/libc++.a" "$root/lib/libc++abi.a" -llz4 -lzstd -lsodium)
+    build clang++-19 -std=c++20 -nostdinc++ -isystem "$root/include/c++/v1" -DJSON_DIAGNOSTICS=1 -Wcomma -- \
+        binary/loss_test.cpp ext/json_test.cpp
     run "$out/tests"
 }
 

@@ -99,7 +99,9 @@
 
 // An engine's leak tracker may redefine it.
 #pragma push_macro("new")
+#ifdef new
 #undef new
+#endif
 
 #if KEEPSAKE_DETAIL_GNU
 #pragma GCC diagnostic push
@@ -2095,11 +2097,13 @@ concept too_many_fields = Count > 100 && requires(T& object) {
 };
 
 /// Structured bindings go by `get` once a type has a `tuple_size`. It has to give the fields themselves.
+// NOLINTBEGIN(modernize-type-traits): tuple_size_v is an error where there is no tuple_size
 template <class T>
 concept binds_otherwise = requires { std::tuple_size<T>::value; } &&
                           !(std::tuple_size<T>::value == boost::pfr::tuple_size_v<T> &&
                             (requires(const T& object) { requires std::is_lvalue_reference_v<decltype(object.template get<0>())>; } ||
                              requires(const T& object) { requires std::is_lvalue_reference_v<decltype(get<0>(object))>; }));
+// NOLINTEND(modernize-type-traits)
 
 template <class T, std::size_t I>
 struct pfr_access {
@@ -2508,7 +2512,7 @@ template <class T>
 struct whole_source {
     struct itself {
         using member = T;
-        static constexpr const T& get(const T& object) noexcept { return object; }
+        static constexpr const T& get(const T& object) noexcept { return object; } // NOLINT(bugprone-return-*)
     };
     static constexpr auto get() { return make_field("(base)", itself{}, options()); }
 };
@@ -4250,9 +4254,7 @@ std::uint32_t bit_field_width(Owner& object) {
     } else if constexpr (std::is_same_v<type, bool>) {
         return 0;
     } else {
-        using number = typename std::conditional_t<std::is_enum_v<type>, std::underlying_type<type>,
-                                                   std::type_identity<type>>::type;
-        constexpr std::uint32_t sign = std::is_signed_v<number> ? 1 : 0;
+        constexpr std::uint32_t sign = static_cast<type>(-1) < type() ? 1 : 0;
         while (width < 8 * sizeof(type) &&
                fits_field<Field>(object, static_cast<type>(std::uint64_t{1} << (width - sign))))
             ++width;
@@ -10724,7 +10726,9 @@ private:
 
 // An engine's leak tracker may redefine it.
 #pragma push_macro("new")
+#ifdef new
 #undef new
+#endif
 
 #if KEEPSAKE_DETAIL_GNU
 #pragma GCC diagnostic push
@@ -12260,7 +12264,9 @@ struct KEEPSAKE_DETAIL_LOCAL migration_table {
 
 // An engine's leak tracker may redefine it.
 #pragma push_macro("new")
+#ifdef new
 #undef new
+#endif
 
 #if KEEPSAKE_DETAIL_GNU
 #pragma GCC diagnostic push
@@ -12991,9 +12997,7 @@ inline severity width_risk(const schema_node& from, std::uint32_t from_width, co
 #include <utility>
 #include <vector>
 
-namespace keepsake {
-
-namespace detail {
+namespace keepsake::detail {
 
 /// Walks two types side by side, by the planner's rules.
 class schema_comparison {
@@ -13284,8 +13288,7 @@ inline schema_diff compare_types(const schema_node& before, const schema_node& a
     return diff;
 }
 
-} // namespace detail
-} // namespace keepsake
+} // namespace keepsake::detail
 
 #endif
 #ifndef KEEPSAKE_SCHEMA_LOCK_READER_HPP

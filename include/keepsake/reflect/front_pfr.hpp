@@ -80,11 +80,13 @@ concept too_many_fields = Count > 100 && requires(T& object) {
 };
 
 /// Structured bindings go by `get` once a type has a `tuple_size`. It has to give the fields themselves.
+// NOLINTBEGIN(modernize-type-traits): tuple_size_v is an error where there is no tuple_size
 template <class T>
 concept binds_otherwise = requires { std::tuple_size<T>::value; } &&
                           !(std::tuple_size<T>::value == boost::pfr::tuple_size_v<T> &&
                             (requires(const T& object) { requires std::is_lvalue_reference_v<decltype(object.template get<0>())>; } ||
                              requires(const T& object) { requires std::is_lvalue_reference_v<decltype(get<0>(object))>; }));
+// NOLINTEND(modernize-type-traits)
 
 template <class T, std::size_t I>
 struct pfr_access {

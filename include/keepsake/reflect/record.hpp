@@ -86,7 +86,7 @@ template <class T>
 struct whole_source {
     struct itself {
         using member = T;
-        static constexpr const T& get(const T& object) noexcept { return object; }
+        static constexpr const T& get(const T& object) noexcept { return object; } // NOLINT(bugprone-return-*)
     };
     static constexpr auto get() { return make_field("(base)", itself{}, options()); }
 };

@@ -16,9 +16,7 @@
 #include <utility>
 #include <vector>
 
-namespace keepsake {
-
-namespace detail {
+namespace keepsake::detail {
 
 /// Walks two types side by side, by the planner's rules.
 class schema_comparison {
@@ -309,7 +307,6 @@ inline schema_diff compare_types(const schema_node& before, const schema_node& a
     return diff;
 }
 
-} // namespace detail
-} // namespace keepsake
+} // namespace keepsake::detail
 
 #endif

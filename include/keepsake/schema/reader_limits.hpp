@@ -29,9 +29,7 @@ std::uint32_t bit_field_width(Owner& object) {
     } else if constexpr (std::is_same_v<type, bool>) {
         return 0;
     } else {
-        using number = typename std::conditional_t<std::is_enum_v<type>, std::underlying_type<type>,
-                                                   std::type_identity<type>>::type;
-        constexpr std::uint32_t sign = std::is_signed_v<number> ? 1 : 0;
+        constexpr std::uint32_t sign = static_cast<type>(-1) < type() ? 1 : 0;
         while (width < 8 * sizeof(type) &&
                fits_field<Field>(object, static_cast<type>(std::uint64_t{1} << (width - sign))))
             ++width;

@@ -17,7 +17,9 @@
 
 // An engine's leak tracker may redefine it.
 #pragma push_macro("new")
+#ifdef new
 #undef new
+#endif
 
 #if KEEPSAKE_DETAIL_GNU
 #pragma GCC diagnostic push
