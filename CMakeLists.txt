@@ -27,7 +27,8 @@ if(KEEPSAKE_INSTALL)
     write_basic_package_version_file(keepsakeConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
     install(DIRECTORY "${keepsake_headers}/keepsake" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
     install(TARGETS keepsake EXPORT keepsake)
-    install(EXPORT keepsake NAMESPACE keepsake:: FILE keepsakeConfig.cmake DESTINATION "${package_dir}")
+    install(EXPORT keepsake NAMESPACE keepsake:: FILE keepsakeTargets.cmake DESTINATION "${package_dir}")
+    install(DIRECTORY src/ DESTINATION "${package_dir}")
     install(FILES "${PROJECT_BINARY_DIR}/keepsakeConfigVersion.cmake" DESTINATION "${package_dir}")
 
     # Relative to itself, so that it holds under `cmake --install --prefix`.
@@ -36,8 +37,9 @@ if(KEEPSAKE_INSTALL)
     install(FILES "${PROJECT_BINARY_DIR}/keepsake.pc" DESTINATION "${CMAKE_INSTALL_DATADIR}/pkgconfig")
 endif()
 
-# A project that includes this one gets the target and nothing else.
+# A project that includes this one gets the two targets and nothing else.
 if(NOT PROJECT_IS_TOP_LEVEL)
+    include(src/compiled.cmake)
     return()
 endif()
 
@@ -55,6 +57,8 @@ if(NOT MSVC)
     add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wundef -Wold-style-cast
         $<$<BOOL:${KEEPSAKE_STRICT}>:-Werror>)
 endif()
+
+include(src/compiled.cmake)
 
 function(keepsake_skip what needs)
     if(KEEPSAKE_STRICT)

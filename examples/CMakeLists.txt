@@ -1,7 +1,7 @@
 # Each example is a target named after its file, and a test that passes when it exits with 0.
 function(keepsake_example name)
     add_executable(${name} ${name}.cpp)
-    target_link_libraries(${name} PRIVATE keepsake::keepsake ${ARGN})
+    target_link_libraries(${name} PRIVATE keepsake::compiled ${ARGN})
     add_test(NAME example.${name} COMMAND ${name})
 endfunction()
 
@@ -27,11 +27,11 @@ endif()
 
 find_package(Threads REQUIRED)
 add_executable(rpg rpg.cpp)
-target_link_libraries(rpg PRIVATE keepsake::keepsake Threads::Threads)
+target_link_libraries(rpg PRIVATE keepsake::compiled Threads::Threads)
 add_test(NAME example.rpg COMMAND "${CMAKE_COMMAND}" -DGAME=$<TARGET_FILE:rpg> -P "${PROJECT_SOURCE_DIR}/tests/rpg.cmake")
 
 add_executable(make_fixtures make_fixtures.cpp)
-target_link_libraries(make_fixtures PRIVATE keepsake::keepsake)
+target_link_libraries(make_fixtures PRIVATE keepsake::compiled)
 add_test(NAME example.make_fixtures COMMAND make_fixtures fixtures)
 
 keepsake_example(world_state)

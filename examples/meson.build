@@ -10,10 +10,10 @@ examples = {
   'script_objects': [dependency('lua5.4', 'lua-5.4', include_type: 'system', required: get_option('examples'))],
 }
 
-test('example.rpg', executable('rpg', 'rpg.cpp', dependencies: [keepsake_dep, dependency('threads')]),
+test('example.rpg', executable('rpg', 'rpg.cpp', dependencies: [keepsake_compiled_dep, dependency('threads')]),
   args: meson.current_build_dir() / 'rpg-saves')
 
-make_fixtures = executable('make_fixtures', 'make_fixtures.cpp', dependencies: keepsake_dep)
+make_fixtures = executable('make_fixtures', 'make_fixtures.cpp', dependencies: keepsake_compiled_dep)
 test('example.make_fixtures', make_fixtures, args: meson.current_build_dir() / 'written-fixtures')
 
 foreach name, needs : examples
@@ -22,7 +22,7 @@ foreach name, needs : examples
     found = found and library.found()
   endforeach
   if found
-    test('example.' + name, executable(name, name + '.cpp', dependencies: [keepsake_dep, needs]))
+    test('example.' + name, executable(name, name + '.cpp', dependencies: [keepsake_compiled_dep, needs]))
   else
     message('Skipping the', name, 'example: a library that it needs was not found')
   endif

@@ -12,13 +12,14 @@ endif()
 file(STRINGS sources.txt sources)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sources.txt)
 
+# The plug-in is header-only, so the tests also mix the two modes.
 add_library(test_plugin SHARED objects/plugin.cpp)
 target_link_libraries(test_plugin PRIVATE keepsake::keepsake)
 set_target_properties(test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
-add_executable(keepsake_tests ${sources} hosts/macros_test.cpp)
+add_executable(keepsake_tests ${sources})
 target_include_directories(keepsake_tests PRIVATE .)
-target_link_libraries(keepsake_tests PRIVATE keepsake::keepsake GTest::gtest_main test_plugin)
+target_link_libraries(keepsake_tests PRIVATE keepsake::compiled GTest::gtest_main test_plugin)
 find_package(Threads REQUIRED)
 target_link_libraries(keepsake_tests PRIVATE Threads::Threads)
 target_compile_definitions(keepsake_tests PRIVATE KEEPSAKE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
@@ -29,10 +30,13 @@ if(codecs_FOUND AND nlohmann_json_FOUND)
 else()
     keepsake_skip("the tests of compression, encryption and JSON" "lz4, zstd, libsodium or nlohmann/json")
 endif()
-# Much of a test file's cost is the library itself, so several are compiled as one. Each has a namespace of its own.
+# Much of a test file's cost is its headers, so several are compiled as one. Each has a namespace of its own.
 set_target_properties(keepsake_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
-set_source_files_properties(hosts/macros_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 gtest_discover_tests(keepsake_tests DISCOVERY_MODE PRE_TEST)
+
+add_executable(hosts_test hosts/macros_test.cpp)
+target_link_libraries(hosts_test PRIVATE keepsake::keepsake GTest::gtest_main Threads::Threads)
+gtest_discover_tests(hosts_test DISCOVERY_MODE PRE_TEST)
 
 if(NOT Python3_FOUND)
     keepsake_skip("the tests of compile errors, the manual, the tool and single_include/" "Python 3.10")

@@ -7,7 +7,7 @@ endif
 sources = import('fs').read('sources.txt').split()
 plugin = shared_library('test_plugin', 'objects/plugin.cpp', dependencies: keepsake_dep,
   gnu_symbol_visibility: 'inlineshidden')
-libraries = [keepsake_dep, gtest, dependency('threads')]
+libraries = [gtest, dependency('threads')]
 flags = ['-DKEEPSAKE_FIXTURES="' + meson.current_source_dir() / 'fixtures"']
 has_extensions = true
 foreach name : ['liblz4', 'libzstd', 'libsodium', 'nlohmann_json']
@@ -21,12 +21,12 @@ else
   message('Skipping the tests of compression, encryption and JSON: lz4, zstd, libsodium or nlohmann/json was not found')
 endif
 
-# Much of a test file's cost is the library itself, so several are compiled as one. Each has a namespace of its own.
+# Much of a test file's cost is its headers, so several are compiled as one. Each has a namespace of its own.
 test('keepsake_tests',
-  executable('keepsake_tests', sources, dependencies: libraries, cpp_args: flags, link_with: plugin,
-    override_options: ['unity=on', 'unity_size=10']),
+  executable('keepsake_tests', sources, dependencies: [keepsake_compiled_dep, libraries], cpp_args: flags,
+    link_with: plugin, override_options: ['unity=on', 'unity_size=10']),
   protocol: 'gtest', timeout: 600)
-test('hosts_test', executable('hosts_test', 'hosts/macros_test.cpp', dependencies: libraries, cpp_args: flags),
+test('hosts_test', executable('hosts_test', 'hosts/macros_test.cpp', dependencies: [keepsake_dep, libraries]),
   protocol: 'gtest')
 
 python = find_program('python3', required: get_option('tests'))

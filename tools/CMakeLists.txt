@@ -1,5 +1,5 @@
 add_executable(keepsake_cli cli/main.cpp)
-target_link_libraries(keepsake_cli PRIVATE keepsake::keepsake CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::codecs)
+target_link_libraries(keepsake_cli PRIVATE keepsake::compiled CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::codecs)
 set_target_properties(keepsake_cli PROPERTIES OUTPUT_NAME keepsake)
 if(KEEPSAKE_INSTALL)
     install(TARGETS keepsake_cli)

@@ -9,11 +9,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ROOT / "include" / "keepsake"
 TARGET = ROOT / "single_include" / "keepsake"
-LAYERS = ["base", "reflect", "schema", "binary", "objects", "assets", "world", "storage", "slots", "ext"]
+LAYERS = ["base", "reflect", "schema", "engine", "types", "objects", "assets", "world", "storage", "slots", "ext"]
 # These two work when copied alone. The other public headers lean on keepsake.hpp, so that nothing is there twice.
 STANDALONE = ["keepsake.hpp", "tags.hpp"]
 # Each public header has its own copy of these.
 REPEATED = ["base/enter.hpp", "base/leave.hpp"]
+INTERNALS = "#define KEEPSAKE_DETAIL_INTERNALS\n"
 INCLUDE = re.compile(r"#include <keepsake/(.+)>\n")
 BANNER = """\
 // Keepsake: save games that survive every patch. Generated from include/ by tools/amalgamate.py; do not edit.
@@ -31,7 +32,8 @@ def expand(name: str, seen: set[str]) -> str:
 
 
 def generate() -> dict[str, str]:
-    whole: set[str] = set()
+    # A header that only definitions include is not always seen, so another public header cannot count on it.
+    whole = {path.relative_to(SOURCE).as_posix() for path in SOURCE.rglob("*.ipp")}
     expand("keepsake.hpp", whole)
     files = {}
     for path in sorted([*SOURCE.glob("*.hpp"), *SOURCE.glob("ext/*.hpp")]):
@@ -39,17 +41,19 @@ def generate() -> dict[str, str]:
         if name in STANDALONE:
             text = expand(name, set())
         else:
-            text = f'#include "{"../" * name.count("/")}keepsake.hpp"\n\n' + expand(name, set(whole))
+            text = expand(name, set(whole))
+            text = (INTERNALS if INTERNALS in text else "") + f'#include "{"../" * name.count("/")}keepsake.hpp"\n\n{text}'
         files[name] = BANNER + re.sub(r"\n{3,}", "\n\n", text).rstrip() + "\n"
     return files
 
 
 def layering_faults() -> list[str]:
     faults = []
-    for path in sorted(SOURCE.glob("*/*.hpp")):
-        allowed = LAYERS[: LAYERS.index(path.parent.name) + 1]
+    for path in sorted(SOURCE.glob("*/**/*.[hi]pp")):
+        layer = path.relative_to(SOURCE).parts[0]
+        allowed = LAYERS[: LAYERS.index(layer) + 1]
         for name in INCLUDE.findall(path.read_text(encoding="utf-8")):
-            if name.split("/")[0] not in allowed and path.parent.name != "ext":
+            if name.split("/")[0] not in allowed and layer != "ext":
                 faults.append(f"{path.relative_to(ROOT)} includes {name}, which is in a later layer")
     return faults
 

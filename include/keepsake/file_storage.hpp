@@ -6,14 +6,10 @@
 #include <keepsake/base/enter.hpp>
 #if KEEPSAKE_DETAIL_CXX20
 
+#include <keepsake/keepsake.hpp>
 #include <keepsake/storage/folder_storage.hpp>
 #include <keepsake/storage/posix_files.hpp>
 #include <keepsake/storage/windows_files.hpp>
-
-#include <functional>
-#include <memory>
-#include <string>
-#include <utility>
 
 namespace keepsake {
 

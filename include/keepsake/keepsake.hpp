@@ -1,24 +1,59 @@
-#ifndef KEEPSAKE_KEEPSAKE_HPP
-#define KEEPSAKE_KEEPSAKE_HPP
-
-// All of Keepsake but file_storage.hpp, thread_executor.hpp and the ext/ headers.
+// All of Keepsake but file_storage.hpp, thread_executor.hpp, fixtures.hpp and the ext/ headers. It has no guard of its
+// own, so that KEEPSAKE_IMPLEMENTATION also works after a precompiled header.
 
 #include <keepsake/base/enter.hpp>
 #if KEEPSAKE_DETAIL_CXX20
 
 #include <keepsake/assets/asset_manager.hpp>
 #include <keepsake/assets/data_table.hpp>
-#include <keepsake/core.hpp>
+#include <keepsake/base/modes.hpp>
 #include <keepsake/objects/pointers.hpp>
-#include <keepsake/objects/script_codec.hpp>
-#include <keepsake/schema/lock.hpp>
 #include <keepsake/slots/slot_manager.hpp>
 #include <keepsake/storage/memory_storage.hpp>
 #include <keepsake/storage/unlisted_storage.hpp>
+#include <keepsake/tags.hpp>
 #include <keepsake/world/actor_ref.hpp>
-#include <keepsake/world/saved_world.hpp>
+
+#include <ctime>
+
+// What ext/json.hpp builds on.
+#if !defined(KEEPSAKE_SEPARATE_COMPILATION) || defined(KEEPSAKE_IMPLEMENTATION) || defined(KEEPSAKE_DETAIL_INTERNALS)
+#include <keepsake/base/crc_hardware.hpp>
+#include <keepsake/schema/lock/comparison.hpp>
+#include <keepsake/schema/lock/lock_reader.hpp>
+#include <keepsake/schema/lock/lock_writer.hpp>
+#include <keepsake/slots/slot_name.hpp>
+#include <keepsake/slots/slot_reader.hpp>
+#include <keepsake/slots/slot_writer.hpp>
+#include <keepsake/world/world_state.hpp>
+#endif
+
+#if !defined(KEEPSAKE_SEPARATE_COMPILATION) || defined(KEEPSAKE_IMPLEMENTATION)
+#include <keepsake/assets/assets.ipp>
+#include <keepsake/base/base.ipp>
+#include <keepsake/base/modes.ipp>
+#include <keepsake/engine/document.ipp>
+#include <keepsake/engine/migration.ipp>
+#include <keepsake/engine/planned_reader.ipp>
+#include <keepsake/engine/planned_values.ipp>
+#include <keepsake/engine/table_reader.ipp>
+#include <keepsake/engine/table_writer.ipp>
+#include <keepsake/engine/values.ipp>
+#include <keepsake/objects/pointers.ipp>
+#include <keepsake/objects/registry.ipp>
+#include <keepsake/objects/script_object.ipp>
+#include <keepsake/schema/lock/lock.ipp>
+#include <keepsake/schema/value/value.ipp>
+#include <keepsake/slots/slot_content.ipp>
+#include <keepsake/slots/slot_core.ipp>
+#include <keepsake/storage/storage.ipp>
+#include <keepsake/world/capture.ipp>
+#include <keepsake/world/editing.ipp>
+#include <keepsake/world/names.ipp>
+#include <keepsake/world/restore.ipp>
+#include <keepsake/world/visit.ipp>
+#include <keepsake/world/world.ipp>
+#endif
 
 #endif
 #include <keepsake/base/leave.hpp>
-
-#endif

@@ -6,15 +6,11 @@
 #include <keepsake/base/enter.hpp>
 #if KEEPSAKE_DETAIL_CXX20
 
-#include <keepsake/slots/slot_options.hpp>
+#include <keepsake/keepsake.hpp>
 
 #include <condition_variable>
-#include <deque>
-#include <functional>
-#include <memory>
 #include <mutex>
 #include <thread>
-#include <utility>
 
 namespace keepsake {
 namespace detail {

@@ -31,14 +31,7 @@
 #ifndef KEEPSAKE_STORAGE_FOLDER_STORAGE_HPP
 #define KEEPSAKE_STORAGE_FOLDER_STORAGE_HPP
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
 #include <random>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 // The safe-replace logic of the file back end, over a file layer thin enough to fake.
 namespace keepsake::detail {
@@ -196,13 +189,7 @@ private:
 #endif
 
 #include <cerrno>
-#include <cstdint>
-#include <memory>
-#include <string>
-#include <string_view>
 #include <system_error>
-#include <utility>
-#include <vector>
 
 // On 32 bits, glibc's plain calls fail on a large inode number unless the whole program sets _FILE_OFFSET_BITS.
 #ifdef __GLIBC__
@@ -423,13 +410,7 @@ private:
 
 #ifdef _WIN32
 
-#include <algorithm>
-#include <memory>
-#include <string>
-#include <string_view>
 #include <system_error>
-#include <utility>
-#include <vector>
 
 #include <windows.h>
 
@@ -645,11 +626,6 @@ private:
 #endif
 
 #endif
-
-#include <functional>
-#include <memory>
-#include <string>
-#include <utility>
 
 namespace keepsake {
 

@@ -28,15 +28,6 @@
 #endif
 #if KEEPSAKE_DETAIL_CXX20
 
-#include <algorithm>
-#include <functional>
-#include <map>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 namespace keepsake {
 
 struct fixture_outcome {
@@ -92,7 +83,7 @@ public:
     template <class T, class Id, class Transform>
     fixture_loader& add(std::string prefix, saved_world<Id, Transform> T::* world) {
         return add_root<T>(std::move(prefix), [world](const fixture_loader& self, T& root, fixture_outcome& outcome) {
-            detail::internals::of(root.*world)->settings->options = self.options_for_world();
+            detail::set_options(*detail::internals::of(root.*world), self.options_for_world());
             self.load_records(root.*world, outcome);
         });
     }
@@ -172,24 +163,16 @@ private:
 
     template <class T>
     result<void> load_file(byte_view file, T& target, fixture_outcome& outcome) const {
-        if (!detail::is_slot_file(file))
-            return load_into(file, target, detail::load_options_of(options_, &outcome.changes));
-        detail::slot_reader slot(std::make_unique<detail::view_reader>(file), options_);
-        result<void> step = slot.read_header();
-        if (step) step = slot.read_index();
-        for (std::size_t i = 0; step && i < slot.index.size(); ++i) step = slot.check_section(slot.index[i]);
-        const auto no_scratch = [] { return std::shared_ptr<detail::scratch_session>(); };
-        if (step) step = detail::load_content(slot, target, options_, outcome.changes, no_scratch);
-        if (!step) return step;
-        load_report changes;
-        const result<Meta> meta = load<Meta>(slot.head.meta, detail::load_options_of(options_, &changes));
-        detail::merge_report(outcome.changes, changes, "meta");
-        return meta ? result<void>() : meta.error().within("meta");
+        const detail::slot_data plain{.type = detail::updatable_of<T>(), .target = detail::address_of(target)};
+        return detail::load_any_file(file, options_, outcome.changes, plain, detail::data_to_load(target),
+                                     {detail::loadable_of<Meta>(), &blank_meta});
     }
+
+    static detail::any_meta blank_meta() { return detail::make_blank_object<Meta>(); }
 
     template <class T>
     void load_records(const T& /*plain*/, fixture_outcome& outcome) const {
-        if (detail::as_text(detail::static_schema_of<T>.bytes).find("\x0Ekeepsake.world") != std::string_view::npos)
+        if (detail::as_text(detail::type_code<T>::schema.bytes).find("\x0Ekeepsake.world") != std::string_view::npos)
             outcome.problems.emplace_back(errc::unregistered_type,
                                           "the world inside it was not loaded; call add(prefix, &T::world)");
     }
@@ -217,9 +200,7 @@ private:
             const auto saved = map ? world.map(name) : map.error();
             if (!saved) outcome.problems.push_back(saved.error());
             if (!saved) continue;
-            for (const auto& paged : detail::internals::of(world)->maps) {
-                if (paged.name() == name) detail::merge_report(outcome.changes, paged.changes);
-            }
+            detail::merge_report(outcome.changes, detail::internals::of(*saved).changes);
             for (const auto& actor : saved->actors()) {
                 attempt(actors_, actor.class_name(), "add_actor<T>(class_name)", [&](const saveable& target) {
                     const auto restored = map->restore_actor(actor.id(), target, {.report = &changes});

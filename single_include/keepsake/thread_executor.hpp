@@ -29,12 +29,8 @@
 #if KEEPSAKE_DETAIL_CXX20
 
 #include <condition_variable>
-#include <deque>
-#include <functional>
-#include <memory>
 #include <mutex>
 #include <thread>
-#include <utility>
 
 namespace keepsake {
 namespace detail {

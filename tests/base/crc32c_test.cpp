@@ -1,3 +1,4 @@
+#define KEEPSAKE_DETAIL_INTERNALS
 #include <keepsake/keepsake.hpp>
 
 #include <gtest/gtest.h>

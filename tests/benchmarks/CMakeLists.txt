@@ -14,9 +14,7 @@ add_executable(keepsake_benchmarks
     heap.cpp slots.cpp world.cpp ${protobuf_sources} workloads_generated.h)
 target_include_directories(keepsake_benchmarks SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(keepsake_benchmarks PRIVATE
-    keepsake::keepsake benchmark::benchmark protobuf::libprotobuf cereal::cereal Threads::Threads)
-
-
+    keepsake::compiled benchmark::benchmark protobuf::libprotobuf cereal::cereal Threads::Threads)
 
 # For clang-tidy, which is several times faster over one file. A measured build keeps the contenders apart.
 option(KEEPSAKE_JOIN_BENCHMARKS "Compile the benchmarks as one file" OFF)

@@ -20,7 +20,7 @@ TEST(Hostile, EmptyElementsCannotInflateIntoLargeOnes) {
 TEST(Hostile, LongNamesCannotInflateValues) {
     const auto lock = "keepsake-lock 1 'T' sequence struct { '" + std::string(50000, 'n') + "' bool }";
     const keepsake::schema_lock parsed = keepsake::schema_lock::parse(lock).value();
-    const keepsake::byte_view type = keepsake::detail::internals::of(parsed).at("T")->stored_bytes();
+    const keepsake::byte_view type = keepsake::detail::internals::of(parsed).types.at("T")->stored_bytes();
     const bytes file = forge({type.begin(), type.end()}, block(bytes(30000))); // 80 KB, and 1.5 GB of names
     EXPECT_TRUE(fails(keepsake::decode(file), errc::limit_exceeded, "max_inflation"));
 }
@@ -49,7 +49,7 @@ TEST(Hostile, ACompressionBombIsRefusedBeforeItInflatesAndIsNeverWritten) {
     const auto codec = std::make_shared<ZeroCodec>();
     keepsake::memory_storage store;
     forge_slot(store, "u0_bomb.0.sav", {},
-               [](keepsake::detail::slot_writer& out) { out.add("data", {raw({0}), 128, 1 << 30}).value(); });
+               [](keepsake::detail::slot_writer<>& out) { out.add("data", {raw({0}), 128, 1 << 30}).value(); });
     Slots manager(store, {.compression = codec});
     std::string text;
     EXPECT_TRUE(fails(manager.load_into("bomb", text), errc::section_too_large, "max_inflation"));
@@ -59,10 +59,8 @@ TEST(Hostile, ACompressionBombIsRefusedBeforeItInflatesAndIsNeverWritten) {
 }
 
 TEST(Hostile, AMapCannotPadItselfWithOneNameRepeated) {
-    keepsake::detail::world_state<int, float> world;
-    keepsake::detail::map_data<int, float> map;
-    map.index.edit().names = {"", ""};
-    EXPECT_TRUE(fails(world.add_map(std::move(map)), errc::malformed, "twice"));
+    keepsake::detail::world_state<> world(keepsake::detail::world_types_of<int, float>);
+    EXPECT_TRUE(fails(world.add_map({{"", ""}, world.types->ids(), {}}, {}, nullptr), errc::malformed, "twice"));
 }
 
 TEST(Hostile, NoGenerationCanHideALaterSave) {
@@ -70,7 +68,7 @@ TEST(Hostile, NoGenerationCanHideALaterSave) {
         keepsake::memory_storage store;
         forge_slot(
             store, "u0_a.0.sav", {},
-            [](keepsake::detail::slot_writer& out) {
+            [](keepsake::detail::slot_writer<>& out) {
                 out.add("data", keepsake::detail::unpacked(saved(std::string("old"))).value()).value();
             },
             generation);
@@ -83,7 +81,7 @@ TEST(Hostile, NoGenerationCanHideALaterSave) {
 TEST(Hostile, AnUnknownSectionThatCannotBeCopiedDoesNotBlockSavingForEver) {
     keepsake::memory_storage store;
     forge_slot(store, "u0_a.0.sav", {},
-               [](keepsake::detail::slot_writer& out) { out.add("replay", {raw({1}), 9, 1 << 20}).value(); });
+               [](keepsake::detail::slot_writer<>& out) { out.add("replay", {raw({1}), 9, 1 << 20}).value(); });
     Slots manager(store, {.limits = {.max_memory = 1 << 16}});
     EXPECT_TRUE(fails(put_text(manager, "a", "new"), errc::protected_save, "max_memory"));
     ASSERT_TRUE(succeeds(put_text(manager, "a", "new", true)));
@@ -100,7 +98,7 @@ TEST(Hostile, AKeptUniquePointerToASharedObjectStillSaves) {
     const auto lock = keepsake::schema_lock::parse(
                           "keepsake-lock 1 'T' struct { 'shared' pointer { int8 } 'own' pointer unique { int8 } }")
                           .value();
-    const keepsake::byte_view type = keepsake::detail::internals::of(lock).at("T")->stored_bytes();
+    const keepsake::byte_view type = keepsake::detail::internals::of(lock).types.at("T")->stored_bytes();
     const Sharer loaded =
         keepsake::load<Sharer>(forge({type.begin(), type.end()}, raw({1, 1}), raw({1, 3, 2, 6, 0, 3, 3, 0, 1, 9})))
             .value();
@@ -108,13 +106,13 @@ TEST(Hostile, AKeptUniquePointerToASharedObjectStillSaves) {
 }
 
 TEST(Hostile, IdsThatCollideInTheStandardHashSpreadInAWorld) {
-    const keepsake::detail::id_hash<keepsake::guid> own;
+
     std::set<std::size_t> standard_hashes;
     std::set<std::size_t> buckets;
     for (std::uint64_t i = 1; i <= 1000; ++i) {
         const keepsake::guid id{i * 0x9E3779B97F4A7C15, i};
         standard_hashes.insert(std::hash<keepsake::guid>()(id));
-        buckets.insert(own(id) % 65536);
+        buckets.insert(keepsake::detail::id_hash(id, 1) % 65536);
     }
     EXPECT_EQ(standard_hashes.size(), 1U);
     EXPECT_GT(buckets.size(), 900U);

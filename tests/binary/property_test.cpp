@@ -157,7 +157,7 @@ TEST(Property, ThePlannedReaderAgreesWithTheModel) {
         const std::vector<Field> fields = model.make_struct(3);
         const Node expected = model.write(fields);
         const auto lock = keepsake::schema_lock::parse("keepsake-lock 1 \"T\" " + Model::text_of(fields)).value();
-        const keepsake::byte_view schema = keepsake::detail::internals::of(lock).at("T")->stored_bytes();
+        const keepsake::byte_view schema = keepsake::detail::internals::of(lock).types.at("T")->stored_bytes();
         const bytes file = forge({schema.begin(), schema.end()}, model.payload);
         ASSERT_EQ(keepsake::encode(keepsake::decode(file).value()).value(), file);
 

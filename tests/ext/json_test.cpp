@@ -90,7 +90,7 @@ TEST(Json, WhatALaterKeepsakeAddsComesBack) {
     for (const bytes& file : {future_kind, odd_names}) EXPECT_EQ(round_trip(file), file);
 
     keepsake::memory_storage store;
-    forge_slot(store, "slot", {}, [](keepsake::detail::slot_writer& out) {
+    forge_slot(store, "slot", {}, [](keepsake::detail::slot_writer<>& out) {
         out.add("data", keepsake::detail::unpacked(saved(5)).value()).value();
         out.add("replay", {raw({1, 2}), 77, 9}).value();
     });

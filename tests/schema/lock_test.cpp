@@ -50,8 +50,8 @@ TEST(Lock, TextParsesBackToTheSameTypes) {
     const schema_lock today = schema_lock().add<Everything>("Everything").add<int>("Score");
     const schema_lock parsed = schema_lock::parse(today.text()).value();
     EXPECT_EQ(parsed.text(), today.text());
-    EXPECT_TRUE(keepsake::detail::identical(keepsake::detail::internals::of(parsed).at("Everything")->root(),
-                                            keepsake::detail::internals::of(today).at("Everything")->root()));
+    EXPECT_TRUE(keepsake::detail::identical(keepsake::detail::internals::of(parsed).types.at("Everything")->root(),
+                                            keepsake::detail::internals::of(today).types.at("Everything")->root()));
     EXPECT_TRUE(compare(parsed, today).empty());
     EXPECT_EQ(schema_lock().add<Item>("Item").text(),
               "keepsake-lock 2\n\n\"Item\" struct as \"Item\" {\n  \"name\" string\n  \"count\" uint16\n}\n");

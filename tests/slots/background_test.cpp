@@ -32,7 +32,7 @@ TEST_F(Paging, ALaterReleasesSectionForAMapIsNotTakenForDamage) {
     set_health(world, 0, 5);
     ASSERT_TRUE(slots.save({.id = "a"}, world));
     const keepsake::slot_options options;
-    keepsake::detail::slot_reader file(store.open("u0_a.0.sav").value(), options);
+    keepsake::detail::slot_reader<> file(store.open("u0_a.0.sav").value(), options);
     ASSERT_TRUE(file.read_header() && file.read_index());
     forge_slot(store, "u0_b.0.sav", options, [&](auto& out) {
         out.copy_from(file, true).value();
@@ -50,7 +50,7 @@ TEST_F(Paging, WhatAMapsTransformsLoseIsReportedAndPinsTheOriginal) {
         };
         const bytes stats = payload_of(saved(Stats{5}));
         add("world", detail::stored_head<float>());
-        add("map/0/index", detail::map_index<int>{{"Map0"}, {1}, {detail::presence::placed}});
+        add("map/0/index", detail::stored_index<int>{{"Map0"}, {1}, {detail::presence::placed}});
         add("map/0/records",
             detail::stored_content<double>{{schema_bytes<Stats>()}, {"npc"}, {{0, 4, 0, 0, true}}, {0.1}, stats});
     });

@@ -147,7 +147,7 @@ TEST_F(Slot, UnknownSectionsAreCopiedThroughAndANewerFormatIsProtected) {
     });
     ASSERT_TRUE(put_text(slots, "a", "y"));
     const keepsake::slot_options options;
-    keepsake::detail::slot_reader file(store.open("u0_a.1.sav").value(), options);
+    keepsake::detail::slot_reader<> file(store.open("u0_a.1.sav").value(), options);
     ASSERT_TRUE(file.read_header() && file.read_index());
     EXPECT_EQ(file.read_packed(*file.find("replay"))->data, raw({7, 7}));
     EXPECT_EQ(file.find("replay")->codec, 99U);

@@ -94,7 +94,7 @@ private:
         std::map<std::string, branch_id> files;
         const keepsake::slot_options options;
         for (const std::string& name : machine.disk.list().value()) {
-            keepsake::detail::slot_reader file(machine.disk.open(name).value(), options);
+            keepsake::detail::slot_reader<> file(machine.disk.open(name).value(), options);
             if (!name.starts_with("u0_a.") || !file.read_header()) continue;
             files[name] = branch_id{file.id};
             saves_.try_emplace(files[name], Save{made.level, made.parents, made.by_first_release, file.head.generation,

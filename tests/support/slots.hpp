@@ -44,7 +44,7 @@ void forge_slot(keepsake::storage& store, const std::string& blob, const keepsak
     head.generation = generation;
     head.meta = saved(Chapter{});
     const auto out = store.create(blob).value();
-    keepsake::detail::slot_writer writer(*out, head, options);
+    keepsake::detail::slot_writer<> writer(*out, head, options);
     writer.start().value();
     fill(writer);
     writer.end().value();
@@ -65,7 +65,7 @@ void save_as_first_release(keepsake::storage& store, const std::string& key, con
     for (const int place : {0, 1}) {
         auto blob = store.open(key + "." + std::to_string(place) + ".sav");
         if (!blob) continue;
-        detail::slot_reader file(std::move(*blob), options);
+        detail::slot_reader<> file(std::move(*blob), options);
         if (file.read_header()) generations[place] = file.head.generation;
     }
     detail::slot_header head;
@@ -73,7 +73,7 @@ void save_as_first_release(keepsake::storage& store, const std::string& key, con
     head.saved_at = time;
     head.meta = saved(Chapter{});
     const auto out = store.create(key + (generations[1] < generations[0] ? ".1.sav" : ".0.sav")).value();
-    detail::slot_writer writer(*out, head, options);
+    detail::slot_writer<> writer(*out, head, options);
     writer.start().value();
     writer.add("data", detail::unpacked(saved(data)).value()).value();
     writer.end().value();

@@ -1,6 +1,7 @@
 #ifndef KEEPSAKE_TESTS_SUPPORT_TESTING_HPP
 #define KEEPSAKE_TESTS_SUPPORT_TESTING_HPP
 
+#define KEEPSAKE_DETAIL_INTERNALS
 #include <keepsake/keepsake.hpp>
 
 #include <gtest/gtest.h>
@@ -90,7 +91,7 @@ inline void reseal(bytes& file) {
 
 template <class T>
 bytes schema_bytes() {
-    const keepsake::byte_view data = keepsake::detail::static_schema_of<T>.bytes;
+    const keepsake::byte_view data = keepsake::detail::type_code<T>::schema.bytes;
     return {data.begin(), data.end()};
 }
 

@@ -43,7 +43,7 @@ struct type_source {
         const auto parsed = keepsake::schema_lock::parse(text);
         if (!parsed) give_up(path, "it is not a save, and as a lock: " + parsed.error().message());
         lock = *parsed;
-        types.assign(detail::internals::of(*lock).begin(), detail::internals::of(*lock).end());
+        types.assign(detail::internals::of(*lock).types.begin(), detail::internals::of(*lock).types.end());
         if (types.size() == 1) root = types.front().second;
     }
 

@@ -5,13 +5,12 @@
 #include <keepsake/base/result.hpp>
 #include <keepsake/base/type_id.hpp>
 
-#include <functional>
-#include <memory>
-#include <string>
-#include <type_traits>
-#include <utility>
-
 namespace keepsake {
+
+namespace detail {
+template <class = void>
+class asset_cache;
+} // namespace detail
 
 /// A loaded asset of any type. Make it from a pointer to the type that references name.
 class any_asset {
@@ -22,6 +21,7 @@ public:
 
 private:
     friend class asset_manager;
+    friend detail::asset_cache<>;
     any_asset(std::shared_ptr<void> object, const detail::type_id* type) noexcept
         : object_(std::move(object)), type_(type) {}
 

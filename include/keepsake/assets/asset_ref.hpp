@@ -4,12 +4,6 @@
 #include <keepsake/reflect/std_adapters.hpp>
 #include <keepsake/schema/kind.hpp>
 
-#include <compare>
-#include <functional>
-#include <memory>
-#include <string>
-#include <utility>
-
 namespace keepsake {
 
 /// The asset behind a `class_ref`: something that makes objects, such as a prefab or a blueprint.

@@ -4,13 +4,6 @@
 #include <keepsake/base/result.hpp>
 #include <keepsake/reflect/class_macros.hpp>
 
-#include <cstddef>
-#include <functional>
-#include <map>
-#include <string>
-#include <string_view>
-#include <utility>
-
 namespace keepsake {
 
 /// Rows by stable id. Rows hold `asset_ref`s, so a table of any size loads no asset; a save holds just a row's id.

@@ -1,15 +1,7 @@
 #ifndef KEEPSAKE_BASE_BYTES_HPP
 #define KEEPSAKE_BASE_BYTES_HPP
 
-#include <keepsake/base/config.hpp>
-
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <span>
-#include <string_view>
-#include <vector>
+#include <keepsake/base/standard.hpp>
 
 namespace keepsake {
 
@@ -83,15 +75,22 @@ KEEPSAKE_DETAIL_INLINE std::uint64_t load_bits(const std::byte* from, std::size_
     }
 }
 
+/// `size` is 1, 2, 4 or 8.
+KEEPSAKE_DETAIL_INLINE void copy_number(void* to, const void* from, std::size_t size) noexcept {
+    if (size == 4) std::memcpy(to, from, 4);
+    else if (size == 8) std::memcpy(to, from, 8);
+    else if (size == 1) std::memcpy(to, from, 1);
+    else std::memcpy(to, from, 2);
+}
+
 /// Writes the low `size` bytes of `bits` into a host object of that size.
 inline void store_native(void* to, std::uint64_t bits, std::size_t size) noexcept {
-    const std::byte* low = reinterpret_cast<const std::byte*>(&bits) + (little_endian ? 0 : sizeof bits - size);
-    switch (size) {
-    case 1: std::memcpy(to, low, 1); break;
-    case 2: std::memcpy(to, low, 2); break;
-    case 4: std::memcpy(to, low, 4); break;
-    default: std::memcpy(to, low, 8); break;
-    }
+    copy_number(to, reinterpret_cast<const std::byte*>(&bits) + (little_endian ? 0 : sizeof bits - size), size);
+}
+
+template <class T>
+KEEPSAKE_DETAIL_INLINE std::byte* address_of(const T& object) noexcept {
+    return const_cast<std::byte*>(reinterpret_cast<const std::byte*>(std::addressof(object)));
 }
 
 constexpr std::size_t varint_size(std::uint64_t number) noexcept {
@@ -144,80 +143,10 @@ inline byte_view as_bytes(std::string_view text) noexcept {
     return {reinterpret_cast<const std::byte*>(text.data()), text.size()};
 }
 
-inline void append_bytes(bytes& out, byte_view data) {
-    const std::size_t size = out.size();
-    out.resize(size + data.size());
-    if (!data.empty()) std::memcpy(out.data() + size, data.data(), data.size());
-}
-
-inline void append_varint(bytes& out, std::uint64_t number) {
-    std::byte digits[max_varint_size];
-    append_bytes(out, {digits, put_varint(digits, number)});
-}
-
+void append_bytes(bytes& out, byte_view data);
+void append_varint(bytes& out, std::uint64_t number);
 /// Appends a length and then the bytes.
-inline void append_block(bytes& out, byte_view data) {
-    append_varint(out, data.size());
-    append_bytes(out, data);
-}
-
-/// Reads tables and other cold data. The first failure sticks, and every later read gives zero or nothing.
-class cursor {
-public:
-    explicit cursor(byte_view data) noexcept : at_(data.data()), end_(data.data() + data.size()) {}
-
-    [[nodiscard]] bool ok() const noexcept { return ok_; }
-    [[nodiscard]] bool done() const noexcept { return at_ == end_; }
-    [[nodiscard]] byte_view rest() const noexcept { return {at_, end_}; }
-
-    void fail() noexcept {
-        ok_ = false;
-        at_ = end_;
-    }
-
-    std::uint64_t varint() noexcept {
-        std::uint64_t number = 0;
-        const std::byte* next = get_long_varint(at_, end_, number);
-        if (next == nullptr) {
-            fail();
-            return 0;
-        }
-        at_ = next;
-        return number;
-    }
-
-    std::uint32_t varint32() noexcept {
-        const std::uint64_t number = varint();
-        if (number > UINT32_MAX) {
-            fail();
-            return 0;
-        }
-        return static_cast<std::uint32_t>(number);
-    }
-
-    /// A number of items that each take at least one of the remaining bytes.
-    std::size_t count() noexcept {
-        const std::uint64_t number = varint();
-        if (number > rest().size()) {
-            fail();
-            return 0;
-        }
-        return to_size(number);
-    }
-
-    byte_view block() noexcept {
-        const std::size_t size = count();
-        at_ += size;
-        return {at_ - size, size};
-    }
-
-    std::string_view text() noexcept { return as_text(block()); }
-
-private:
-    const std::byte* at_;
-    const std::byte* end_;
-    bool ok_ = true;
-};
+void append_block(bytes& out, byte_view data);
 
 } // namespace detail
 } // namespace keepsake

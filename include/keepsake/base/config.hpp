@@ -14,7 +14,7 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define KEEPSAKE_DETAIL_GNU 1
 #define KEEPSAKE_DETAIL_NOINLINE [[gnu::noinline]]
-#define KEEPSAKE_DETAIL_COLD [[gnu::cold, gnu::noinline]]
+#define KEEPSAKE_DETAIL_COLD [[gnu::cold]]
 #define KEEPSAKE_DETAIL_RARELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 0)
 #define KEEPSAKE_DETAIL_SIGNATURE __PRETTY_FUNCTION__
 #else
@@ -44,6 +44,20 @@
 #else
 #define KEEPSAKE_DETAIL_INLINE inline
 #endif
+
+// How a function is defined in an .ipp file. Compilers instantiate whatever an inline function uses, even if nothing
+// calls it. So in header-only mode, a function that many programs do without is a template: it is declared with DECLARE
+// and defined with DEFINE, and its helpers are LAZY, or classes with one unused parameter.
+#ifdef KEEPSAKE_SEPARATE_COMPILATION
+#define KEEPSAKE_DETAIL_ONCE
+#define KEEPSAKE_DETAIL_DECLARE
+#define KEEPSAKE_DETAIL_DEFINE
+#else
+#define KEEPSAKE_DETAIL_ONCE inline
+#define KEEPSAKE_DETAIL_DECLARE template <class = void>
+#define KEEPSAKE_DETAIL_DEFINE template <class>
+#endif
+#define KEEPSAKE_DETAIL_LAZY template <class = void>
 
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
 #define KEEPSAKE_HAS_EXCEPTIONS 1

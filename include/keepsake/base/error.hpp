@@ -3,12 +3,6 @@
 
 #include <keepsake/base/text.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <utility>
-
 namespace keepsake {
 
 /// Why an operation failed. Later releases may add codes.
@@ -53,15 +47,14 @@ enum class errc : std::uint8_t {
 /// A failure: its cause, the field where it happened, and the place in the file.
 class error {
 public:
-    KEEPSAKE_DETAIL_COLD error(errc code, std::string reason, std::string path = {}, std::size_t offset = 0)
-        : code_(code), offset_(offset), path_(std::move(path)), reason_(std::move(reason)) {}
+    KEEPSAKE_DETAIL_COLD error(errc code, std::string reason, std::string path = {}, std::size_t offset = 0);
 
     // Out of line, because every function that returns a `result` would otherwise compile them again.
-    KEEPSAKE_DETAIL_COLD error(const error&) = default;
-    KEEPSAKE_DETAIL_COLD error(error&&) noexcept = default;
-    KEEPSAKE_DETAIL_COLD error& operator=(const error&) = default;
-    KEEPSAKE_DETAIL_COLD error& operator=(error&&) noexcept = default;
-    KEEPSAKE_DETAIL_COLD ~error() = default;
+    KEEPSAKE_DETAIL_COLD error(const error&);
+    KEEPSAKE_DETAIL_COLD error(error&&) noexcept;
+    KEEPSAKE_DETAIL_COLD error& operator=(const error&);
+    KEEPSAKE_DETAIL_COLD error& operator=(error&&) noexcept;
+    KEEPSAKE_DETAIL_COLD ~error();
 
     [[nodiscard]] errc code() const noexcept { return code_; }
     /// Such as `loot[3].count`; empty for the root or the file as a whole.
@@ -71,14 +64,10 @@ public:
     /// The message without the path.
     [[nodiscard]] const std::string& reason() const noexcept { return reason_; }
     /// Such as `loot[3].count: 70000 does not fit uint16`.
-    [[nodiscard]] std::string message() const { return path_.empty() ? reason_ : path_ + ": " + reason_; }
+    [[nodiscard]] std::string message() const;
 
     /// The same error, seen from one level further out.
-    [[nodiscard]] KEEPSAKE_DETAIL_COLD error within(std::string_view outer) const {
-        std::string path(outer);
-        detail::extend_path(path, path_);
-        return {code_, reason_, std::move(path), offset_};
-    }
+    [[nodiscard]] KEEPSAKE_DETAIL_COLD error within(std::string_view outer) const;
 
 private:
     errc code_;

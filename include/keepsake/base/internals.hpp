@@ -6,7 +6,7 @@ namespace keepsake::detail {
 /// The friend through which one part of the library reaches what another keeps from users.
 struct internals {
     template <class Owner>
-    static auto& of(Owner& owner) noexcept {
+    static decltype(auto) of(Owner& owner) noexcept {
         return owner.internals();
     }
 };

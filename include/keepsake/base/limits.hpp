@@ -1,9 +1,7 @@
 #ifndef KEEPSAKE_BASE_LIMITS_HPP
 #define KEEPSAKE_BASE_LIMITS_HPP
 
-#include <keepsake/base/config.hpp>
-
-#include <cstddef>
+#include <keepsake/base/standard.hpp>
 
 namespace keepsake {
 

@@ -3,13 +3,6 @@
 
 #include <keepsake/base/result.hpp>
 
-#include <algorithm>
-#include <functional>
-#include <map>
-#include <string>
-#include <string_view>
-#include <utility>
-
 namespace keepsake::detail {
 
 inline error already_leads(std::string_view from, std::string_view to) {
@@ -22,6 +15,7 @@ inline error cannot_lead(std::string_view from, std::string_view to) {
 }
 
 /// Old names that lead to new ones, possibly in several steps.
+template <class = void>
 class redirect_table {
 public:
     result<void> add(std::string from, std::string to) {

@@ -1,16 +1,8 @@
 #ifndef KEEPSAKE_BASE_RESULT_HPP
 #define KEEPSAKE_BASE_RESULT_HPP
 
-#include <keepsake/base/config.hpp>
 #include <keepsake/base/error.hpp>
-
-#include <cstdio>
-#include <cstdlib>
-#include <exception>
-#include <new>
-#include <optional>
-#include <type_traits>
-#include <utility>
+#include <keepsake/base/standard.hpp>
 
 namespace keepsake {
 

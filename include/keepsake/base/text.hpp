@@ -1,28 +1,14 @@
 #ifndef KEEPSAKE_BASE_TEXT_HPP
 #define KEEPSAKE_BASE_TEXT_HPP
 
-#include <keepsake/base/config.hpp>
-
-#include <cstdint>
-#include <initializer_list>
-#include <string>
-#include <string_view>
+#include <keepsake/base/standard.hpp>
 
 namespace keepsake::detail {
 
 /// Concatenates. One call per message keeps string code out of the functions that can fail.
-KEEPSAKE_DETAIL_COLD inline std::string join(std::initializer_list<std::string_view> parts) {
-    std::string text;
-    for (const std::string_view part : parts) text += part;
-    return text;
-}
-
-KEEPSAKE_DETAIL_COLD inline std::string decimal(std::uint64_t number) { return std::to_string(number); }
-
-inline void append_hex(std::string& out, unsigned char byte) {
-    out += "0123456789abcdef"[byte >> 4];
-    out += "0123456789abcdef"[byte & 15];
-}
+KEEPSAKE_DETAIL_COLD std::string join(std::initializer_list<std::string_view> parts);
+KEEPSAKE_DETAIL_COLD std::string decimal(std::uint64_t number);
+void append_hex(std::string& out, unsigned char byte);
 
 /// 16 for anything but a hexadecimal digit of either case.
 constexpr unsigned hex_value(char digit) noexcept {
@@ -31,10 +17,7 @@ constexpr unsigned hex_value(char digit) noexcept {
 }
 
 /// Extends a field path such as `loot[3].count` by a field name, an `[index]`, or another path.
-inline void extend_path(std::string& path, std::string_view step) {
-    if (!path.empty() && !step.empty() && step.front() != '[') path += '.';
-    path += step;
-}
+void extend_path(std::string& path, std::string_view step);
 
 } // namespace keepsake::detail
 

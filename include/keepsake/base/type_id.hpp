@@ -1,16 +1,7 @@
 #ifndef KEEPSAKE_BASE_TYPE_ID_HPP
 #define KEEPSAKE_BASE_TYPE_ID_HPP
 
-#include <keepsake/base/config.hpp>
-
-#include <cstddef>
-#include <string>
-#include <string_view>
-#include <type_traits>
-
-#if KEEPSAKE_HAS_RTTI
-#include <typeinfo>
-#endif
+#include <keepsake/base/standard.hpp>
 
 namespace keepsake::detail {
 
@@ -62,22 +53,6 @@ struct type_id {
 template <class T>
 KEEPSAKE_DETAIL_LOCAL inline constexpr type_id type_id_of{type_signature<T>(), hash_tail(type_signature<T>()),
                                                           &this_module};
-
-/// `game::Hoe` for GCC's and Clang's `N4game3HoeE`. Any other kind of name stays as it is.
-inline std::string readable_name(std::string_view mangled) {
-    std::string_view rest =
-        mangled.starts_with('N') && mangled.ends_with('E') ? mangled.substr(1, mangled.size() - 2) : mangled;
-    std::string name;
-    while (!rest.empty()) {
-        std::size_t size = 0;
-        for (; !rest.empty() && rest.front() >= '0' && rest.front() <= '9'; rest.remove_prefix(1))
-            size = 10 * size + static_cast<std::size_t>(rest.front() - '0');
-        if (size == 0 || size > rest.size()) return std::string(mangled);
-        if (!rest.starts_with("_GLOBAL__N")) (name += name.empty() ? "" : "::") += rest.substr(0, size);
-        rest.remove_prefix(size);
-    }
-    return name;
-}
 
 /// Whether the object is known to be of a class derived from `T`. That takes RTTI.
 template <class T>

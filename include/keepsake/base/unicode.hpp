@@ -3,10 +3,6 @@
 
 #include <keepsake/base/text.hpp>
 
-#include <cstddef>
-#include <string>
-#include <string_view>
-
 // Wide strings are stored as UTF-8. A lone surrogate, which Windows file names may hold, is encoded like any other
 // code point, so that it comes back unchanged.
 namespace keepsake::detail {

@@ -6,13 +6,13 @@
 #include <keepsake/base/enter.hpp>
 #if KEEPSAKE_DETAIL_CXX20
 
+#define KEEPSAKE_DETAIL_INTERNALS
+#include <keepsake/keepsake.hpp>
+
 #include <keepsake/ext/json/parser.hpp>
 #include <keepsake/ext/json/printer.hpp>
 #include <keepsake/ext/json/slot_export.hpp>
 #include <keepsake/ext/json/slot_import.hpp>
-
-#include <string>
-#include <string_view>
 
 namespace keepsake {
 

@@ -1,45 +1,65 @@
 #ifndef KEEPSAKE_OBJECTS_OBJECT_READER_HPP
 #define KEEPSAKE_OBJECTS_OBJECT_READER_HPP
 
-#include <keepsake/binary/load.hpp>
+#include <keepsake/engine/planned_reader.hpp>
+#include <keepsake/engine/section_writer.hpp>
 #include <keepsake/objects/object_type.hpp>
-
-#include <algorithm>
-#include <cstddef>
-#include <deque>
-#include <functional>
-#include <memory>
-#include <string>
-#include <unordered_map>
-#include <utility>
-#include <vector>
 
 namespace keepsake::detail {
 
+KEEPSAKE_DETAIL_LAZY object_key key_of(const object_type& type, const void* object) noexcept {
+    return {object, type.id->hash};
+}
+
+KEEPSAKE_DETAIL_LAZY object_source stored_as(const object_type& type, const void* object,
+                                             std::shared_ptr<const void> holder) noexcept {
+    return {type.root.schema->bytes, type.writing, object, type.size, std::move(holder)};
+}
+
+/// Ties a stored object to a shared C++ object. It owns that only while a migration's result waits to be read.
+template <class = void>
+struct live_shared final : live_object {
+    live_shared(const object_type& of, const std::shared_ptr<void>& shared, bool owns)
+        : type(of), object(shared), pinned(owns ? shared : nullptr) {}
+
+    bool describe(object_key& key, object_source& source) const override {
+        const std::shared_ptr<void> shared = object.lock();
+        if (!shared) return false;
+        key = key_of(type, shared.get());
+        source = stored_as(type, shared.get(), shared);
+        return true;
+    }
+
+    [[nodiscard]] pinned_object pin() const override { return {&type, pinned}; }
+
+    const object_type& type;
+    std::weak_ptr<void> object;
+    std::shared_ptr<void> pinned;
+};
+
 /// Empties every saved pointer that an object holds, so that cycles among the objects of a failed load come apart.
-inline void clear_pointers(staging& stack, const schema_node& type, const type_ops& ops, void* object) {
-    const auto replace = [&](const type_ops& part, commit_function commit, void* target) {
-        if (part.construct == nullptr || commit == nullptr) return;
+KEEPSAKE_DETAIL_LAZY void clear_pointers(staging& stack, const schema_node& type, const read_ops& ops, void* object) {
+    const auto replace = [&](const lifetime& blank, commit_function commit, void* target) {
         const staging::scope temporary(stack);
-        staging::entry& blank = stack.add(part.size, part.align);
-        part.construct(blank.source, nullptr);
-        blank.destroy = part.destroy;
-        commit(target, blank.source);
+        if (blank.construct != nullptr && commit != nullptr) commit(target, blank.make(stack).source);
     };
     if (!type.dynamic) return;
-    if (ops.of == form::record || ops.of == form::tuple) {
+    if (ops.is_product()) {
         for (std::size_t i = 0; i < type.children.size(); ++i) {
-            const field_ops& field = ops.children[i];
-            if (field.setter == nullptr) clear_pointers(stack, *type.children[i], field.type(), ops.part(object, i));
-            else if (type.children[i]->dynamic) replace(field.type(), field.setter->set, object);
+            const property_ops* property = ops.children[i].property;
+            if (property == nullptr)
+                clear_pointers(stack, *type.children[i], ops.child(i), ops.as<product_ops>().part(object, i));
+            else if (type.children[i]->dynamic) replace(property->blank, property->set, object);
         }
     } else if (ops.of == form::array) {
         for (std::size_t i = 0; i < type.length; ++i)
-            clear_pointers(stack, type.child(), ops.children->type(), ops.part(object, i));
-    } else if (ops.start != nullptr) {
-        ops.start(object, 0);
+            clear_pointers(stack, type.child(), ops.child(), ops.as<array_ops>().element(object, i));
+    } else if (ops.of == form::collection) {
+        ops.as<collection_ops>().start(object, 0);
+    } else if (ops.of == form::optional) {
+        ops.as<optional_ops>().reset(object);
     } else {
-        replace(ops, ops.move_over, object);
+        replace(ops.life, ops.move_over, object);
     }
 }
 
@@ -65,7 +85,7 @@ struct object_slot {
 };
 
 /// Fills the slot of an object that a migration step passed on as it is. False for any other.
-inline bool restore_pinned(object_slot& slot) {
+KEEPSAKE_DETAIL_LAZY bool restore_pinned(object_slot& slot) {
     const std::shared_ptr<live_object>& live = slot.source.stored().live;
     pinned_object pinned = live ? live->pin() : pinned_object();
     if (!pinned.owner) return false;
@@ -77,6 +97,7 @@ inline bool restore_pinned(object_slot& slot) {
     return true;
 }
 
+template <class = void>
 class object_reader final : public object_resolver {
 public:
     static object_reader& of(planned_reader& in) {
@@ -131,7 +152,7 @@ public:
 
     /// Reads `stored` into the slot's object.
     static outcome read_fields(planned_reader& in, object_slot& slot, const schema_node& stored, int depth) {
-        plan& job = in.cache.find(stored, *slot.type->root, {});
+        plan& job = in.cache.find(stored, slot.type->root, {});
         slot.job = &job;
         return in.read(job, slot.object, depth, false);
     }
@@ -148,7 +169,7 @@ public:
         for (const object_slot& slot : slots_) {
 
             if (slot.owner && slot.job != nullptr && !slot.is_script_object)
-                slot.source.stored().live = std::make_shared<live_shared>(*slot.type, slot.owner, false);
+                slot.source.stored().live = std::make_shared<live_shared<>>(*slot.type, slot.owner, false);
         }
         committed_ = true;
         for (const std::function<void()>& apply : on_commit) apply();
@@ -175,13 +196,13 @@ private:
 };
 
 /// Reads a pointer's number. `slot` is null for a null pointer.
-inline bool read_object_slot(planned_reader& in, const plan& job, int depth, object_slot*& slot) {
+KEEPSAKE_DETAIL_LAZY bool read_object_slot(planned_reader& in, const plan& job, int depth, object_slot*& slot) {
     std::size_t number = 0;
     slot = nullptr;
     if (!in.has_depth(depth)) return false;
     if (job.stored->of != kind::pointer) return in.read_index(number, 1, "null pointer");
     if (!in.read_pointer(number)) return false;
-    if (number != 0) slot = &object_reader::of(in).slot(in.context().object(number - 1));
+    if (number != 0) slot = &object_reader<>::of(in).slot(in.context().object(number - 1));
     return true;
 }
 

@@ -1,16 +1,7 @@
 #ifndef KEEPSAKE_OBJECTS_OBJECT_TYPE_HPP
 #define KEEPSAKE_OBJECTS_OBJECT_TYPE_HPP
 
-#include <keepsake/base/config.hpp>
-#include <keepsake/base/type_id.hpp>
-#include <keepsake/binary/make_ops.hpp>
-#include <keepsake/binary/table_writer.hpp>
-
-#include <cstddef>
-#include <memory>
-#include <span>
-#include <type_traits>
-#include <utility>
+#include <keepsake/types/all.hpp>
 
 // What the library needs to know about the complete type of an object behind a pointer.
 namespace keepsake::detail {
@@ -33,8 +24,8 @@ KEEPSAKE_DETAIL_LOCAL inline constexpr base_link base_link_of{
 
 struct object_type {
     const type_id* id;
-    const root_type* root;
-    write_function write;
+    loadable root;
+    const write_ops* writing;
     std::size_t size;
     /// Null if the type needs a factory.
     void* (*create)();
@@ -50,12 +41,6 @@ struct object_type {
             if (*link.base == base) return &link;
         }
         return nullptr;
-    }
-
-    [[nodiscard]] object_key key(const void* object) const noexcept { return {object, id->hash}; }
-
-    [[nodiscard]] object_source source(const void* object, std::shared_ptr<const void> holder) const noexcept {
-        return {root->schema->bytes, write, object, size, std::move(holder)};
     }
 };
 
@@ -78,8 +63,8 @@ struct KEEPSAKE_DETAIL_LOCAL object_type_holder<T, type_list<Bases...>> {
 
     static constexpr object_type value{
         &type_id_of<T>,
-        &root_type_of<T>,
-        &write_erased<T>,
+        loadable_of<T>(),
+        &type_code<T>::writing,
         sizeof(T),
         creator(),
         [](void* object) { std::default_delete<T>()(static_cast<T*>(object)); },
@@ -102,26 +87,6 @@ template <class T, class... Extra>
 const object_type& get_object_type() {
     return object_type_holder<T, concat<decltype(saved_classes<T>()), type_list<Extra...>>>::value;
 }
-
-/// Ties a stored object to a shared C++ object. It owns that only while a migration's result waits to be read.
-struct live_shared final : live_object {
-    live_shared(const object_type& of, const std::shared_ptr<void>& shared, bool owns)
-        : type(of), object(shared), pinned(owns ? shared : nullptr) {}
-
-    bool describe(object_key& key, object_source& source) const override {
-        const std::shared_ptr<void> shared = object.lock();
-        if (!shared) return false;
-        key = type.key(shared.get());
-        source = type.source(shared.get(), shared);
-        return true;
-    }
-
-    [[nodiscard]] pinned_object pin() const override { return {&type, pinned}; }
-
-    const object_type& type;
-    std::weak_ptr<void> object;
-    std::shared_ptr<void> pinned;
-};
 
 } // namespace keepsake::detail
 

@@ -5,13 +5,6 @@
 #include <keepsake/objects/object_type.hpp>
 #include <keepsake/objects/script_object.hpp>
 
-#include <functional>
-#include <memory>
-#include <string>
-#include <type_traits>
-#include <utility>
-#include <vector>
-
 namespace keepsake {
 
 /// How the host saves and restores the objects of a class that it owns. `Saved` is any saveable type: an id, or a
@@ -36,6 +29,22 @@ template <class T>
 class script_class;
 
 namespace detail {
+
+KEEPSAKE_DETAIL_DECLARE std::byte* write_script_object(writer& out, std::byte* at, const script_object& handle,
+                                                       int depth);
+KEEPSAKE_DETAIL_DECLARE outcome read_script_object(planned_reader& in, plan& job, void* target, int depth, bool staged);
+
+template <std::same_as<script_object> T>
+struct pointer_traits<T> {
+    using pointee = void;
+    using declared = type_list<>;
+    static constexpr ownership holds = ownership::shared;
+
+    static std::byte* write(writer& out, std::byte* at, const T& handle, int depth) {
+        return write_script_object(out, at, handle, depth);
+    }
+    static constexpr void fill_reading(pointer_ops& ops) { ops.read_linked = &read_script_object; }
+};
 
 struct erased_hooks {
     const object_type* saved = nullptr;

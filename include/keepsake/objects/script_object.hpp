@@ -4,12 +4,6 @@
 #include <keepsake/base/internals.hpp>
 #include <keepsake/base/type_id.hpp>
 
-#include <concepts>
-#include <cstdint>
-#include <memory>
-#include <type_traits>
-#include <utility>
-
 namespace keepsake {
 
 enum class owner : std::uint8_t { nobody, script, host };

@@ -4,12 +4,6 @@
 #include <keepsake/base/result.hpp>
 #include <keepsake/reflect/form.hpp>
 
-#include <cstddef>
-#include <memory>
-#include <new>
-#include <type_traits>
-#include <utility>
-
 // How a load makes, fills and replaces objects.
 namespace keepsake::detail {
 
@@ -174,42 +168,6 @@ struct collection {
 
     static void finish([[maybe_unused]] T& all) {
         if constexpr (requires { Adapter::finish(all); }) Adapter::finish(all);
-    }
-};
-
-template <class T, std::size_t I>
-std::variant_alternative_t<I, T>& emplace_alternative(T& variant) {
-    using alternative = std::variant_alternative_t<I, T>;
-    if constexpr (default_made<alternative>) return variant.template emplace<I>();
-    else return variant.template emplace<I>(make_blank<alternative>());
-}
-
-/// A converted type between its `from_saved` and its place. If it cannot be moved, its saved form stands in for it.
-template <class T>
-struct restored {
-    static constexpr bool movable = std::is_move_constructible_v<T>;
-    using held = std::conditional_t<movable, T, saved_type<T>>;
-
-    static result<held> make(saved_type<T>&& saved) {
-        if constexpr (movable) {
-            return adapter_of<T>::from_saved(std::move(saved));
-        } else {
-            if constexpr (std::is_copy_constructible_v<held>) // so that an exception comes before anything has changed
-                static_cast<void>(adapter_of<T>::from_saved(held(saved)));
-            return std::move(saved);
-        }
-    }
-
-    static void commit(void* target, void* source) {
-        if constexpr (movable && std::is_move_assignable_v<T>) move_over<T>(target, source);
-        else rebuild(static_cast<T*>(target), std::move(*static_cast<held*>(source)));
-    }
-
-private:
-    static void rebuild(T* target, held&& source) noexcept {
-        target->~T();
-        if constexpr (movable) ::new (static_cast<void*>(target)) T(std::move(source));
-        else ::new (static_cast<void*>(target)) T(adapter_of<T>::from_saved(std::move(source)));
     }
 };
 

@@ -1,12 +1,8 @@
 #ifndef KEEPSAKE_REFLECT_DEFAULTS_HPP
 #define KEEPSAKE_REFLECT_DEFAULTS_HPP
 
+#include <keepsake/base/standard.hpp>
 #include <keepsake/reflect/options.hpp>
-
-#include <algorithm>
-#include <iterator>
-#include <optional>
-#include <type_traits>
 
 // A field's `default_value`.
 namespace keepsake::detail {

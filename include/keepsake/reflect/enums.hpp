@@ -5,10 +5,6 @@
 #include <keepsake/reflect/front_annotations.hpp>
 #include <keepsake/reflect/front_describe.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
 namespace keepsake::detail {
 
 template <class E>

@@ -7,16 +7,6 @@
 #include <keepsake/reflect/record.hpp>
 #include <keepsake/reflect/std_adapters.hpp>
 
-#include <array>
-#include <bitset>
-#include <cstddef>
-#include <cstdint>
-#include <limits>
-#include <tuple>
-#include <type_traits>
-#include <utility>
-#include <variant>
-
 // Sorts every C++ type into one of a few forms, each with a uniform way in.
 namespace keepsake::detail {
 
@@ -121,8 +111,6 @@ struct bitset_traits<std::bitset<N>> {
     static constexpr std::size_t size = N;
 };
 
-enum class clock_kind : std::uint8_t { none, system, steady, other };
-
 // Recognized by their members, because <chrono> would bring in <format>.
 template <class T>
 concept duration_like = requires(T span) {
@@ -138,14 +126,6 @@ concept time_point_like =
         typename T::clock;
         point.time_since_epoch();
     };
-
-template <class T>
-constexpr clock_kind clock_of() {
-    if constexpr (!time_point_like<T>) return clock_kind::none;
-    else if constexpr (requires { &T::clock::to_time_t; }) return clock_kind::system;
-    else if constexpr (requires { requires T::clock::is_steady; }) return clock_kind::steady;
-    else return clock_kind::other;
-}
 
 template <class T>
 concept plain_number = (std::is_integral_v<T> && sizeof(T) <= 8) || std::is_same_v<T, std::byte> ||

@@ -6,13 +6,8 @@
 #include <keepsake/reflect/field.hpp>
 #include <keepsake/reflect/front_tags.hpp>
 
-#include <cstddef>
-#include <type_traits>
-#include <utility>
-
 #if KEEPSAKE_HAS_ANNOTATIONS
 #include <meta>
-#include <vector>
 #endif
 
 namespace keepsake::detail {

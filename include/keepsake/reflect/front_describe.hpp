@@ -1,11 +1,10 @@
 #ifndef KEEPSAKE_REFLECT_FRONT_DESCRIBE_HPP
 #define KEEPSAKE_REFLECT_FRONT_DESCRIBE_HPP
 
+#include <keepsake/base/standard.hpp>
 #include <keepsake/reflect/boost.hpp>
 #include <keepsake/reflect/enum_macros.hpp>
 #include <keepsake/reflect/field.hpp>
-
-#include <string_view>
 
 namespace keepsake::detail {
 

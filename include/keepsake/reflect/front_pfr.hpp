@@ -1,15 +1,10 @@
 #ifndef KEEPSAKE_REFLECT_FRONT_PFR_HPP
 #define KEEPSAKE_REFLECT_FRONT_PFR_HPP
 
+#include <keepsake/base/standard.hpp>
 #include <keepsake/reflect/adapter.hpp>
 #include <keepsake/reflect/boost.hpp>
 #include <keepsake/reflect/field.hpp>
-
-#include <concepts>
-#include <cstddef>
-#include <string_view>
-#include <type_traits>
-#include <utility>
 
 namespace keepsake::detail {
 

@@ -9,11 +9,6 @@
 #include <keepsake/reflect/record_field.hpp>
 #include <keepsake/reflect/type_list.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
-
 // Chooses a front end for a class, and flattens it and its bases into one field list.
 namespace keepsake::detail {
 

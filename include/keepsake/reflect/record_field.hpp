@@ -1,16 +1,9 @@
 #ifndef KEEPSAKE_REFLECT_RECORD_FIELD_HPP
 #define KEEPSAKE_REFLECT_RECORD_FIELD_HPP
 
-#include <keepsake/base/config.hpp>
 #include <keepsake/base/result.hpp>
+#include <keepsake/base/standard.hpp>
 #include <keepsake/reflect/field.hpp>
-
-#include <bit>
-#include <cstddef>
-#include <cstring>
-#include <memory>
-#include <type_traits>
-#include <utility>
 
 // One field of a struct, whichever front end found it. Its `Source::get()` gives the `field_spec`.
 // A `direct` field has `ref(object)`; any other has `read(object)` and `write(object, value)`.

@@ -3,10 +3,6 @@
 
 #include <keepsake/reflect/construct.hpp>
 
-#include <cstddef>
-#include <type_traits>
-#include <utility>
-
 // What a load fills and then gives to a setter. The getter is asked only for what the save cannot supply: it may not
 // work on a blank object, and what it returns may share its contents with the target.
 namespace keepsake::detail {

@@ -1,26 +1,9 @@
 #ifndef KEEPSAKE_REFLECT_STD_ADAPTERS_HPP
 #define KEEPSAKE_REFLECT_STD_ADAPTERS_HPP
 
+#include <keepsake/base/standard.hpp>
 #include <keepsake/reflect/adapter.hpp>
 #include <keepsake/reflect/field.hpp>
-
-#include <algorithm>
-#include <cstddef>
-#include <deque>
-#include <forward_list>
-#include <list>
-#include <map>
-#include <optional>
-#include <queue>
-#include <set>
-#include <stack>
-#include <string>
-#include <string_view>
-#include <type_traits>
-#include <unordered_map>
-#include <unordered_set>
-#include <utility>
-#include <vector>
 
 // The standard library's containers, through the protocol that `adapter` offers to any other. They are matched exactly,
 // not by their members: a class derived from one may have state of its own.

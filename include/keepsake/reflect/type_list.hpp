@@ -1,11 +1,8 @@
 #ifndef KEEPSAKE_REFLECT_TYPE_LIST_HPP
 #define KEEPSAKE_REFLECT_TYPE_LIST_HPP
 
+#include <keepsake/base/standard.hpp>
 #include <keepsake/reflect/field.hpp>
-
-#include <cstddef>
-#include <type_traits>
-#include <utility>
 
 namespace keepsake::detail {
 

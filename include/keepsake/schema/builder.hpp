@@ -5,14 +5,6 @@
 #include <keepsake/schema/node.hpp>
 #include <keepsake/schema/sink.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <unordered_map>
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail {
 
 /// The bytes that `write(sink&)` produces.

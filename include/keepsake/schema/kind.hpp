@@ -1,9 +1,7 @@
 #ifndef KEEPSAKE_SCHEMA_KIND_HPP
 #define KEEPSAKE_SCHEMA_KIND_HPP
 
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
+#include <keepsake/base/standard.hpp>
 
 namespace keepsake {
 
@@ -47,6 +45,9 @@ enum class mark : std::uint8_t { none = 0, asset = 1, class_path = 2, actor = 3 
 
 /// How a `kind::pointer` holds its object. The numbers are part of the format.
 enum class ownership : std::uint8_t { shared = 0, weak = 1, unique = 2 };
+
+/// What a `kind::time` counts from. The numbers are part of the format.
+enum class clock_kind : std::uint8_t { none, system, steady, other };
 
 /// A type id below this is a kind that needs no node. The rest number a schema's nodes.
 inline constexpr std::size_t first_node_id = 16;

@@ -4,15 +4,6 @@
 #include <keepsake/base/error.hpp>
 #include <keepsake/schema/node.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string_view>
-#include <unordered_map>
-#include <unordered_set>
-#include <utility>
-#include <vector>
-
 // Which parts of a stored type correspond to which parts of the reader's. The planner and the schema lock both ask
 // here.
 namespace keepsake::detail {

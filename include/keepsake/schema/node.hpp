@@ -5,13 +5,6 @@
 #include <keepsake/base/text.hpp>
 #include <keepsake/schema/kind.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
-
 namespace keepsake::detail {
 
 class schema;

@@ -5,14 +5,6 @@
 #include <keepsake/schema/kind.hpp>
 #include <keepsake/schema/node.hpp>
 
-#include <bit>
-#include <cfloat>
-#include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <numeric>
-#include <string>
-
 // Conversions between the number kinds, and between time units. Each says whether it was exact.
 namespace keepsake::detail {
 

@@ -1,18 +1,10 @@
 #ifndef KEEPSAKE_SCHEMA_SCHEMA_HPP
 #define KEEPSAKE_SCHEMA_SCHEMA_HPP
 
-#include <keepsake/base/bytes.hpp>
+#include <keepsake/base/cursor.hpp>
 #include <keepsake/base/limits.hpp>
 #include <keepsake/base/result.hpp>
 #include <keepsake/schema/node.hpp>
-
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <span>
-#include <utility>
-#include <vector>
 
 namespace keepsake::detail {
 

@@ -1,23 +1,18 @@
 #ifndef KEEPSAKE_SCHEMA_SHAPE_HPP
 #define KEEPSAKE_SCHEMA_SHAPE_HPP
 
-#include <keepsake/base/type_id.hpp>
-#include <keepsake/reflect/construct.hpp>
+// Schema nodes as compile-time data, and how they are numbered and joined into a type's schema.
+
+#include <keepsake/base/crc32c.hpp>
 #include <keepsake/reflect/form.hpp>
-#include <keepsake/schema/attributes.hpp>
-#include <keepsake/schema/kind.hpp>
-#include <keepsake/schema/reader_limits.hpp>
+#include <keepsake/schema/sink.hpp>
 
-#include <cstddef>
-#include <string_view>
-#include <type_traits>
-
-// A C++ type's schema node as compile-time data. Children are functions, so that a type can contain itself.
 namespace keepsake::detail {
 
 struct shape;
 using shape_getter = const shape& (*)();
 
+/// Children are functions, so that a type can contain itself.
 struct shape {
     kind of = kind::none;
     const std::byte* attributes = nullptr;
@@ -32,9 +27,6 @@ struct shape {
 };
 
 template <class T>
-constexpr const shape& get_shape();
-
-template <class T>
 constexpr kind number_kind() {
     if constexpr (std::is_enum_v<T>) return number_kind<std::underlying_type_t<T>>();
     else if constexpr (std::is_same_v<T, bool>) return kind::boolean;
@@ -42,82 +34,103 @@ constexpr kind number_kind() {
     else return integer_kind(sizeof(T), std::is_signed_v<T> && !one_of<T, char, wchar_t>);
 }
 
-template <class T>
-constexpr kind kind_of() {
-    constexpr form of = form_of<T>;
-    if constexpr (of == form::number) {
-        return number_kind<T>();
-    } else if constexpr (of == form::enumeration) {
-        return enum_spec_of<T>.style == enum_style::flags ? kind::flags : kind::enumeration;
-    } else if constexpr (of == form::collection) {
-        return collection<T>::is_map ? kind::map : collection<T>::keyed ? kind::set : kind::sequence;
-    } else {
-        switch (of) {
-        case form::time: return kind::time;
-        case form::string: return kind::string;
-        case form::optional: return kind::optional;
-        case form::variant: return kind::variant;
-        case form::tuple: return kind::tuple;
-        case form::array: return kind::array;
-        case form::bitset: return kind::bitset;
-        case form::record: return kind::record;
-        case form::converted: return kind::marked;
-        case form::dynamic: return kind::any;
-        case form::pointer: return kind::pointer;
-        default: return kind::none;
+constexpr bool same_shape(const shape& a, const shape& b) {
+#if KEEPSAKE_DETAIL_GNU && !defined(__clang__)
+    // With sanitizers GCC cannot always fold a comparison of two different addresses, but it can fold equal ones.
+    return (!std::is_constant_evaluated() || __builtin_constant_p(&a == &b)) && &a == &b;
+#else
+    return &a == &b;
+#endif
+}
+
+/// The nodes of one schema, in breadth-first order from the root.
+class shape_table {
+public:
+    constexpr explicit shape_table(const shape& root, bool for_lock = false) : for_lock_(for_lock), root_(id_of(root)) {
+        for (std::size_t i = 0; i < count_; ++i) {
+            const shape& node = *entries_[i].node;
+            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.children[child]());
         }
     }
-}
+    shape_table(const shape_table&) = delete;
+    shape_table& operator=(const shape_table&) = delete;
+    constexpr ~shape_table() { delete[] entries_; }
 
-template <class... Fields>
-type_list<typename Fields::type...> types_of(type_list<Fields...>);
+    constexpr void write(sink& out) {
+        out.varint(root_);
+        out.varint(count_);
+        for (std::size_t i = 0; i < count_; ++i) {
+            const shape& node = *entries_[i].node;
+            std::size_t size = 1 + varint_size(node.child_count) + node.attributes_size;
+            if (for_lock_ && node.limits != nullptr) size += measure(node.limits);
+            for (std::size_t child = 0; child < node.child_count; ++child)
+                size += varint_size(id_of(node.children[child]()));
+            out.varint(size);
+            out.varint(static_cast<std::uint64_t>(node.of));
+            out.varint(node.child_count);
+            for (std::size_t child = 0; child < node.child_count; ++child) out.varint(id_of(node.children[child]()));
+            out.raw(node.attributes, node.attributes_size);
+            if (for_lock_ && node.limits != nullptr) node.limits(out);
+        }
+    }
 
-template <class T>
-auto find_children() {
-    constexpr form of = form_of<T>;
-    if constexpr (product<T>) return decltype(types_of(fields_of<T>{})){};
-    else if constexpr (of == form::enumeration) return type_list<std::underlying_type_t<T>>{};
-    else if constexpr (of == form::time) return type_list<typename T::rep>{};
-    else if constexpr (of == form::collection) return type_list<typename collection<T>::element>{};
-    else if constexpr (of == form::optional) return type_list<typename adapter_of<T>::element_type>{};
-    else if constexpr (of == form::variant) return typename variant_traits<T>::alternatives{};
-    else if constexpr (of == form::array) return type_list<typename array_traits<T>::element>{};
-    else if constexpr (of == form::converted) return type_list<saved_type<T>>{};
-    else if constexpr (of == form::pointer) return typename pointer_traits<T>::declared{};
-    else return type_list<>{};
-}
+private:
+    struct entry {
+        const shape* node = nullptr;
+        std::size_t next = 0;
+    };
 
-/// The types directly inside `T`, in schema order.
-template <class T>
-using children_of = decltype(find_children<T>());
+    constexpr std::size_t id_of(const shape& node) {
+        if (for_lock_ && node.wide) return wide_string_id;
+        if (static_cast<std::size_t>(node.of) < first_node_id) return static_cast<std::size_t>(node.of);
+        std::size_t& bucket = buckets_[node.hash % bucket_count];
+        for (std::size_t at = bucket; at != 0; at = entries_[at - 1].next) {
+            if (same_shape(*entries_[at - 1].node, node)) return first_node_id + at - 1;
+        }
+        if (count_ == capacity_) {
+            auto* larger = new entry[capacity_ *= 4];
+            for (std::size_t i = 0; i < count_; ++i) larger[i] = entries_[i];
+            delete[] entries_;
+            entries_ = larger;
+        }
+        entries_[count_] = {&node, bucket};
+        bucket = ++count_;
+        return first_node_id + count_ - 1;
+    }
 
-template <class T>
-using child_of = type_at<0, children_of<T>>;
-
-template <class T, class Children = children_of<T>>
-struct KEEPSAKE_DETAIL_LOCAL shape_holder;
-
-template <class T, class... Children>
-struct KEEPSAKE_DETAIL_LOCAL shape_holder<T, type_list<Children...>> {
-    static constexpr shape_getter children[] = {&get_shape<Children>..., nullptr};
-    static constexpr shape value{kind_of<T>(),        attributes_of<T>.data, attributes_of<T>.size, children,
-                                 sizeof...(Children), type_id_of<T>.hash,    limits_writer<T>()};
+    static constexpr std::size_t bucket_count = 127;
+    std::size_t buckets_[bucket_count]{};
+    std::size_t count_ = 0;
+    std::size_t capacity_ = 8;
+    entry* entries_ = new entry[8];
+    bool for_lock_;
+    std::size_t root_;
 };
 
-template <kind Kind>
-inline constexpr shape builtin_shape{Kind};
-inline constexpr shape wide_string_shape{.of = kind::string, .wide = true};
-
-template <class T>
-concept wide_string = form_of<T> == form::string && sizeof(typename adapter_of<T>::char_type) != 1;
-
-template <class T>
-constexpr const shape& get_shape() {
-    if constexpr (form_of<T> == form::converted && !has_mark<T>) return get_shape<saved_type<T>>();
-    else if constexpr (wide_string<T>) return wide_string_shape;
-    else if constexpr (static_cast<std::size_t>(kind_of<T>()) < first_node_id) return builtin_shape<kind_of<T>()>;
-    else return shape_holder<T>::value;
+constexpr std::size_t measure_schema(const shape& root) {
+    sink counter;
+    shape_table(root).write(counter);
+    return counter.size();
 }
+
+/// The schema after its length, as a document holds it.
+template <std::size_t Size>
+constexpr auto materialize_schema(const shape& root) {
+    static_bytes<varint_size(Size) + Size> result;
+    sink out(result.data);
+    out.varint(Size);
+    shape_table(root).write(out);
+    return result;
+}
+
+/// A type's schema in static storage.
+struct static_schema {
+    /// The length and the schema, as they start a document's body.
+    byte_view block;
+    byte_view bytes;
+    /// The checksum register after `block`.
+    std::uint32_t crc;
+};
 
 } // namespace keepsake::detail
 

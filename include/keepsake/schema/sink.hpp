@@ -4,11 +4,6 @@
 #include <keepsake/base/bytes.hpp>
 #include <keepsake/schema/kind.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <initializer_list>
-#include <string_view>
-
 namespace keepsake::detail {
 
 /// Writes schema bytes, at compile time or at run time. Without a buffer it only measures them.

@@ -4,11 +4,6 @@
 #include <keepsake/base/bytes.hpp>
 #include <keepsake/schema/schema.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <vector>
-
 // What the numbers in a payload refer to: run-time schemas and objects. Values and kept fields hold on to these.
 namespace keepsake::detail {
 

@@ -5,9 +5,6 @@
 #include <keepsake/base/result.hpp>
 #include <keepsake/storage/storage.hpp>
 
-#include <cstdint>
-#include <span>
-
 namespace keepsake {
 
 /// Compresses a slot's sections. It may be called from two threads at once.

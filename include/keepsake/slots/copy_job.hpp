@@ -3,24 +3,19 @@
 
 #include <keepsake/slots/locking_job.hpp>
 
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail {
 
 /// Copies a slot's current save to `id`. To `move`, it then copies the pinned files and the other sides of any
 /// conflict, and removes the original. Nothing is removed before all of a family has been copied.
-class copy_job final : public locking_job {
+template <class = void>
+class copy_job final : public locking_job<> {
 public:
     slot_id from;
     std::optional<std::string> display_name;
     bool move = false;
     bool whole_family = false;
 
-    result<bool> step(job_queue& queue) override {
+    result<bool> step(job_queue<>& queue) override {
         if (pairs_.empty()) {
             if (const result<void> planned = plan(queue); !planned) return planned.error();
         }
@@ -38,7 +33,7 @@ private:
     using slot_pair = std::pair<slot_id, slot_id>;
 
     /// Finds all that would stop it, before anything is written.
-    result<void> plan(job_queue& queue) {
+    result<void> plan(job_queue<>& queue) {
         std::vector<slot_id> sources{from};
         std::vector<slot_id> targets{id};
         if (whole_family) {
@@ -64,13 +59,13 @@ private:
         for (std::size_t i = 1; i < sources.size(); ++i) { // the first is checked as it is copied
             const auto files = files_of(queue, sources[i]);
             if (!files) return files.error();
-            slot_saves saves(queue.store, *files, queue.options);
+            slot_saves<> saves(queue.store, *files, queue.options);
             if (const result<slot_copy*> current = current_of(saves, sources[i]); !current) return current.error();
         }
         return {};
     }
 
-    result<slot_copy*> current_of(slot_saves& saves, const slot_id& source) const {
+    result<slot_copy*> current_of(slot_saves<>& saves, const slot_id& source) const {
         result<slot_copy*> whole = saves.latest_whole();
         if (!whole) return whole.error().within(source.name);
         for (const slot_copy& copy : saves.copies) {
@@ -81,18 +76,18 @@ private:
         return *whole != nullptr ? whole : no_such_slot(source);
     }
 
-    result<void> copy_current(job_queue& queue, const slot_pair& pair) {
+    result<void> copy_current(job_queue<>& queue, const slot_pair& pair) {
         const auto& [source, target] = pair;
         const auto files = files_of(queue, source);
         if (!files) return files.error();
-        slot_saves saves(queue.store, *files, queue.options);
+        slot_saves<> saves(queue.store, *files, queue.options);
         const result<slot_copy*> found = current_of(saves, source);
         if (!found) return found.error();
         const slot_copy& current = **found;
 
         next_save next{.head = current.head(), .order = current.order};
         next.head.display_name = display_name.value_or(next.head.display_name);
-        slot_saves none(queue.store, {}, queue.options);
+        slot_saves<> none(queue.store, {}, queue.options);
         if (source == target) {
             next.continues = saves.line_of(current);
             const result<bool> safe = pin_rivals(queue, saves, next.continues);
@@ -108,10 +103,10 @@ private:
         }
         ++copied_;
         return write_next(queue, target, source == target ? saves : none, std::move(next),
-                          [&](slot_writer& out) { return out.copy_from(*current.file, true); });
+                          [&](slot_writer<>& out) { return out.copy_from(*current.file, true); });
     }
 
-    void list_extras(const std::vector<copy_name>& files, slot_saves& saves, const slot_copy& current,
+    void list_extras(const std::vector<copy_name>& files, slot_saves<>& saves, const slot_copy& current,
                      const slot_id& target, next_save& next) {
         for (const copy_name& name : files) {
             if (name.kind == copy_kind::pinned)
@@ -125,7 +120,7 @@ private:
         }
     }
 
-    result<void> copy_extra(job_queue& queue) {
+    result<void> copy_extra(job_queue<>& queue) {
         const auto [source, target] = std::move(extras_.back());
         extras_.pop_back();
         const std::optional<slot_copy> copy = open_copy(queue.store, source, queue.options);

@@ -1,30 +1,15 @@
 #ifndef KEEPSAKE_SLOTS_JOB_QUEUE_HPP
 #define KEEPSAKE_SLOTS_JOB_QUEUE_HPP
 
-#include <keepsake/base/config.hpp>
+#include <keepsake/base/standard.hpp>
 #include <keepsake/slots/save_line.hpp>
 #include <keepsake/slots/slot_name.hpp>
 #include <keepsake/slots/slot_options.hpp>
 #include <keepsake/storage/storage.hpp>
 
-#include <atomic>
-#include <cstdint>
-#include <deque>
-#include <exception>
-#include <map>
-#include <memory>
 #include <mutex>
-#include <optional>
-#include <utility>
 
 namespace keepsake::detail {
-
-/// What a job shares with its ticket. `outcome` may be read once `done` is set.
-struct job_status {
-    std::atomic<float> progress{0};
-    std::atomic<bool> done{false};
-    result<slot_id> outcome = slot_id();
-};
 
 enum class load_mark : std::uint8_t { none, loaded, altered, failed };
 
@@ -39,13 +24,14 @@ struct slot_memory {
     std::weak_ptr<const void> pinned_for{};
 };
 
+template <class = void>
 class job_queue;
 
 /// A change to the store, made in steps. Each step is durable before the next starts.
 class slot_job : public polymorphic_base {
 public:
     /// True once the last step is made.
-    virtual result<bool> step(job_queue& queue) = 0;
+    virtual result<bool> step(job_queue<>& queue) = 0;
 
     slot_id id;
     std::shared_ptr<job_status> status = std::make_shared<job_status>();
@@ -54,6 +40,7 @@ public:
 
 /// Runs jobs in order, on whichever thread calls `drain`. So a thread that needs them finished runs them itself, and
 /// never waits for an executor to get round to it.
+template <class>
 class job_queue {
 public:
     job_queue(storage& target, slot_options given) : store(target), options(std::move(given)) {}

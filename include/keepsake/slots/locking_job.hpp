@@ -5,18 +5,6 @@
 #include <keepsake/slots/slot_saves.hpp>
 #include <keepsake/slots/slot_writer.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <map>
-#include <memory>
-#include <optional>
-#include <set>
-#include <string>
-#include <utility>
-#include <vector>
-
 // A slot is a ring of files. A save replaces the least valuable one and never the latest good one, so there is no
 // rename, and the same logic is safe with and without atomic writes. A step writes one file at most, and the steps come
 // in an order that leaves a whole save after a crash at any point.
@@ -37,10 +25,11 @@ struct next_save {
     std::uint64_t origin = 0;
 };
 
+template <class = void>
 class locking_job : public slot_job {
 protected:
     /// Locks the slot until the job ends, clears away what a crash left of it, and lists its files.
-    result<std::vector<copy_name>> files_of(job_queue& queue, const slot_id& slot) {
+    result<std::vector<copy_name>> files_of(job_queue<>& queue, const slot_id& slot) {
         if (const result<void> valid = validate(slot); !valid)
             return error(valid.error().code(), valid.error().reason());
         const std::string key = slot_key(slot);
@@ -60,8 +49,8 @@ protected:
     }
 
     /// `fill` adds the sections. It closes `saves`, because Windows does not replace a file that is open.
-    static result<void> write_next(job_queue& queue, const slot_id& slot, slot_saves& saves, next_save next,
-                                   const std::function<result<void>(slot_writer&)>& fill) {
+    static result<void> write_next(job_queue<>& queue, const slot_id& slot, slot_saves<>& saves, next_save next,
+                                   function_ref<result<void>(slot_writer<>&)> fill) {
         const std::size_t ring =
             std::size_t{1} + (std::max)(queue.options.backups, queue.store.atomic_writes() ? 0U : 1U);
         slot_header& head = next.head;
@@ -81,7 +70,7 @@ protected:
         const auto blob =
             queue.store.create(copy_name::of(slot, copy_kind::ring, saves.next_in_ring(next.keep, ring)).blob);
         if (!blob) return blob.error();
-        slot_writer out(**blob, std::move(head), queue.options);
+        slot_writer<> out(**blob, std::move(head), queue.options);
         result<void> written = out.start();
         if (written) written = fill(out);
         if (written) written = out.end();
@@ -99,7 +88,7 @@ protected:
     }
 
     /// Copies a file to the slot's next numbered pin. With `make_room` it first removes pins, but never the earliest.
-    static result<void> pin(job_queue& queue, const std::vector<copy_name>& files, const slot_copy& copy,
+    static result<void> pin(job_queue<>& queue, const std::vector<copy_name>& files, const slot_copy& copy,
                             bool make_room) {
         std::vector<copy_name> pins = pinned_among(files);
         std::erase_if(pins, [](const copy_name& name) { return name.kind != copy_kind::pinned; });
@@ -112,7 +101,7 @@ protected:
     }
 
     /// Gives one of the saves that `line` does not continue a file outside the ring. True once all have one.
-    result<bool> pin_rivals(job_queue& queue, slot_saves& saves, const save_line& line) {
+    result<bool> pin_rivals(job_queue<>& queue, slot_saves<>& saves, const save_line& line) {
         for (const slot_copy* rival : saves.rivals_of(line)) {
             if (saves.has_branch(rival->id())) continue;
             const copy_name name = copy_name::of(rival->name.id, copy_kind::branch, rival->id());
@@ -131,7 +120,7 @@ protected:
 
     /// Removes the least valuable of a slot's files, so that what is left always loads as its latest save. True once
     /// none is left.
-    result<bool> remove_one(job_queue& queue, const slot_id& slot) {
+    result<bool> remove_one(job_queue<>& queue, const slot_id& slot) {
         const auto files = files_of(queue, slot);
         if (!files) return files.error();
         std::vector<std::string> victims;
@@ -139,7 +128,7 @@ protected:
             if (name.kind == copy_kind::pinned) victims.push_back(name.blob);
         }
         {
-            const slot_saves saves(queue.store, *files, queue.options);
+            const slot_saves<> saves(queue.store, *files, queue.options);
             for (const slot_copy& copy : saves.copies) {
                 if (copy.damaged()) victims.push_back(copy.name.blob);
             }
@@ -157,12 +146,12 @@ protected:
     }
 
     /// A sync tool's damaged copy does not make a slot.
-    static bool exists(job_queue& queue, const std::vector<copy_name>& files) {
-        return !pinned_among(files).empty() || !slot_saves(queue.store, files, queue.options).copies.empty();
+    static bool exists(job_queue<>& queue, const std::vector<copy_name>& files) {
+        return !pinned_among(files).empty() || !slot_saves<>(queue.store, files, queue.options).copies.empty();
     }
 
     /// Those of a character's slot, quicksave and autosaves that have files, with its own slot last.
-    static result<std::vector<slot_id>> family_of(job_queue& queue, const slot_id& member) {
+    static result<std::vector<slot_id>> family_of(job_queue<>& queue, const slot_id& member) {
         const result<slot_catalog> catalog = catalog_of(queue.store);
         if (!catalog) return catalog.error();
         std::vector<slot_id> family;

@@ -4,19 +4,15 @@
 #include <keepsake/slots/paging.hpp>
 #include <keepsake/slots/slot_copy.hpp>
 
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail {
 
 /// Whether a page is gone for good, rather than out of reach just now.
-inline bool is_lost(const error& failure) noexcept { return failure.code() == errc::not_found || is_damage(failure); }
+KEEPSAKE_DETAIL_LAZY bool is_lost(const error& failure) noexcept {
+    return failure.code() == errc::not_found || is_damage(failure);
+}
 
 /// Finds the records of lost pages again in the slots, by their size and checksum.
+template <class = void>
 class page_recovery {
 public:
     /// It looks in `likeliest` first.
@@ -24,7 +20,7 @@ public:
         : store_(store), options_(options), likeliest_(std::move(likeliest)) {}
 
     /// What the page holds. If it had to be found, the page has it again afterwards.
-    result<packed_section> fetch(const map_page& page) {
+    result<packed_section> fetch(const map_page<>& page) {
         result<packed_section> section = page.packed(options_.limits);
         if (section) return section;
         if (!std::exchange(indexed_, true)) index_slots();
@@ -68,7 +64,7 @@ private:
         return true;
     }
 
-    std::optional<packed_section> read(const location& where, const map_page& page) {
+    std::optional<packed_section> read(const location& where, const map_page<>& page) {
         if (!open(where.first)) return std::nullopt;
         result<packed_section> packed = file_->read_packed(where.second);
         if (!succeeded(packed)) return std::nullopt;
@@ -90,7 +86,7 @@ private:
     slot_id likeliest_;
     bool indexed_ = false;
     std::multimap<std::uint64_t, location> by_size_;
-    std::unique_ptr<slot_reader> file_;
+    std::unique_ptr<slot_reader<>> file_;
     std::string open_;
     std::optional<error> obstacle_;
 };

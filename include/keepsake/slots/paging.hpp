@@ -2,19 +2,15 @@
 #define KEEPSAKE_SLOTS_PAGING_HPP
 
 #include <keepsake/slots/slot_file.hpp>
-#include <keepsake/storage/storage.hpp>
-#include <keepsake/world/guid.hpp>
-#include <keepsake/world/map_data.hpp>
+#include <keepsake/storage/ranges.hpp>
+#include <keepsake/world/stored_world.hpp>
 
-#include <cstdint>
-#include <memory>
 #include <mutex>
-#include <string>
-#include <utility>
 
 namespace keepsake::detail {
 
 /// One run's pages in the scratch storage. Its lock tells other runs that they are in use.
+template <class = void>
 class scratch_session {
 public:
     static constexpr std::string_view prefix = "page-";
@@ -50,18 +46,20 @@ private:
 
 /// A map's records as a slot holds them, in scratch storage or else in memory. It is the only kind of `map_source`.
 /// It never points into a slot, so that saving over or removing one takes nothing from a running game.
+template <class = void>
 class map_page final : public map_source {
 public:
     /// It starts in memory.
-    map_page(packed_section section, std::shared_ptr<const codec> with) noexcept
-        : section_(std::move(section)), codec_(std::move(with)) {}
+    map_page(packed_section section, std::shared_ptr<const codec> with,
+             const section_type<packed_content>& type) noexcept
+        : section_(std::move(section)), codec_(std::move(with)), type_(type) {}
 
     ~map_page() override {
         if (scratch_) static_cast<void>(scratch_->store.remove(name_));
     }
 
     /// Call it before the page is shared. After an error it stays in memory.
-    result<void> move_to(const std::shared_ptr<scratch_session>& scratch) {
+    result<void> move_to(const std::shared_ptr<scratch_session<>>& scratch) {
         scratch_ = scratch;
         name_ = scratch->next_name();
         crc_ = crc32c(section_.data);
@@ -81,9 +79,10 @@ public:
         return packed_section{std::move(*data), section_.codec, section_.raw_size};
     }
 
-    [[nodiscard]] result<bytes> read(const limits& allowed) const override {
-        result<packed_section> section = packed(allowed);
-        return section ? inflate(std::move(*section), codec_.get()) : section.error();
+    [[nodiscard]] result<packed_content> read(const load_options& options) const override {
+        result<packed_section> section = packed(options.limits);
+        const result<bytes> file = section ? inflate(std::move(*section), codec_.get()) : section.error();
+        return file ? type_.load(*file, options) : file.error();
     }
 
     [[nodiscard]] bool has_failed() const override {
@@ -108,10 +107,10 @@ public:
 
     /// The same records in a new page in scratch storage; null if they are there already.
     [[nodiscard]] result<std::shared_ptr<const map_page>>
-    paged_out(const std::shared_ptr<scratch_session>& scratch) const {
+    paged_out(const std::shared_ptr<scratch_session<>>& scratch) const {
         const std::lock_guard guard(mutex_);
         if (!in_memory_) return std::shared_ptr<const map_page>();
-        const auto page = std::make_shared<map_page>(section_, codec_);
+        const auto page = std::make_shared<map_page>(section_, codec_, type_);
         if (const result<void> moved = page->move_to(scratch); !moved) return moved.error();
         return std::shared_ptr<const map_page>(page);
     }
@@ -123,13 +122,15 @@ private:
     mutable bool failed_ = false;
     mutable packed_section section_;
     std::shared_ptr<const codec> codec_;
-    std::shared_ptr<scratch_session> scratch_;
+    section_type<packed_content> type_;
+    std::shared_ptr<scratch_session<>> scratch_;
     std::string name_;
     std::uint32_t crc_ = 0;
 };
 
-inline std::shared_ptr<const map_page> page_of(const std::shared_ptr<const map_source>& source) noexcept {
-    return std::static_pointer_cast<const map_page>(source);
+KEEPSAKE_DETAIL_LAZY std::shared_ptr<const map_page<>>
+page_of(const std::shared_ptr<const map_source>& source) noexcept {
+    return std::static_pointer_cast<const map_page<>>(source);
 }
 
 } // namespace keepsake::detail

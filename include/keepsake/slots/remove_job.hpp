@@ -3,17 +3,14 @@
 
 #include <keepsake/slots/locking_job.hpp>
 
-#include <cstddef>
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail {
 
-class remove_job final : public locking_job {
+template <class = void>
+class remove_job final : public locking_job<> {
 public:
     bool whole_family = false;
 
-    result<bool> step(job_queue& queue) override {
+    result<bool> step(job_queue<>& queue) override {
         if (doomed_.empty()) {
             auto found = whole_family ? family_of(queue, id) : std::vector<slot_id>{id};
             if (!found) return found.error();

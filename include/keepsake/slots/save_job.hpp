@@ -4,16 +4,7 @@
 #include <keepsake/slots/locking_job.hpp>
 #include <keepsake/slots/page_recovery.hpp>
 #include <keepsake/slots/slot_choice.hpp>
-
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
+#include <keepsake/slots/slot_core.hpp>
 
 namespace keepsake::detail {
 
@@ -23,18 +14,18 @@ struct section_source {
     /// Empty for a map that is paged out.
     std::function<result<packed_section>()> make;
     /// Where a map's records are ready as they are, or null.
-    std::shared_ptr<const map_page> page{};
+    std::shared_ptr<const map_page<>> page{};
     std::string map_name{};
 };
 
-inline section_source ready_section(std::string_view name, bytes data) {
+KEEPSAKE_DETAIL_LAZY section_source ready_section(std::string_view name, bytes data) {
     return {std::string(name), [data = std::move(data)]() mutable { return unpacked(std::move(data)); }};
 }
 
-class save_job final : public locking_job {
+template <class>
+class save_job final : public locking_job<> {
 public:
-    /// `resave` is `given`, with the header and thumbnail that the slot has.
-    enum class naming : std::uint8_t { given, resave, fresh, autosave };
+    using naming = slot_naming;
 
     slot_header head;
     std::vector<section_source> sections;
@@ -45,11 +36,11 @@ public:
     /// The last map that the world had to forget because it was lost. The save that this one replaces may have it.
     std::shared_ptr<const void> lost_map;
 
-    result<bool> step(job_queue& queue) override {
+    result<bool> step(job_queue<>& queue) override {
         if (written_) return tidy(queue);
         const result<std::vector<copy_name>> files = choose_slot(queue);
         if (!files) return files.error();
-        slot_saves saves(queue.store, *files, queue.options);
+        slot_saves<> saves(queue.store, *files, queue.options);
         const result<slot_copy*> whole = saves.latest_whole();
         if (!whole && !needs_another_build(whole.error())) return whole.error();
         if (!line_) {
@@ -63,7 +54,7 @@ public:
         const bool untidy = !whole || std::any_of(files->begin(), files->end(),
                                                   [](const copy_name& name) { return name.kind == copy_kind::branch; });
         const result<void> done = write_next(queue, id, saves, {head, line, next_order(queue, saves), parent, true},
-                                             [&](slot_writer& out) { return fill(queue, out, parent); });
+                                             [&](slot_writer<>& out) { return fill(queue, out, parent); });
         if (!done) return done.error();
         if (load_mark& mark = queue.memory[id].mark; mark == load_mark::failed) mark = load_mark::none;
         queue.memory[id].pinned_for = lost_map;
@@ -73,7 +64,7 @@ public:
     }
 
 private:
-    result<std::vector<copy_name>> choose_slot(job_queue& queue) {
+    result<std::vector<copy_name>> choose_slot(job_queue<>& queue) {
         if (name_is != naming::fresh && name_is != naming::autosave) return files_of(queue, id);
         result<slot_catalog> catalog = catalog_of(queue.store);
         if (!catalog) return catalog.error();
@@ -88,7 +79,7 @@ private:
     }
 
     /// Decides what the save continues, and what is pinned first.
-    result<void> plan(job_queue& queue, slot_saves& saves, const result<slot_copy*>& whole) {
+    result<void> plan(job_queue<>& queue, slot_saves<>& saves, const result<slot_copy*>& whole) {
         const slot_memory& memory = queue.memory[id];
         const slot_copy* current = whole.value_or(nullptr);
         std::optional<error> obstacle = whole ? std::nullopt : std::optional(whole.error());
@@ -119,7 +110,7 @@ private:
     }
 
     /// The save that this one takes the place of: the latest of its own line that is still there, or else `current`.
-    static const slot_copy* parent_in(slot_saves& saves, const save_line& line, const slot_copy* current) {
+    static const slot_copy* parent_in(slot_saves<>& saves, const save_line& line, const slot_copy* current) {
         for (slot_copy& copy : saves.copies) {
             if (current != nullptr && line.has(copy.id()) && copy.check_whole()) return &copy;
         }
@@ -137,7 +128,7 @@ private:
         return {};
     }
 
-    result<bool> pin_next(job_queue& queue, const std::vector<copy_name>& files, const slot_saves& saves) {
+    result<bool> pin_next(job_queue<>& queue, const std::vector<copy_name>& files, const slot_saves<>& saves) {
         for (const slot_copy& copy : saves.copies) {
             if (copy.name.blob != to_pin_.back()) continue;
             if (const result<void> aside = pin(queue, files, copy, !std::exchange(made_room_, true)); !aside)
@@ -150,7 +141,7 @@ private:
     }
 
     /// After every save of this user's. Where a header costs a whole blob, the other slots are read only once.
-    std::int64_t next_order(job_queue& queue, const slot_saves& saves) const {
+    std::int64_t next_order(job_queue<>& queue, const slot_saves<>& saves) const {
         const auto unread = [](const slot_copy& copy) { return copy.unread; };
         if (queue.store.ranged_reads() && std::none_of(saves.copies.begin(), saves.copies.end(), unread))
             queue.latest.erase(id.user);
@@ -167,8 +158,8 @@ private:
         return latest.order;
     }
 
-    result<void> fill(job_queue& queue, slot_writer& out, const slot_copy* parent) {
-        page_recovery recovery(queue.store, queue.options, id);
+    result<void> fill(job_queue<>& queue, slot_writer<>& out, const slot_copy* parent) {
+        page_recovery<> recovery(queue.store, queue.options, id);
         for (std::size_t i = 0; i < sections.size(); ++i) {
             const section_source& source = sections[i];
             result<packed_section> section = source.page ? source.page->packed(queue.options.limits) : source.make();
@@ -183,7 +174,7 @@ private:
         return parent != nullptr ? out.copy_from(*parent->file, false) : result<void>();
     }
 
-    error lost_maps(page_recovery& recovery, const error& cause, std::size_t first) const {
+    error lost_maps(page_recovery<>& recovery, const error& cause, std::size_t first) const {
         std::string names;
         for (std::size_t i = first; i < sections.size(); ++i) {
             const result<packed_section> found =
@@ -198,10 +189,10 @@ private:
 
     /// Removes the branches that another save continues. A file of a newer format would hide the new save, and is
     /// pinned by now, so it goes too.
-    result<bool> tidy(job_queue& queue) {
+    result<bool> tidy(job_queue<>& queue) {
         const auto files = files_of(queue, id);
         if (!files) return replaces_unreadable_ ? result<bool>(files.error()) : true;
-        slot_saves saves(queue.store, *files, queue.options);
+        slot_saves<> saves(queue.store, *files, queue.options);
         save_line continued = queue.memory[id].line.value_or(save_line());
         save_line tips;
         for (const slot_copy* rival : saves.rivals_of(continued)) {

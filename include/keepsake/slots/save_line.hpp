@@ -1,12 +1,9 @@
 #ifndef KEEPSAKE_SLOTS_SAVE_LINE_HPP
 #define KEEPSAKE_SLOTS_SAVE_LINE_HPP
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <vector>
-
 // What a save continues, and what it comes after.
+#include <keepsake/base/standard.hpp>
+
 namespace keepsake::detail {
 
 /// How many ancestors a save records, apart from older ones that are still in the store.
@@ -23,7 +20,7 @@ struct save_line {
     [[nodiscard]] bool has(std::uint64_t id) const { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
 
     /// Takes from the two in turn, so that the recent part of each stays near the front.
-    void merge(const save_line& other) {
+    KEEPSAKE_DETAIL_LAZY void merge(const save_line& other) {
         std::vector<std::uint64_t> sorted = ids;
         std::sort(sorted.begin(), sorted.end());
         std::vector<std::uint64_t> both;

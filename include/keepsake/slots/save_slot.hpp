@@ -3,20 +3,30 @@
 
 #include <keepsake/base/bytes.hpp>
 #include <keepsake/base/result.hpp>
-#include <keepsake/binary/report.hpp>
-#include <keepsake/slots/job_queue.hpp>
-#include <keepsake/slots/slot_name.hpp>
+#include <keepsake/engine/report.hpp>
 
 #include <atomic>
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
+
+#include <atomic>
 
 namespace keepsake {
+
+/// Addresses a slot. The name is any text of 1 to 64 bytes, and case matters.
+struct slot_id {
+    slot_id() = default;
+    slot_id(std::string slot_name, std::uint32_t user_index = 0) : name(std::move(slot_name)), user(user_index) {}
+    slot_id(const char* slot_name, std::uint32_t user_index = 0) : name(slot_name), user(user_index) {}
+    /// A slot has a name, not a number: 0 would be taken for a null string.
+    slot_id(int, std::uint32_t = 0) = delete;
+    slot_id(std::nullptr_t, std::uint32_t = 0) = delete;
+
+    std::string name;
+    std::uint32_t user = 0;
+    friend auto operator<=>(const slot_id&, const slot_id&) = default;
+};
+
+/// Names one of the saves that are in conflict in a slot. It is the same on every machine.
+enum class branch_id : std::uint64_t { current = 0 };
 
 struct no_meta {};
 
@@ -98,6 +108,17 @@ struct map_recovery {
     /// The maps that no slot has as they were. The world saves again once you `forget_map` each.
     std::vector<std::string> lost{};
 };
+
+namespace detail {
+
+/// What a job shares with its ticket. `outcome` may be read once `done` is set.
+struct job_status {
+    std::atomic<float> progress{0};
+    std::atomic<bool> done{false};
+    result<slot_id> outcome = slot_id();
+};
+
+} // namespace detail
 
 /// Follows a background save. Dropping it does not stop the save.
 class save_ticket {

@@ -3,26 +3,20 @@
 
 #include <keepsake/slots/locking_job.hpp>
 
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail {
 
 /// Ends a slot's conflicts. The other sides become numbered pins, and the chosen save is written again as the one that
 /// continues them all, so that other machines learn of the choice when it reaches them.
-class settle_job final : public locking_job {
+template <class = void>
+class settle_job final : public locking_job<> {
 public:
     branch_id chosen = branch_id::current;
 
-    result<bool> step(job_queue& queue) override {
+    result<bool> step(job_queue<>& queue) override {
         if (written_) return remove_leftovers(queue);
         const auto files = files_of(queue, id);
         if (!files) return files.error();
-        slot_saves saves(queue.store, *files, queue.options);
+        slot_saves<> saves(queue.store, *files, queue.options);
         const result<slot_copy*> found = find_chosen(saves);
         if (!found) return found.error();
         const slot_copy& kept = **found;
@@ -54,13 +48,13 @@ public:
         written_ = true;
         if (losers.empty() && kept.in_ring()) return leftovers_.empty();
         const result<void> done = write_next(queue, id, saves, std::move(next),
-                                             [&](slot_writer& out) { return out.copy_from(*kept.file, true); });
+                                             [&](slot_writer<>& out) { return out.copy_from(*kept.file, true); });
         if (!done) return done.error();
         return leftovers_.empty();
     }
 
 private:
-    result<slot_copy*> find_chosen(slot_saves& saves) const {
+    result<slot_copy*> find_chosen(slot_saves<>& saves) const {
         result<slot_copy*> whole = saves.latest_whole();
         if (saves.copies.empty()) return error(errc::not_found, "there is no such slot");
         if (!whole) return whole; // a file that this build cannot judge must not be replaced
@@ -72,7 +66,7 @@ private:
         return no_such_branch();
     }
 
-    result<bool> remove_leftovers(job_queue& queue) const {
+    result<bool> remove_leftovers(job_queue<>& queue) const {
         for (const std::string& blob : leftovers_) {
             if (const result<void> removed = queue.store.remove(blob); !removed) return removed.error();
         }

@@ -4,19 +4,13 @@
 #include <keepsake/slots/job_queue.hpp>
 #include <keepsake/slots/slot_saves.hpp>
 
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-
 // Where a save goes that names no slot of its own.
 namespace keepsake::detail {
 
 /// A name that no slot, quicksave or autosave has. It is unique even where case is ignored, so that a game can use it
 /// as a file name of its own.
-inline slot_id fresh_slot(const slot_catalog& catalog, std::uint32_t user, std::string_view display_name) {
+KEEPSAKE_DETAIL_LAZY slot_id fresh_slot(const slot_catalog& catalog, std::uint32_t user,
+                                        std::string_view display_name) {
     const auto folded = [](std::string name) {
         for (char& letter : name) letter = is_upper(letter) ? static_cast<char>(letter | 0x20) : letter;
         return name;
@@ -34,14 +28,14 @@ inline slot_id fresh_slot(const slot_catalog& catalog, std::uint32_t user, std::
 }
 
 /// The oldest in a character's rotation, passing over any that this build could not load.
-inline slot_id oldest_autosave(job_queue& queue, slot_catalog& catalog, const slot_id& owner) {
+KEEPSAKE_DETAIL_LAZY slot_id oldest_autosave(job_queue<>& queue, slot_catalog& catalog, const slot_id& owner) {
     slot_id chosen = side_slot(owner, autosave_word, "1");
     std::optional<std::int64_t> oldest;
     for (unsigned i = 0; i < (std::max)(queue.options.autosaves, 1U); ++i) {
         const slot_id candidate = side_slot(owner, autosave_word, decimal(i + 1));
         std::int64_t order = INT64_MIN;
         bool usable = queue.memory[candidate].mark != load_mark::failed;
-        const slot_saves saves(queue.store, catalog[candidate], queue.options);
+        const slot_saves<> saves(queue.store, catalog[candidate], queue.options);
         for (const slot_copy& copy : saves.copies) {
             const result<void> readable = copy.problem ? *copy.problem : copy.file->read_index();
             if (readable) order = (std::max)(order, copy.order);

@@ -4,21 +4,12 @@
 #include <keepsake/slots/slot_name.hpp>
 #include <keepsake/slots/slot_reader.hpp>
 
-#include <algorithm>
-#include <cstdint>
-#include <map>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 // Finding and opening a slot's files, one at a time.
 namespace keepsake::detail {
 
 using slot_catalog = std::map<slot_id, std::vector<copy_name>>;
 
-inline slot_catalog catalog_of(const std::vector<std::string>& blobs) {
+KEEPSAKE_DETAIL_LAZY slot_catalog catalog_of(const std::vector<std::string>& blobs) {
     slot_catalog catalog;
     for (const std::string& blob : blobs) {
         if (const std::optional<copy_name> name = copy_name::parse(blob)) catalog[name->id].push_back(*name);
@@ -26,14 +17,14 @@ inline slot_catalog catalog_of(const std::vector<std::string>& blobs) {
     return catalog;
 }
 
-inline result<slot_catalog> catalog_of(storage& store) {
+KEEPSAKE_DETAIL_LAZY result<slot_catalog> catalog_of(storage& store) {
     const auto blobs = store.list();
     if (!blobs) return blobs.error();
     return catalog_of(*blobs);
 }
 
 /// One slot's files, without parsing the other names.
-inline std::vector<copy_name> files_among(const std::vector<std::string>& blobs, const slot_id& id) {
+KEEPSAKE_DETAIL_LAZY std::vector<copy_name> files_among(const std::vector<std::string>& blobs, const slot_id& id) {
     const std::string key = slot_key(id);
     std::vector<copy_name> files;
     for (const std::string& blob : blobs) {
@@ -46,7 +37,7 @@ inline std::vector<copy_name> files_among(const std::vector<std::string>& blobs,
 struct slot_copy {
     copy_name name;
     /// Null if it could not be opened.
-    std::unique_ptr<slot_reader> file{};
+    std::unique_ptr<slot_reader<>> file{};
     std::optional<error> problem{};
     /// The store lists it but cannot read it, or does not even find it. It may well be sound, so nothing replaces it.
     bool unread = false;
@@ -71,7 +62,7 @@ struct slot_copy {
     [[nodiscard]] bool passed_over() const noexcept { return unread || damaged(); }
 
     /// Reads all of it, and checks that the next save could take over its unknown sections.
-    result<void> check_whole() {
+    KEEPSAKE_DETAIL_LAZY result<void> check_whole() {
         if (problem) return *problem;
         if (std::exchange(checked, true)) return {};
         result<void> intact = file->read_index();
@@ -84,7 +75,7 @@ struct slot_copy {
     }
 
     /// Copies it as it is, damaged or not.
-    result<void> copy_to(storage& store, const copy_name& target) const {
+    KEEPSAKE_DETAIL_LAZY result<void> copy_to(storage& store, const copy_name& target) const {
         if (!file) return problem.value_or(error(errc::io_error, "the file is not open", name.blob));
         const auto out = store.create(target.blob);
         if (!out) return out.error();
@@ -94,10 +85,10 @@ struct slot_copy {
     }
 };
 
-inline slot_copy read_header_of(storage& store, const copy_name& name, const slot_options& options) {
+KEEPSAKE_DETAIL_LAZY slot_copy read_header_of(storage& store, const copy_name& name, const slot_options& options) {
     slot_copy copy{name};
     auto blob = store.open(name.blob);
-    if (blob) copy.file = std::make_unique<slot_reader>(std::move(*blob), options);
+    if (blob) copy.file = std::make_unique<slot_reader<>>(std::move(*blob), options);
     if (const result<void> read = blob ? copy.file->read_header() : blob.error(); !read) {
         const errc code = read.error().code();
         copy.problem = read.error();
@@ -108,7 +99,8 @@ inline slot_copy read_header_of(storage& store, const copy_name& name, const slo
 }
 
 /// Empty if the file has been removed since it was listed. A file is `unread` only if it fails twice.
-inline std::optional<slot_copy> open_copy(storage& store, const copy_name& name, const slot_options& options) {
+KEEPSAKE_DETAIL_LAZY std::optional<slot_copy> open_copy(storage& store, const copy_name& name,
+                                                        const slot_options& options) {
     slot_copy copy = read_header_of(store, name, options);
     if (copy.unread) copy = read_header_of(store, name, options);
     if (!copy.missing) return copy;
@@ -120,7 +112,7 @@ inline std::optional<slot_copy> open_copy(storage& store, const copy_name& name,
 }
 
 /// What `slot_load_options::pinned` counts: the numbered backups from the latest, and then the branches.
-inline std::vector<copy_name> pinned_among(std::vector<copy_name> files) {
+KEEPSAKE_DETAIL_LAZY std::vector<copy_name> pinned_among(std::vector<copy_name> files) {
     std::erase_if(files,
                   [](const copy_name& name) { return name.kind == copy_kind::ring || name.kind == copy_kind::stray; });
     std::sort(files.begin(), files.end(), [](const copy_name& a, const copy_name& b) {
@@ -129,8 +121,12 @@ inline std::vector<copy_name> pinned_among(std::vector<copy_name> files) {
     return files;
 }
 
-inline error no_such_slot(const slot_id& id) { return {errc::not_found, "there is no such slot", id.name}; }
-inline error no_such_branch() { return {errc::not_found, "the slot no longer has this branch; list it again"}; }
+KEEPSAKE_DETAIL_LAZY error no_such_slot(const slot_id& id) {
+    return {errc::not_found, "there is no such slot", id.name};
+}
+KEEPSAKE_DETAIL_LAZY error no_such_branch() {
+    return {errc::not_found, "the slot no longer has this branch; list it again"};
+}
 
 } // namespace keepsake::detail
 

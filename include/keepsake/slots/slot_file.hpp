@@ -1,19 +1,11 @@
 #ifndef KEEPSAKE_SLOTS_SLOT_FILE_HPP
 #define KEEPSAKE_SLOTS_SLOT_FILE_HPP
 
-#include <keepsake/binary/header.hpp>
-#include <keepsake/binary/load.hpp>
-#include <keepsake/binary/save.hpp>
+#include <keepsake/engine/header.hpp>
+#include <keepsake/reflect/class_macros.hpp>
 #include <keepsake/slots/slot_options.hpp>
+#include <keepsake/types/all.hpp>
 #include <keepsake/world/guid.hpp>
-
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 // What a slot file holds. It is written in one pass, so its header, which binds everything before it, comes last.
 namespace keepsake::detail {
@@ -59,7 +51,7 @@ struct untraced_header : header_fields {
 };
 
 /// A save's id, from its header's document, which has a checksum of everything else. It is never 0.
-inline std::uint64_t id_of_header(byte_view document) noexcept {
+KEEPSAKE_DETAIL_LAZY std::uint64_t id_of_header(byte_view document) noexcept {
     const guid hash = guid::from_name(as_text(document));
     return (hash.high ^ hash.low) | 1;
 }
@@ -85,17 +77,17 @@ inline constexpr std::string_view thumbnail_section = "thumbnail";
 inline constexpr std::string_view data_section = "data";
 inline constexpr std::string_view world_section = "world";
 
-inline bool is_slot_file(byte_view file) noexcept {
+KEEPSAKE_DETAIL_LAZY bool is_slot_file(byte_view file) noexcept {
     return file.size() > 5 && load_le<std::uint32_t>(file.data()) == magic &&
            static_cast<file_kind>(file[5]) == file_kind::slot;
 }
 
-inline std::string map_section(std::size_t number, bool records) {
+KEEPSAKE_DETAIL_LAZY std::string map_section(std::size_t number, bool records) {
     return join({"map/", decimal(number), records ? "/records" : "/index"});
 }
 
 /// Whether `map_section` can give this name.
-inline bool is_map_section(std::string_view name) noexcept {
+KEEPSAKE_DETAIL_LAZY bool is_map_section(std::string_view name) noexcept {
     if (!name.starts_with("map/")) return false;
     name.remove_prefix(4);
     const std::size_t digits = (std::min)(name.find_first_not_of("0123456789"), name.size());
@@ -104,17 +96,17 @@ inline bool is_map_section(std::string_view name) noexcept {
 }
 
 /// A map that lacks one of its two sections counts too.
-inline std::size_t count_maps(const section_index& index) noexcept {
+KEEPSAKE_DETAIL_LAZY std::size_t count_maps(const section_index& index) noexcept {
     std::size_t sections = 0;
     for (const section_entry& entry : index) sections += is_map_section(entry.name) ? 1U : 0U;
     return (sections + 1) / 2;
 }
 
-inline bool known_section(std::string_view name) noexcept {
+KEEPSAKE_DETAIL_LAZY bool known_section(std::string_view name) noexcept {
     return name == thumbnail_section || name == data_section || name == world_section || is_map_section(name);
 }
 
-inline bytes section_context(const guid& save_id, std::string_view name) {
+KEEPSAKE_DETAIL_LAZY bytes section_context(const guid& save_id, std::string_view name) {
     bytes context(16);
     store_le(context.data(), save_id.high);
     store_le(context.data() + 8, save_id.low);
@@ -129,13 +121,13 @@ struct packed_section {
     std::uint64_t raw_size = 0;
 };
 
-inline result<packed_section> unpacked(result<bytes> data) {
+KEEPSAKE_DETAIL_LAZY result<packed_section> unpacked(result<bytes> data) {
     if (!data) return data.error();
     const std::size_t size = data->size();
     return packed_section{std::move(*data), 0, size};
 }
 
-inline bool inflates_too_far(std::uint64_t size, std::uint64_t raw_size, const limits& allowed) noexcept {
+KEEPSAKE_DETAIL_LAZY bool inflates_too_far(std::uint64_t size, std::uint64_t raw_size, const limits& allowed) noexcept {
     constexpr std::uint64_t always_allowed = 1 << 20;
     return raw_size > always_allowed && (size == 0 || (raw_size - always_allowed) / size > allowed.max_inflation);
 }
@@ -171,7 +163,8 @@ private:
 };
 
 /// The codec that a section needs, which is null if it needs none; or why it cannot be inflated.
-inline result<std::shared_ptr<const codec>> codec_for(const section_entry& entry, const slot_options& options) {
+KEEPSAKE_DETAIL_LAZY result<std::shared_ptr<const codec>> codec_for(const section_entry& entry,
+                                                                    const slot_options& options) {
     if (entry.raw_size > options.limits.max_memory) {
         return error(
             errc::section_too_large,
@@ -196,7 +189,7 @@ inline result<std::shared_ptr<const codec>> codec_for(const section_entry& entry
                  join({"the section is compressed with ", name, "; add it to slot_options::other_codecs"}), entry.name);
 }
 
-inline result<bytes> inflate(packed_section packed, const codec* with) {
+KEEPSAKE_DETAIL_LAZY result<bytes> inflate(packed_section packed, const codec* with) {
     if (with == nullptr) return {std::move(packed.data)};
     bytes raw(to_size(packed.raw_size));
     if (const result<void> filled = with->decompress(packed.data, raw); !filled) return filled.error();
@@ -204,14 +197,14 @@ inline result<bytes> inflate(packed_section packed, const codec* with) {
 }
 
 /// Whether the bytes are at fault, and not this build or the storage.
-inline bool is_damage(const error& failure) noexcept {
+KEEPSAKE_DETAIL_LAZY bool is_damage(const error& failure) noexcept {
     const errc code = failure.code();
     return code == errc::empty_input || code == errc::not_a_save || code == errc::truncated ||
            code == errc::checksum_mismatch || code == errc::malformed;
 }
 
 /// Whether the file may be sound, but takes another release, key or limit to read.
-inline bool needs_another_build(const error& failure) noexcept {
+KEEPSAKE_DETAIL_LAZY bool needs_another_build(const error& failure) noexcept {
     const errc code = failure.code();
     return code == errc::newer_format || code == errc::missing_key || code == errc::wrong_key ||
            code == errc::limit_exceeded || code == errc::too_new || code == errc::wrong_type;

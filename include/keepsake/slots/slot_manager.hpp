@@ -1,18 +1,7 @@
 #ifndef KEEPSAKE_SLOTS_SLOT_MANAGER_HPP
 #define KEEPSAKE_SLOTS_SLOT_MANAGER_HPP
 
-#include <keepsake/slots/save_slot.hpp>
-#include <keepsake/slots/slot_content.hpp>
 #include <keepsake/slots/slot_core.hpp>
-
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 namespace keepsake {
 
@@ -44,18 +33,19 @@ public:
     /// Saves again with the display name, play time, `Meta` and thumbnail that the slot has.
     template <class T>
     result<slot_id> resave(const slot_id& id, const T& data, const slot_save_options& how = {}) {
-        return core_.wait(start(new_job(id, how, naming::resave), data), how);
+        return core_.wait(core_.start(id, naming::resave, nullptr, detail::data_to_save(data), how.insist), how);
     }
 
     template <class T>
     save_ticket resave_async(const slot_id& id, const T& data, const slot_save_options& how = {}) {
-        return core_.in_background(start(new_job(id, how, naming::resave), data), how);
+        return core_.in_background(core_.start(id, naming::resave, nullptr, detail::data_to_save(data), how.insist),
+                                   how);
     }
 
     /// Saves a new character under a new name made from `info.display_name`, such as `John0000`.
     template <class T>
     result<slot_id> create(const slot& info, const T& data) {
-        return core_.wait(start(info, data, {}, naming::fresh));
+        return core_.wait(start(info, data, {}, naming::fresh), {});
     }
 
     /// Saves in the background to `quick_slot(info.id)`.
@@ -66,12 +56,10 @@ public:
     }
 
     /// `John0000 Quicksave` for `John0000`; with an empty name, `Quicksave`.
-    [[nodiscard]] static slot_id quick_slot(const slot_id& id = {}) {
-        return detail::side_slot(owner_slot(id), detail::quicksave_word);
-    }
+    [[nodiscard]] static slot_id quick_slot(const slot_id& id = {}) { return detail::slot_core::relative_of(id, true); }
 
     /// `John0000` for itself, its quicksave and its autosaves, which together are its family.
-    [[nodiscard]] static slot_id owner_slot(const slot_id& id) { return detail::owner_of(id); }
+    [[nodiscard]] static slot_id owner_slot(const slot_id& id) { return detail::slot_core::relative_of(id, false); }
 
     /// Saves in the background over the oldest of `John0000 Autosave 1`, `2` and so on, where `info.id` is `John0000`.
     template <class T>
@@ -103,24 +91,10 @@ public:
     template <class T>
         requires(!std::is_const_v<T>)
     result<loaded_slot<Meta>> load_into(const slot_id& id, T& data, const slot_load_options& which = {}) {
-        loaded_slot<Meta> loaded;
-        const auto scratch = [&] { return core_.scratch().value_or(nullptr); };
-        auto found = core_.load(id, which, loaded.changes, [&](detail::slot_reader& file) -> result<void> {
-            load_report meta_changes;
-            result<bytes> image = file.read_thumbnail();
-            result<void> step = image ? describe(id, file.head, loaded, &meta_changes) : image.error();
-            loaded.changes = {};
-            if (step) step = detail::load_content(file, data, core_.options(), loaded.changes, scratch);
-            if (!step) return step;
-            loaded.thumbnail = std::move(*image);
-            detail::merge_report(loaded.changes, meta_changes, "meta");
-            return {};
-        });
-        if (!found) return found.error();
-        loaded.fallbacks = std::move(found->fallbacks);
-        loaded.branch = found->branch;
-        loaded.conflicts = conflicts_of(id, *found);
-        return loaded;
+        auto loaded = core_.load(id, which, detail::meta_type_of<Meta>(), detail::data_to_load(data));
+        if (!loaded) return loaded.error();
+        return loaded_slot<Meta>{typed(*loaded), std::move(loaded->fallbacks), std::move(loaded->changes),
+                                 loaded->branch, typed(loaded->conflicts)};
     }
 
     /// Empty if the save has none.
@@ -135,7 +109,7 @@ public:
     result<slot_entry<Meta>> peek(const slot_id& id) {
         auto found = entries(id.user, &id);
         if (!found) return found.error();
-        if (found->empty()) return detail::no_such_slot(id);
+
         return std::move(found->front());
     }
 
@@ -168,110 +142,51 @@ public:
     /// come back when they are needed. After an error the remaining maps stay in memory.
     template <class Id, class Transform>
     result<std::size_t> page_out(saved_world<Id, Transform>& world) {
-        if (core_.options().scratch == nullptr) return error(errc::not_found, "paging needs slot_options::scratch");
-        const auto session = core_.scratch();
-        return session ? detail::page_out_maps(*detail::internals::of(world), *session, core_.options().limits)
-                       : session.error();
+        return core_.page_out(*detail::internals::of(world), detail::world_code<Id, Transform>::sections());
     }
 
     /// For when scratch storage has lost pages. It takes each map back from any slot that has it unchanged.
     template <class Id, class Transform>
     result<map_recovery> recover_maps(saved_world<Id, Transform>& world) {
-        return core_.recover([&](detail::page_recovery& recovery) {
-            return detail::recover_pages(*detail::internals::of(world), recovery, core_.options().limits);
-        });
+        return core_.recover(*detail::internals::of(world));
     }
 
 private:
-    using naming = detail::save_job::naming;
-
-    static std::unique_ptr<detail::save_job> new_job(const slot_id& id, const slot_save_options& how, naming name_is) {
-        auto job = std::make_unique<detail::save_job>();
-        job->id = id;
-        job->name_is = name_is;
-        job->insist = how.insist;
-        return job;
-    }
-
-    template <class T>
-    save_ticket start(std::unique_ptr<detail::save_job> job, const T& data) {
-        const result<void> taken = detail::take_snapshot(*job, data, core_.options());
-        return core_.start(std::move(job), taken);
-    }
+    using naming = detail::slot_naming;
 
     template <class T>
     save_ticket start(const slot& info, const T& data, const slot_save_options& how, naming name_is) {
-        auto job = new_job(info.id, how, name_is);
-        result<bytes> meta =
-            keepsake::save(info.meta, {.types = core_.options().types, .limits = core_.options().limits});
-        if (!meta) return core_.start(std::move(job), meta.error().within("meta"));
-        job->head.display_name = info.display_name;
-        job->head.play_seconds = info.play_seconds;
-        job->head.meta = std::move(*meta);
-        if (!info.thumbnail.empty())
-            job->sections.push_back(detail::ready_section(detail::thumbnail_section, info.thumbnail));
-        return start(std::move(job), data);
+        const detail::header_source head{info.display_name, info.play_seconds, detail::source_of(info.meta),
+                                         info.thumbnail};
+        return core_.start(info.id, name_is, &head, detail::data_to_save(data), how.insist);
     }
 
-    result<void> describe(const slot_id& id, const detail::slot_header& head, slot& info, load_report* report) const {
-        info = {id,
-                head.display_name.empty() ? id.name : head.display_name,
-                head.play_seconds,
-                Meta(),
-                {},
-                head.game_version,
-                head.saved_at};
-        const result<void> loaded =
-            keepsake::load_into(head.meta, info.meta, detail::load_options_of(core_.options(), report));
-        return loaded ? loaded : loaded.error().within("meta");
+    static slot typed(save_slot<detail::any_meta>& info) {
+        return {std::move(info.id),
+                std::move(info.display_name),
+                info.play_seconds,
+                std::move(*static_cast<Meta*>(info.meta.get())),
+                std::move(info.thumbnail),
+                std::move(info.game_version),
+                info.saved_at};
     }
 
-    std::vector<slot_conflict<Meta>> conflicts_of(const slot_id& id, const detail::found_save& found) const {
+    static std::vector<slot_conflict<Meta>> typed(std::vector<slot_conflict<detail::any_meta>>& others) {
         std::vector<slot_conflict<Meta>> conflicts;
-        for (const detail::found_conflict& other : found.conflicts) {
-            slot_conflict<Meta>& conflict = conflicts.emplace_back();
-            conflict.id = id;
-            conflict.display_name = id.name;
-            conflict.branch = other.branch;
-            const result<void> described = other.head ? describe(id, *other.head, conflict, nullptr) : result<void>();
-            conflict.problem = described ? other.problem : described.error();
-        }
+        conflicts.reserve(others.size());
+        for (auto& other : others) conflicts.push_back({typed(other), other.branch, std::move(other.problem)});
         return conflicts;
     }
 
-    struct lister final : detail::slot_lister {
-        explicit lister(const slot_manager& owner) noexcept : manager(owner) {}
-
-        void begin(const slot_id& id) override {
-            next = slot_entry<Meta>();
-            next.id = id;
-            next.display_name = id.name;
-        }
-        result<void> show(const detail::slot_header& head) override {
-            return manager.describe(slot_id(next.id), head, next, nullptr);
-        }
-        void end(const detail::found_save& found, std::size_t pinned_count) override {
-            next.problem = found.problem;
-            next.damaged = !found.fallbacks.empty();
-            next.pinned_count = pinned_count;
-            next.branch = found.branch;
-            next.conflicts = manager.conflicts_of(next.id, found);
-            all.push_back(std::move(next));
-        }
-
-        const slot_manager& manager;
-        slot_entry<Meta> next;
-        std::vector<slot_entry<Meta>> all;
-    };
-
     result<std::vector<slot_entry<Meta>>> entries(std::uint32_t user, const slot_id* only) {
-        lister found(*this);
-        const result<std::vector<std::size_t>> numbers = core_.list(user, only, found);
-        if (!numbers) return numbers.error();
-        std::vector<slot_entry<Meta>> sorted;
-        sorted.reserve(numbers->size());
-        for (const std::size_t number : *numbers) sorted.push_back(std::move(found.all[number]));
-        return sorted;
+        auto found = core_.list(user, only, detail::meta_type_of<Meta>());
+        if (!found) return found.error();
+        std::vector<slot_entry<Meta>> all;
+        all.reserve(found->size());
+        for (auto& entry : *found)
+            all.push_back({typed(entry), std::move(entry.problem), entry.damaged, entry.pinned_count, entry.branch,
+                           typed(entry.conflicts)});
+        return all;
     }
 
     detail::slot_core core_;

@@ -1,38 +1,9 @@
 #ifndef KEEPSAKE_SLOTS_SLOT_NAME_HPP
 #define KEEPSAKE_SLOTS_SLOT_NAME_HPP
 
-#include <keepsake/base/result.hpp>
+#include <keepsake/slots/save_slot.hpp>
 
-#include <charconv>
-#include <compare>
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-namespace keepsake {
-
-/// Addresses a slot. The name is any text of 1 to 64 bytes, and case matters.
-struct slot_id {
-    slot_id() = default;
-    slot_id(std::string slot_name, std::uint32_t user_index = 0) : name(std::move(slot_name)), user(user_index) {}
-    slot_id(const char* slot_name, std::uint32_t user_index = 0) : name(slot_name), user(user_index) {}
-    /// A slot has a name, not a number: 0 would be taken for a null string.
-    slot_id(int, std::uint32_t = 0) = delete;
-    slot_id(std::nullptr_t, std::uint32_t = 0) = delete;
-
-    std::string name;
-    std::uint32_t user = 0;
-    friend auto operator<=>(const slot_id&, const slot_id&) = default;
-};
-
-/// Names one of the saves that are in conflict in a slot. It is the same on every machine.
-enum class branch_id : std::uint64_t { current = 0 };
-
-namespace detail {
+namespace keepsake::detail {
 
 inline constexpr std::size_t max_slot_name = 64;
 
@@ -40,7 +11,7 @@ constexpr bool is_lower(char letter) noexcept { return letter >= 'a' && letter <
 constexpr bool is_upper(char letter) noexcept { return letter >= 'A' && letter <= 'Z'; }
 constexpr bool is_digit(char letter) noexcept { return letter >= '0' && letter <= '9'; }
 
-inline result<void> validate(const slot_id& id) {
+KEEPSAKE_DETAIL_LAZY result<void> validate(const slot_id& id) {
     if (!id.name.empty() && id.name.size() <= max_slot_name) return {};
     if (id.name.empty()) return error(errc::invalid_value, "the slot has no name; set its id, or call create");
     return error(errc::invalid_value, "a slot's name is 1 to 64 bytes; put a longer one in display_name", id.name);
@@ -48,7 +19,7 @@ inline result<void> validate(const slot_id& id) {
 
 /// What a slot's blobs start with. A capital is `-` and its small letter, and any other odd byte `_` and two
 /// hexadecimal digits, so that stores which ignore case, and names such as `CON` or `../x`, are no trouble.
-inline std::string slot_key(const slot_id& id) {
+KEEPSAKE_DETAIL_LAZY std::string slot_key(const slot_id& id) {
     std::string key = join({"u", decimal(id.user), "_"});
     for (const char letter : id.name) {
         const auto code = static_cast<unsigned char>(letter);
@@ -60,7 +31,7 @@ inline std::string slot_key(const slot_id& id) {
 }
 
 /// Undoes `slot_key`. Empty for any text that it cannot give.
-inline std::optional<slot_id> parse_key(std::string_view key) {
+KEEPSAKE_DETAIL_LAZY std::optional<slot_id> parse_key(std::string_view key) {
     const std::size_t split = key.find('_');
     if (!key.starts_with('u') || split == std::string_view::npos) return std::nullopt;
     slot_id id;
@@ -92,7 +63,7 @@ struct copy_name {
     std::uint64_t number = 0;
     std::string blob;
 
-    static copy_name of(const slot_id& id, copy_kind kind, std::uint64_t number) {
+    KEEPSAKE_DETAIL_LAZY static copy_name of(const slot_id& id, copy_kind kind, std::uint64_t number) {
         std::string mark = kind == copy_kind::pinned ? "pin" + decimal(number) : decimal(number);
         if (kind == copy_kind::branch) {
             mark = "branch-";
@@ -102,7 +73,7 @@ struct copy_name {
     }
 
     /// Empty for any blob that is not a slot's.
-    static std::optional<copy_name> parse(const std::string& blob) {
+    KEEPSAKE_DETAIL_LAZY static std::optional<copy_name> parse(const std::string& blob) {
         const std::size_t key_size = blob.find_first_of(". ");
         const std::size_t extension = blob.rfind(".sav");
         std::optional<slot_id> id = parse_key(std::string_view(blob).substr(0, key_size));
@@ -129,12 +100,12 @@ inline constexpr std::string_view quicksave_word = "Quicksave";
 inline constexpr std::string_view autosave_word = "Autosave ";
 
 /// Such as `John0000 Autosave 2`.
-inline slot_id side_slot(const slot_id& owner, std::string_view word, std::string_view number = {}) {
+KEEPSAKE_DETAIL_LAZY slot_id side_slot(const slot_id& owner, std::string_view word, std::string_view number = {}) {
     return {join({owner.name, owner.name.empty() ? "" : " ", word, number}), owner.user};
 }
 
 /// Undoes `side_slot`, and leaves any other id as it is.
-inline slot_id owner_of(const slot_id& id) {
+KEEPSAKE_DETAIL_LAZY slot_id owner_of(const slot_id& id) {
     std::string_view name = id.name;
     while (!name.empty() && is_digit(name.back())) name.remove_suffix(1);
     const std::string_view word = name.size() == id.name.size() ? quicksave_word : autosave_word;
@@ -145,7 +116,7 @@ inline slot_id owner_of(const slot_id& id) {
 }
 
 /// A character's own slot, its quicksave and its autosaves.
-inline std::vector<slot_id> possible_family(const slot_id& owner, unsigned autosaves) {
+KEEPSAKE_DETAIL_LAZY std::vector<slot_id> possible_family(const slot_id& owner, unsigned autosaves) {
     std::vector<slot_id> family{owner, side_slot(owner, quicksave_word)};
     for (unsigned i = 0; i == 0 || i < autosaves; ++i)
         family.push_back(side_slot(owner, autosave_word, decimal(i + 1)));
@@ -153,14 +124,14 @@ inline std::vector<slot_id> possible_family(const slot_id& owner, unsigned autos
 }
 
 /// What `member` of a character's slots is called if `owner` is the character's own.
-inline slot_id counterpart(const slot_id& member, const slot_id& owner) {
+KEEPSAKE_DETAIL_LAZY slot_id counterpart(const slot_id& member, const slot_id& owner) {
     std::string_view word = std::string_view(member.name).substr(owner_of(member).name.size());
     if (word.starts_with(' ')) word.remove_prefix(1);
     return word.empty() ? owner : side_slot(owner, word);
 }
 
 /// The letters and digits of what a player typed, for the start of a new slot's name.
-inline std::string name_stem(std::string_view typed) {
+KEEPSAKE_DETAIL_LAZY std::string name_stem(std::string_view typed) {
     std::string stem;
     for (const char letter : typed) {
         if (stem.size() < 24 && (is_lower(letter) || is_upper(letter) || is_digit(letter))) stem += letter;
@@ -168,7 +139,6 @@ inline std::string name_stem(std::string_view typed) {
     return stem.empty() ? "Save" : stem;
 }
 
-} // namespace detail
-} // namespace keepsake
+} // namespace keepsake::detail
 
 #endif

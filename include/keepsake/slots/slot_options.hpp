@@ -1,16 +1,9 @@
 #ifndef KEEPSAKE_SLOTS_SLOT_OPTIONS_HPP
 #define KEEPSAKE_SLOTS_SLOT_OPTIONS_HPP
 
-#include <keepsake/base/limits.hpp>
-#include <keepsake/binary/options.hpp>
+#include <keepsake/engine/options.hpp>
 #include <keepsake/slots/codec.hpp>
 #include <keepsake/storage/storage.hpp>
-
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <string>
-#include <vector>
 
 namespace keepsake {
 

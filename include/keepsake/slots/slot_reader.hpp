@@ -1,19 +1,14 @@
 #ifndef KEEPSAKE_SLOTS_SLOT_READER_HPP
 #define KEEPSAKE_SLOTS_SLOT_READER_HPP
 
+#include <keepsake/base/cursor.hpp>
 #include <keepsake/slots/slot_file.hpp>
-#include <keepsake/storage/storage.hpp>
-
-#include <algorithm>
-#include <cstdint>
-#include <memory>
-#include <string_view>
-#include <unordered_map>
-#include <utility>
+#include <keepsake/storage/ranges.hpp>
 
 namespace keepsake::detail {
 
 /// One slot file. `read_header` is all that a listing needs; `read_index` comes before any section.
+template <class = void>
 class slot_reader {
 public:
     slot_reader(std::unique_ptr<blob_reader> blob, const slot_options& options) noexcept
@@ -91,6 +86,14 @@ public:
         return !streamed || ~crc == entry.crc ? streamed : damaged(entry);
     }
 
+    /// Whether the maps' indexes together inflate no further than one section may.
+    [[nodiscard]] result<void> check_inflation() const {
+        index_inflation indexes;
+        result<void> fits;
+        for (std::size_t i = 0; fits && i < index.size(); ++i) fits = indexes.add(index[i], options_->limits);
+        return fits;
+    }
+
     result<void> check_size(const section_entry& entry) const {
         if ((std::max)(entry.size, entry.raw_size) <= options_->limits.max_memory) return {};
         return error(errc::limit_exceeded, "the section is larger than limits.max_memory", entry.name);
@@ -140,7 +143,8 @@ private:
     /// These types are the format's own, so one that does not fit is damage, which a save can replace.
     template <class T>
     [[nodiscard]] result<void> load_part(byte_view file, T& part) const {
-        result<void> loaded = load_into(file, part, {.limits = options_->limits});
+        result<void> loaded = load_document(file, loadable_of<T>(), &part, false, {.limits = options_->limits});
+        if (!loaded) part = T();
         if (loaded || is_damage(loaded.error()) || needs_another_build(loaded.error())) return loaded;
         return error(errc::malformed, join({"the slot's header or index is invalid: ", loaded.error().message()}));
     }

@@ -4,17 +4,10 @@
 #include <keepsake/slots/save_line.hpp>
 #include <keepsake/slots/slot_copy.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <tuple>
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail {
 
 /// The files that could be a slot's current save, which is all but its numbered pins, and how they are related.
+template <class = void>
 class slot_saves {
 public:
     slot_saves(storage& store, const std::vector<copy_name>& names, const slot_options& options) {
@@ -197,7 +190,8 @@ private:
 };
 
 /// From the headers alone.
-inline latest_save latest_among(storage& store, const std::vector<copy_name>& files, const slot_options& options) {
+KEEPSAKE_DETAIL_LAZY latest_save latest_among(storage& store, const std::vector<copy_name>& files,
+                                              const slot_options& options) {
     latest_save latest;
     for (const copy_name& name : files) {
         const std::optional<slot_copy> copy =

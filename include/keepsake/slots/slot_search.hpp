@@ -4,14 +4,6 @@
 #include <keepsake/slots/save_slot.hpp>
 #include <keepsake/slots/slot_saves.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <utility>
-#include <vector>
-
 // Which of a slot's files a listing shows, and which a load takes.
 namespace keepsake::detail {
 
@@ -35,10 +27,10 @@ struct found_save {
     bool is_backup = false;
 };
 
-using header_use = std::function<result<void>(const slot_header&)>;
-using file_use = std::function<result<void>(slot_reader&)>;
+using header_use = function_ref<result<void>(const slot_header&)>;
+using file_use = function_ref<result<void>(slot_reader<>&)>;
 
-inline std::vector<found_conflict> conflicts_in(slot_saves& saves, const slot_copy& tip) {
+KEEPSAKE_DETAIL_LAZY std::vector<found_conflict> conflicts_in(slot_saves<>& saves, const slot_copy& tip) {
     std::vector<found_conflict> conflicts;
     for (const slot_copy* other : saves.conflicts_with(tip)) {
         conflicts.push_back({other->id() != 0 ? std::optional(other->head()) : std::nullopt, branch_id{other->branch()},
@@ -48,9 +40,9 @@ inline std::vector<found_conflict> conflicts_in(slot_saves& saves, const slot_co
 }
 
 /// Calls `use` on the latest header, and on older ones for as long as it meets damage. Empty if there is no such slot.
-inline std::optional<found_save> find_header(storage& store, const std::vector<copy_name>& files,
-                                             const slot_options& options, const header_use& use) {
-    slot_saves saves(store, files, options);
+KEEPSAKE_DETAIL_LAZY std::optional<found_save> find_header(storage& store, const std::vector<copy_name>& files,
+                                                           const slot_options& options, const header_use& use) {
+    slot_saves<> saves(store, files, options);
     if (saves.copies.empty()) return std::nullopt;
     found_save found;
     const slot_copy* shown = nullptr;
@@ -70,7 +62,7 @@ inline std::optional<found_save> find_header(storage& store, const std::vector<c
 }
 
 /// The files that a load tries in turn. Going `back` follows the current save's own line first.
-inline std::vector<slot_copy*> ring_candidates(slot_saves& saves, const slot_load_options& which) {
+KEEPSAKE_DETAIL_LAZY std::vector<slot_copy*> ring_candidates(slot_saves<>& saves, const slot_load_options& which) {
     const save_line line = which.back != 0 && saves.latest() != nullptr ? saves.line_of(*saves.latest()) : save_line();
     std::vector<slot_copy*> candidates;
     std::vector<slot_copy*> others;
@@ -90,11 +82,12 @@ inline std::vector<slot_copy*> ring_candidates(slot_saves& saves, const slot_loa
 }
 
 /// Calls `use` on the chosen file, and on older ones for as long as it meets damage.
-inline result<found_save> find_file(storage& store, const slot_id& id, const std::vector<copy_name>& files,
-                                    const slot_options& options, const slot_load_options& which, const file_use& use) {
+KEEPSAKE_DETAIL_LAZY result<found_save> find_file(storage& store, const slot_id& id,
+                                                  const std::vector<copy_name>& files, const slot_options& options,
+                                                  const slot_load_options& which, const file_use& use) {
     const bool by_branch = which.branch != branch_id::current;
     const bool pinned = which.pinned && !by_branch;
-    slot_saves saves(store, files, options);
+    slot_saves<> saves(store, files, options);
     const std::vector<copy_name> pins = pinned_among(files);
     const std::vector<slot_copy*> candidates = ring_candidates(saves, which);
     found_save found;

@@ -5,13 +5,10 @@
 #include <keepsake/slots/slot_reader.hpp>
 #include <keepsake/storage/storage.hpp>
 
-#include <cstdint>
-#include <string>
-#include <utility>
-
 namespace keepsake::detail {
 
 /// Writes one slot file, a section at a time.
+template <class = void>
 class slot_writer {
 public:
     slot_writer(blob_writer& blob, slot_header head, const slot_options& options) noexcept
@@ -51,7 +48,7 @@ public:
     }
 
     /// Copies sections without inflating them: all, or only those that this release does not know.
-    result<void> copy_from(const slot_reader& source, bool all) {
+    result<void> copy_from(const slot_reader<>& source, bool all) {
         for (const section_entry& entry : source.index) {
             if (!all && known_section(entry.name)) continue;
             result<packed_section> section = source.read_packed(entry);

@@ -3,14 +3,7 @@
 
 #include <keepsake/storage/storage.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
 #include <random>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 // The safe-replace logic of the file back end, over a file layer thin enough to fake.
 namespace keepsake::detail {

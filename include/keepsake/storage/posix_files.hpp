@@ -17,13 +17,7 @@
 #endif
 
 #include <cerrno>
-#include <cstdint>
-#include <memory>
-#include <string>
-#include <string_view>
 #include <system_error>
-#include <utility>
-#include <vector>
 
 // On 32 bits, glibc's plain calls fail on a large inode number unless the whole program sets _FILE_OFFSET_BITS.
 #ifdef __GLIBC__

@@ -6,13 +6,7 @@
 #include <keepsake/base/unicode.hpp>
 #include <keepsake/storage/folder_storage.hpp>
 
-#include <algorithm>
-#include <memory>
-#include <string>
-#include <string_view>
 #include <system_error>
-#include <utility>
-#include <vector>
 
 #include <windows.h>
 

@@ -1,15 +1,7 @@
 #ifndef KEEPSAKE_WORLD_ACTOR_ID_HPP
 #define KEEPSAKE_WORLD_ACTOR_ID_HPP
 
-#include <keepsake/base/text.hpp>
 #include <keepsake/world/guid.hpp>
-
-#include <concepts>
-#include <cstddef>
-#include <functional>
-#include <string>
-#include <string_view>
-#include <type_traits>
 
 namespace keepsake {
 
@@ -21,6 +13,30 @@ concept actor_id = std::regular<Id> && requires(const Id& id) {
 };
 
 namespace detail {
+
+/// Points to the game's id, for code that does not know its type.
+using any_id = const void*;
+
+constexpr std::uint64_t mix(std::uint64_t number) noexcept {
+    number *= 0x9E3779B97F4A7C15;
+    return number ^ number >> 32;
+}
+
+/// Mixes well enough for counters, and with a seed, so that a file cannot be made of ids that collide.
+template <class Id>
+KEEPSAKE_DETAIL_INLINE std::uint64_t id_hash(const Id& id, std::uint64_t seed) {
+    if constexpr (std::is_same_v<Id, guid>) {
+        return mix(mix(id.high ^ seed) ^ id.low ^ id.low >> 32);
+    } else if constexpr (std::is_integral_v<Id>) {
+        return mix(mix(static_cast<std::uint64_t>(id) ^ seed));
+    } else if constexpr (std::is_same_v<Id, std::string>) {
+        std::uint64_t hash = seed;
+        for (const char letter : id) hash = mix(hash ^ static_cast<unsigned char>(letter));
+        return mix(hash);
+    } else {
+        return mix(mix(std::hash<Id>()(id) ^ seed));
+    }
+}
 
 template <class Id>
 std::string id_text(const Id& id) {

@@ -1,14 +1,7 @@
 #ifndef KEEPSAKE_WORLD_ACTOR_PIPELINE_HPP
 #define KEEPSAKE_WORLD_ACTOR_PIPELINE_HPP
 
-#include <keepsake/binary/fixed.hpp>
 #include <keepsake/world/capture.hpp>
-#include <keepsake/world/engine.hpp>
-
-#include <cstddef>
-#include <optional>
-#include <type_traits>
-#include <utility>
 
 namespace keepsake::detail {
 
@@ -23,9 +16,15 @@ KEEPSAKE_DETAIL_INLINE void prefetch_fields([[maybe_unused]] const T& object,
 
 template <class T>
 KEEPSAKE_DETAIL_INLINE void prefetch_buffers([[maybe_unused]] const T& object) noexcept {
-    if constexpr (standard_buffer<T> && requires { object.data(); })
-        prefetch(object.data(), 0), prefetch(object.data(), 48);
-    else if constexpr (product<T> && !layout_of<T>.fixed) prefetch_fields(object, fields_of<T>{});
+    if constexpr (product<T>) {
+        if constexpr (!layout_of<T>.fixed) prefetch_fields(object, fields_of<T>{});
+    } else if constexpr (!user_adapted<T> && requires {
+                             std_adapter<T>::stored_as;
+                             object.data();
+                         }) {
+        prefetch(object.data(), 0);
+        prefetch(object.data(), 48);
+    }
 }
 
 /// Hands an engine's actors to a capture, each a few actors after its memory was asked for. Actors lie all over the
@@ -43,7 +42,8 @@ public:
         }
         if (const std::optional<handle>& nearer = ring_[(next_ + size / 2) % size]) {
             if constexpr (saves_own_fields<Engine>) prefetch_buffers(**nearer);
-            if (target_.looks_up_) target_.world_->actors.prefetch_entry(engine_.info(*nearer).id);
+            if (const world_core* world = internals::of(target_).searching)
+                world->prefetch_entry(engine_.info(*nearer).id);
         }
         if (const std::optional<handle> due = std::exchange(ring_[next_++ % size], actor)) add_now(*due);
     }

@@ -5,9 +5,6 @@
 #include <keepsake/schema/kind.hpp>
 #include <keepsake/world/saved_world.hpp>
 
-#include <compare>
-#include <utility>
-
 namespace keepsake {
 
 /// A saved reference to an actor in any map. It holds only the id: ask the world where the actor is, and the engine for

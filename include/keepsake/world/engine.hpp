@@ -3,15 +3,7 @@
 
 #include <keepsake/world/actor_id.hpp>
 #include <keepsake/world/saveable.hpp>
-#include <keepsake/world/saved_map.hpp>
 #include <keepsake/world/transform.hpp>
-
-#include <concepts>
-#include <iterator>
-#include <memory>
-#include <optional>
-#include <string_view>
-#include <type_traits>
 
 namespace keepsake {
 
@@ -43,6 +35,21 @@ struct actor_info {
 };
 
 namespace detail {
+
+/// An `actor_info` that is still alive, for code that does not know its types.
+struct actor_facts {
+    template <class Id, class Transform>
+    actor_facts(const actor_info<Id, Transform>& info) noexcept
+        : id(&info.id), class_name(info.class_name), transform(info.transform ? &*info.transform : nullptr),
+          spawned(info.spawned), dying(info.dying), label(info.label) {}
+
+    any_id id;
+    std::string_view class_name;
+    const void* transform;
+    bool spawned;
+    bool dying;
+    std::string_view label;
+};
 
 /// A raw pointer for any kind of pointer; otherwise the element itself, such as an ECS's entity.
 template <class Element>

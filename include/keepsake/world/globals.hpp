@@ -1,31 +1,13 @@
 #ifndef KEEPSAKE_WORLD_GLOBALS_HPP
 #define KEEPSAKE_WORLD_GLOBALS_HPP
 
-#include <keepsake/reflect/class_macros.hpp>
+#include <keepsake/world/packing.hpp>
 #include <keepsake/world/record_reader.hpp>
-#include <keepsake/world/record_writer.hpp>
-
-#include <cstdint>
-#include <functional>
-#include <map>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 namespace keepsake::detail {
 
-struct stored_global {
-    KEEPSAKE_SAVEGAME(schemas) std::vector<bytes> schemas;
-    KEEPSAKE_SAVEGAME(schema) std::uint32_t schema = 0;
-    KEEPSAKE_SAVEGAME(objects_size) std::uint32_t objects_size = 0;
-    KEEPSAKE_SAVEGAME(data) bytes data;
-};
-
-using stored_globals = std::map<std::string, stored_global>;
-
 /// Named records that belong to no map.
+template <class = void>
 class global_table {
 public:
     struct entry {
@@ -56,8 +38,8 @@ public:
         }
         record_store store;
         record_place place;
-        record_writer out(options, cache, store.data, {});
-        const kept_parts* kept = known != entries.end() && !known->second.kept.empty() ? &known->second.kept : nullptr;
+        record_writer<> out(options, cache, store.data, {});
+        kept_parts* kept = known != entries.end() && !known->second.kept.empty() ? &known->second.kept : nullptr;
         auto schemas = out.write(object, kept, place) ? out.finish() : out.failure();
         if (!schemas) return schemas.error().within(name);
         store.schemas = std::move(*schemas);
@@ -76,7 +58,8 @@ public:
         if (known == entries.end()) return error(errc::not_found, "there is no such global", std::string(name));
         entry& found = known->second;
         kept_parts kept;
-        result<void> loaded = record_reader(options, cache).read(*found.store, found.place, object, known->first, kept);
+        result<void> loaded =
+            record_reader<>(options, cache).read(*found.store, found.place, object, known->first, kept);
         found.failed = !loaded;
         found.unread = false;
         if (loaded) found.kept = std::move(kept);
@@ -92,15 +75,13 @@ public:
 
     result<void> unpack(stored_globals packed) {
         for (auto& [name, item] : packed) {
-            if (item.schema >= item.schemas.size() || item.objects_size > item.data.size() ||
-                item.data.size() >= UINT32_MAX) {
-                return error(errc::malformed, "the global does not fit its tables or data", name);
-            }
-            const record_place place{0, static_cast<std::uint32_t>(item.data.size() - item.objects_size),
-                                     item.objects_size, item.schema};
+            const result<record_place> place =
+                place_of_global(item.schema, item.schemas.size(), item.objects_size, item.data.size());
+            if (!place) return place.error().within(name);
+
             entries[name] = {
                 std::make_shared<const record_store>(record_store{std::move(item.schemas), std::move(item.data)}),
-                place,
+                *place,
                 {},
                 false,
                 true};

@@ -4,13 +4,7 @@
 #include <keepsake/base/result.hpp>
 #include <keepsake/reflect/class_macros.hpp>
 
-#include <compare>
-#include <cstddef>
-#include <cstdint>
-#include <functional>
 #include <random>
-#include <string>
-#include <string_view>
 
 namespace keepsake {
 
@@ -20,10 +14,7 @@ struct guid {
     KEEPSAKE_SAVEGAME(low) std::uint64_t low = 0;
 
     /// A version 4 UUID from the system's entropy. For many ids, the other overload is much faster.
-    static guid random() {
-        std::random_device entropy;
-        return random(entropy);
-    }
+    KEEPSAKE_DETAIL_DECLARE static guid random();
 
     /// From your own generator, which must not be seeded alike in two sessions of one play-through.
     template <std::uniform_random_bit_generator Generator>
@@ -48,29 +39,10 @@ struct guid {
     }
 
     /// 32 hexadecimal digits in either case, with or without hyphens and braces.
-    static result<guid> parse(std::string_view text) {
-        const bool braced = text.starts_with('{') && text.ends_with('}');
-        guid id;
-        int count = 0;
-        for (const char letter : braced ? text.substr(1, text.size() - 2) : text) {
-            const unsigned digit = detail::hex_value(letter);
-            if (letter != '-') count += digit < 16 ? 1 : 33;
-            if (letter != '-') id = {id.high << 4 | id.low >> 60, id.low << 4 | digit % 16};
-            if (count > 32) break;
-        }
-        if (count == 32) return id;
-        return error(errc::invalid_value, detail::join({"\"", text, "\" is not an id of 32 hexadecimal digits"}));
-    }
+    KEEPSAKE_DETAIL_DECLARE static result<guid> parse(std::string_view text);
 
     /// Such as `123e4567-e89b-42d3-a456-426614174000`.
-    [[nodiscard]] std::string text() const {
-        std::string out;
-        for (int i = 0; i < 16; ++i) {
-            if (i == 4 || i == 6 || i == 8 || i == 10) out += '-';
-            detail::append_hex(out, static_cast<unsigned char>((i < 8 ? high : low) >> (56 - 8 * (i % 8))));
-        }
-        return out;
-    }
+    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string text() const;
 
     constexpr explicit operator bool() const noexcept { return (high | low) != 0; }
     friend constexpr auto operator<=>(const guid&, const guid&) = default;

@@ -1,24 +1,20 @@
 #ifndef KEEPSAKE_WORLD_KEPT_SPLICE_HPP
 #define KEEPSAKE_WORLD_KEPT_SPLICE_HPP
 
-#include <keepsake/binary/dynamic.hpp>
-#include <keepsake/schema/builder.hpp>
+#include <keepsake/engine/value_writer.hpp>
+#include <keepsake/engine/values.hpp>
 #include <keepsake/world/record.hpp>
-
-#include <algorithm>
-#include <cstddef>
-#include <string>
-#include <vector>
 
 namespace keepsake::detail {
 
 /// Puts kept fields back into a freshly written record, as if each of their structs had an `unknown_fields` member.
+template <class = void>
 class kept_splice {
 public:
     /// Parts for which `root` has no struct, or whose names it now uses, are left out: the object is of another type.
     kept_splice(const schema_node& root, const kept_parts& parts) : root_(root) {
         for (const kept_part& part : parts) {
-            if (part.gone) continue;
+
             const schema_node* node = &content_of(root);
             for (const std::string& name : part.path) {
                 const schema_member* field =
@@ -108,10 +104,10 @@ private:
             return at;
         }
         const schema_node* own_kept = nullptr;
-        const bool ok = in.read_kept_type(node, own_kept) && (own_kept == nullptr || in.skip(*own_kept, depth));
+        std::size_t number = 0;
+        const bool ok = in.read_kept_type(node, own_kept, number) && (own_kept == nullptr || in.skip(*own_kept, depth));
         const kept_part* here = ending_at(parts, level);
-        at =
-            ok && here != nullptr ? dynamic_codec<unknown_fields>::write(out, at, here->fields, depth - 1) : passed(ok);
+        at = ok && here != nullptr ? write_kept(out, at, &here->fields, depth - 1, {}) : passed(ok);
         for (std::size_t i = 0; i < node.children.size() && at != nullptr; ++i) {
             at = copy(out, at, in, *node.children[i], below(parts, level, node.members[i].name), level + 1, depth - 1);
         }

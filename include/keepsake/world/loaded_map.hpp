@@ -2,26 +2,9 @@
 #define KEEPSAKE_WORLD_LOADED_MAP_HPP
 
 #include <keepsake/world/actor_pipeline.hpp>
-#include <keepsake/world/capture.hpp>
-#include <keepsake/world/map_link.hpp>
 #include <keepsake/world/restore.hpp>
 
-#include <cstdint>
-#include <iterator>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 namespace keepsake {
-
-/// What a save says of an actor that is beginning play.
-enum class actor_fate : std::uint8_t {
-    authored,   ///< Nothing: it stays as the level made it.
-    restored,   ///< It has been given its fields.
-    destroyed,  ///< The engine should destroy it.
-    moved_away, ///< It is in another map now, so the engine should destroy this copy.
-};
 
 template <class Transform = transform>
 struct restored_actor {
@@ -38,10 +21,12 @@ class loaded_map {
 public:
     loaded_map() = default;
     /// For `saved_world`.
-    explicit loaded_map(detail::map_link<Id, Transform> link) noexcept : link_(std::move(link)) {}
+    explicit loaded_map(detail::map_link link) noexcept : link_(std::move(link)) {}
     loaded_map(loaded_map&&) noexcept = default;
     loaded_map& operator=(loaded_map&& other) noexcept {
-        if (this != &other) leave(), link_ = std::move(other.link_);
+        if (this == &other) return *this;
+        leave();
+        link_ = std::move(other.link_);
         return *this;
     }
     ~loaded_map() { leave(); }
@@ -50,9 +35,7 @@ public:
     explicit operator bool() const noexcept { return link_.lock() != nullptr; }
 
     /// Ends the visit. It does not capture.
-    void leave() noexcept {
-        if (const auto world = link_.lock()) world->maps[link_.number].end_visit();
-    }
+    void leave() noexcept { link_.leave(); }
 
     /// Applies the save to a freshly loaded level: destroys, spawns, sets fields and transforms, links, notifies. A
     /// record that fails is in the report and does not stop the others. A null or repeated id is an error, and changes
@@ -60,10 +43,8 @@ public:
     template <class Engine>
         requires restoring_engine<std::remove_reference_t<Engine>, Id, Transform>
     result<restore_report> restore(Engine&& engine) {
-        const auto world = link_.lock();
-        if (!world) return link_.stale();
-        const detail::map_link<Id, Transform> link = link_; // a hook may replace this handle
-        return detail::map_restore<Id, Transform, std::remove_reference_t<Engine>>(link, *world, engine).run();
+        detail::engine_bridge<Id, Transform, std::remove_reference_t<Engine>> level(engine);
+        return detail::restore_map(link_, level);
     }
 
     /// Restores one actor as it begins play, or after a deferred spawn. After an error its record is kept as it is.
@@ -73,26 +54,11 @@ public:
         static_assert(!std::is_const_v<std::remove_reference_t<Actor>> ||
                           std::is_same_v<std::remove_cvref_t<Actor>, saveable>,
                       "keepsake: a const actor cannot be restored");
-        if (options.report != nullptr) options.report->entries.clear();
-        return with_slot<restored_actor<Transform>>(
-            id, [&](auto& world, auto& map, std::uint32_t slot) -> result<restored_actor<Transform>> {
-                const detail::presence state = map.state(slot);
-                map.visit->restoring = true;
-                if (state == detail::presence::unsaved) map.visit->statuses[slot].live = true;
-                if (!has_record(state)) {
-                    return restored_actor<Transform>{is_destroyed(state)                     ? actor_fate::destroyed
-                                                     : state == detail::presence::moved_away ? actor_fate::moved_away
-                                                                                             : actor_fate::authored};
-                }
-                ++map.visit->pass;
-                if (const result<void> loaded = detail::record_applier(world, link_.number, options.report)
-                                                    .apply(slot, detail::state_of_actor(actor));
-                    !loaded)
-                    return loaded.error();
-                const Transform* place = saved_actor<Id, Transform>(world, {link_.number, slot}).transform();
-                return restored_actor<Transform>{actor_fate::restored,
-                                                 place != nullptr ? std::optional(*place) : std::nullopt};
-            });
+        const auto record =
+            detail::restore_actor(link_, &id, [&] { return detail::state_of_actor(actor); }, options.report);
+        if (!record) return record.error();
+        const auto* place = static_cast<const Transform*>(record->transform);
+        return restored_actor<Transform>{record->fate, place != nullptr ? std::optional(*place) : std::nullopt};
     }
 
     /// Replaces the map's record with the engine's actors. One that was live and is not among them is destroyed.
@@ -136,55 +102,26 @@ public:
     capture_type begin_changes() { return capture_type(link_, false); }
 
     /// For `capture_changes`: the actor changed, appeared or died.
-    result<void> mark_dirty(const Id& id) {
-        return with_slot<void>(id, [](auto& /*world*/, auto& map, std::uint32_t slot) -> result<void> {
-            if (!map.visit->statuses[slot].dirty) map.visit->dirty.push_back(slot);
-            map.visit->statuses[slot].dirty = true;
-            return {};
-        });
-    }
+    result<void> mark_dirty(const Id& id) { return detail::mark_dirty(link_, &id); }
 
     [[nodiscard]] std::vector<Id> dirty() const {
         std::vector<Id> ids;
         const auto world = link_.lock();
         if (!world) return ids;
-        const auto& map = world->maps[link_.number];
-        ids.reserve(map.visit->dirty.size());
-        for (const std::uint32_t slot : map.visit->dirty) ids.push_back(map.index->ids[slot]);
+        const detail::map_data& map = *world->maps[link_.number];
+        ids.reserve(map.visit->dirty().size());
+        for (const std::uint32_t slot : map.visit->dirty()) ids.push_back(map.index->ids.get<Id>(slot));
         return ids;
     }
 
     /// Takes over an actor of another map. If it is live there, it stays live here: it walked across a boundary.
     /// If it is not, restore it next.
     result<void> adopt(const Id id) { // by value: a reference could be into a map that moves
-        const auto world = link_.lock();
-        if (!world) return link_.stale();
-        const detail::actor_place from = world->place_of(id);
-        if (!from || from.map == link_.number) return {};
-        const auto& source = world->maps[from.map];
-        // If this level places the actor itself, its own copy has yet to be restored.
-        const bool live = source.live(from.slot) && !world->maps[link_.number].contested.contains(id);
-        const detail::kept_parts kept =
-            live && source.visit->kept.contains(from.slot) ? source.visit->kept.at(from.slot) : detail::kept_parts();
-        const result<detail::actor_place> arrived =
-            detail::move_actor<Id, Transform>(*world, id, link_.number, nullptr);
-        if (!arrived) return arrived.error();
-        detail::map_visit& visit = *world->maps[link_.number].visit;
-        visit.statuses[arrived->slot].live = live;
-
-        if (!kept.empty()) visit.kept[arrived->slot] = kept;
-        return mark_dirty(id);
+        return detail::adopt(link_, &id);
     }
 
     /// The actor is leaving play without being destroyed, as when it streams out alone. Its last captured record stays.
-    result<void> release(const Id& id) {
-        return with_slot<void>(id, [](auto& /*world*/, auto& map, std::uint32_t slot) -> result<void> {
-            map.visit->statuses[slot].live = false;
-            map.visit->kept.erase(slot);
-            ++map.visit->pass;
-            return {};
-        });
-    }
+    result<void> release(const Id& id) { return detail::release(link_, &id); }
 
 private:
     template <class Engine, class Actors>
@@ -202,17 +139,7 @@ private:
         return target.commit();
     }
 
-    template <class T, class Use>
-    result<T> with_slot(const Id& id, const Use& use) {
-        const auto world = link_.lock();
-        std::uint32_t slot = UINT32_MAX;
-        std::optional<error> failure;
-        if (!world || !world->find_slot(link_.number, id, slot, failure))
-            return failure ? std::move(*failure) : link_.stale();
-        return use(*world, world->maps[link_.number], slot);
-    }
-
-    detail::map_link<Id, Transform> link_;
+    detail::map_link link_;
 };
 
 } // namespace keepsake

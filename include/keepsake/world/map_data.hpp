@@ -1,23 +1,13 @@
 #ifndef KEEPSAKE_WORLD_MAP_DATA_HPP
 #define KEEPSAKE_WORLD_MAP_DATA_HPP
 
-#include <keepsake/base/polymorphic_base.hpp>
-#include <keepsake/base/result.hpp>
-#include <keepsake/binary/report.hpp>
-#include <keepsake/reflect/class_macros.hpp>
+// One map in memory. Each id that it has met has a slot, which keeps its number for as long as the world is loaded.
+
+#include <keepsake/engine/options.hpp>
 #include <keepsake/reflect/enum_macros.hpp>
-#include <keepsake/world/id_hash.hpp>
+#include <keepsake/world/column.hpp>
 #include <keepsake/world/record.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <string>
-#include <unordered_map>
-#include <unordered_set>
-#include <vector>
-
-// One map in memory. Each id that it has met has a slot, which keeps its number for as long as the world is loaded.
 namespace keepsake::detail {
 
 /// `unsaved` is a slot without anything to save: the actor is as authored. `moved_away` is left where a placed actor
@@ -40,13 +30,11 @@ constexpr bool is_destroyed(presence state) noexcept {
 }
 
 /// The part that is always resident.
-template <class Id>
 struct map_index {
-    KEEPSAKE_TYPE("keepsake.map_index");
     /// The newest name, then the former ones.
-    KEEPSAKE_SAVEGAME(names) std::vector<std::string> names;
-    KEEPSAKE_SAVEGAME(ids) std::vector<Id> ids;
-    KEEPSAKE_SAVEGAME(states) std::vector<presence> states;
+    std::vector<std::string> names;
+    column ids;
+    std::vector<presence> states;
 };
 
 struct actor_record {
@@ -56,19 +44,20 @@ struct actor_record {
 };
 
 /// The part that can be paged out. Its arrays go by slot, and reach as far as the last slot that needs them.
-template <class Transform>
 struct map_content : record_store {
     std::vector<std::string> classes;
     std::vector<actor_record> records;
-    std::vector<Transform> transforms;
+    column transforms;
     /// Bytes of `data` that no record uses any more.
     std::size_t garbage = 0;
 };
 
-/// Where an unchanged map's records can be read again, as a document. It never changes, so threads can share it.
+struct packed_content;
+
+/// Where an unchanged map's records can be read again. It never changes, so threads can share it.
 class map_source : public polymorphic_base {
 public:
-    [[nodiscard]] virtual result<bytes> read(const limits& allowed) const = 0;
+    [[nodiscard]] virtual result<packed_content> read(const load_options& options) const = 0;
     /// Whether the last attempt to read it failed.
     [[nodiscard]] virtual bool has_failed() const = 0;
 };
@@ -115,30 +104,76 @@ struct slot_status {
 };
 
 /// What is known only while a map's level is loaded.
-struct map_visit {
-    std::uint64_t serial = 0;
+template <class = void>
+class map_visit {
+public:
+    map_visit(std::uint64_t number, std::size_t slots) : serial(number), statuses(slots) {}
+
+    const std::uint64_t serial;
     /// Changes with every capture, restore and edit, so that a capture notices one that overlaps it.
     std::uint32_t pass = 0;
     /// Whether the engine has begun to restore the level.
     bool restoring = false;
     std::vector<slot_status> statuses;
-    std::vector<std::uint32_t> dirty;
-    std::unordered_map<std::uint32_t, kept_parts> kept;
     /// What the last capture left over, for the next to write into.
     bytes spare;
+
+    /// In the order of their marks.
+    [[nodiscard]] const std::vector<std::uint32_t>& dirty() const noexcept { return dirty_; }
+
+    void mark_dirty(std::uint32_t slot) {
+        if (!statuses[slot].dirty) dirty_.push_back(slot);
+        statuses[slot].dirty = true;
+    }
+
+    /// Null if the actor has no fields that its type lacks.
+    [[nodiscard]] kept_parts* kept(std::uint32_t slot) noexcept {
+        return slot < kept_.size() && !kept_[slot].empty() ? &kept_[slot] : nullptr;
+    }
+
+    void bring_to_life(std::uint32_t slot, kept_parts&& parts) {
+        if (!parts.empty()) {
+            if (slot >= kept_.size()) kept_.resize(statuses.size());
+            kept_[slot] = std::move(parts);
+        }
+        statuses[slot].live = true;
+    }
+
+    void drop_kept(std::uint32_t slot) noexcept {
+        if (slot < kept_.size()) kept_[slot].clear();
+    }
+
+    /// The actor leaves play, and its marks stay.
+    void release(std::uint32_t slot) noexcept {
+        statuses[slot].live = false;
+        drop_kept(slot);
+        ++pass;
+    }
+
+    /// The slot no longer stands for what it did.
+    void clear(std::uint32_t slot) noexcept {
+        if (std::exchange(statuses[slot], {}).dirty) std::erase(dirty_, slot);
+        release(slot);
+    }
+
+    /// Takes the marks off the actors that this pass has met, or off `all`.
+    void end_capture(bool all) noexcept {
+        std::erase_if(
+            dirty_, [&](std::uint32_t slot) { return !(statuses[slot].dirty = !all && statuses[slot].pass != pass); });
+        ++pass;
+    }
+
+private:
+    std::vector<std::uint32_t> dirty_;
+    std::vector<kept_parts> kept_;
 };
 
-template <class Id, class Transform>
 struct map_data {
-    copy_on_write<map_index<Id>> index{map_index<Id>()};
+    copy_on_write<map_index> index;
     /// At least one of these two is set.
-    copy_on_write<map_content<Transform>> content;
+    copy_on_write<map_content> content;
     std::shared_ptr<const map_source> source;
-    /// The `moved_away` slots, to which the directory does not lead.
-    std::unordered_map<Id, std::uint32_t, id_hash<Id>> departed;
-    std::unique_ptr<map_visit> visit;
-    /// Ids that the loaded level places, but that another map has.
-    std::unordered_set<Id> contested;
+    std::unique_ptr<map_visit<>> visit;
     /// What paging it in has changed, such as in the game's transforms, for the next restore to report.
     load_report changes;
     /// It has been emptied and has lost its names, and stays only so that the other maps keep their numbers.
@@ -150,14 +185,11 @@ struct map_data {
 
     [[nodiscard]] const std::string& name() const noexcept { return title; }
     [[nodiscard]] presence state(std::uint32_t slot) const noexcept { return index->states[slot]; }
-    /// Whether `slot`, which may be any number, has this id's record.
-    [[nodiscard]] KEEPSAKE_DETAIL_INLINE bool holds(std::uint32_t slot, const Id& id) const {
-        return slot < index->ids.size() && index->ids[slot] == id && has_record(state(slot));
-    }
-    void end_visit() noexcept {
-        if (visit && !visit->dirty.empty()) left_dirty = true;
+    KEEPSAKE_DETAIL_LAZY void end_visit() noexcept {
+        if (visit && !visit->dirty().empty()) left_dirty = true;
         visit.reset();
     }
+
     [[nodiscard]] bool live(std::uint32_t slot) const noexcept { return visit && visit->statuses[slot].live; }
 };
 

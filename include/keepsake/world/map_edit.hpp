@@ -1,22 +1,12 @@
 #ifndef KEEPSAKE_WORLD_MAP_EDIT_HPP
 #define KEEPSAKE_WORLD_MAP_EDIT_HPP
 
-#include <keepsake/world/record_writer.hpp>
 #include <keepsake/world/world_state.hpp>
-
-#include <cstddef>
-#include <cstdint>
-#include <deque>
-#include <string>
-#include <string_view>
-#include <unordered_map>
-#include <utility>
-#include <vector>
 
 namespace keepsake::detail {
 
 /// New records for one resident map, held aside until `apply`. It allocates before it changes anything.
-template <class Id, class Transform>
+template <class = void>
 class map_edit {
 public:
     struct entry {
@@ -26,29 +16,29 @@ public:
     };
 
     /// With `replaces_all`, every record that the map has will be replaced or destroyed, so its tables start afresh.
-    map_edit(world_state<Id, Transform>& world, std::uint32_t number, bytes buffer, bool replaces_all)
+    map_edit(world_state<>& world, std::uint32_t number, bytes buffer, bool replaces_all)
         : data_(std::move(buffer)), out(world.settings->saving(), world.settings->cache, data_,
-                                        replaces_all ? std::span<const bytes>() : world.maps[number].content->schemas),
-          world_(world), number_(number) {
+                                        replaces_all ? std::span<const bytes>() : world.maps[number]->content->schemas),
+          world_(world), number_(number), transforms_(world.types->transforms()) {
         if (replaces_all) return;
-        for (const std::string& name : world.maps[number].content->classes) add_class(name);
+        for (const std::string& name : world.maps[number]->content->classes) add_class(name);
     }
 
 private:
     bytes data_;
 
 public:
-    record_writer out;
+    record_writer<> out;
     std::vector<entry> entries;
 
     /// The record's `place` is for the caller to write.
     KEEPSAKE_DETAIL_INLINE record_place& add(std::uint32_t slot, presence state, std::string_view class_name,
-                                             const Transform* transform) {
+                                             const void* transform) {
         if (KEEPSAKE_DETAIL_RARELY(last_class_.data() == nullptr || !same_text(class_name, last_class_)))
             find_class(class_name);
         // The first few records tell how large the buffer will get.
         if (KEEPSAKE_DETAIL_RARELY(entries.size() == 64)) out.expect(entries.capacity() / 56 + 1);
-        if (transform != nullptr) transforms_.push_back(*transform);
+        if (transform != nullptr) transforms_.push_back(transform);
         entry& added = entries.emplace_back();
         added.slot = slot;
         added.state = state;
@@ -67,10 +57,10 @@ public:
         result<std::vector<bytes>> schemas = out.finish();
         if (!schemas) return schemas.error();
         std::vector<std::string> classes(classes_.begin(), classes_.end());
-        std::vector<presence>& states = world_.edit_index(number_).states;
-        map_content<Transform>& content = world_.edit_content(number_);
+        std::vector<presence>& states = world_.maps[number_]->index.edit().states;
+        map_content& content = world_.edit_content(number_);
         content.records.resize(states.size());
-        if (!transforms_.empty()) content.transforms.resize(states.size());
+        if (transforms_.size() != 0) content.transforms.resize(states.size());
 
         for (std::size_t i = 0; !whole && i < entries.size(); ++i) prefetch(&content.records[entries[i].slot], 0);
         std::size_t base = 0;
@@ -89,14 +79,14 @@ public:
         }
         content.schemas = std::move(*schemas);
         content.classes = std::move(classes);
-        auto transform = transforms_.begin();
+        std::size_t transform = 0;
         for (const entry& added : entries) {
             actor_record& record = content.records[added.slot];
             if (has_record(states[added.slot])) content.garbage += record.place.total();
             states[added.slot] = added.state;
             record = added.record;
             record.place.offset += base;
-            if (record.has_transform) content.transforms[added.slot] = std::move(*transform++);
+            if (record.has_transform) content.transforms.take(added.slot, transforms_, transform++);
         }
         if (whole) content.garbage = 0;
         return std::move(data_);
@@ -127,7 +117,7 @@ private:
     }
 
     /// Moves to a larger buffer, and leaves the garbage behind on the way.
-    void make_room(const std::vector<presence>& states, map_content<Transform>& content) const {
+    void make_room(const std::vector<presence>& states, map_content& content) const {
         bytes larger;
         larger.reserve(2 * (content.data.size() - content.garbage + data_.size()));
         for (std::size_t slot = 0; slot < states.size(); ++slot) {
@@ -140,9 +130,9 @@ private:
         content.garbage = 0;
     }
 
-    world_state<Id, Transform>& world_;
+    world_state<>& world_;
     std::uint32_t number_;
-    std::vector<Transform> transforms_;
+    column transforms_;
     std::vector<std::uint32_t> carried_;
     std::deque<std::string> classes_;
     std::unordered_map<std::string_view, std::uint32_t> class_numbers_;
@@ -150,40 +140,40 @@ private:
     std::uint32_t last_class_index_ = 0;
 };
 
-/// Moves an actor's record to another map. `place` replaces its transform unless it is null.
-template <class Id, class Transform>
-result<actor_place> move_actor(world_state<Id, Transform>& world, const Id id, std::uint32_t to,
-                               const Transform* place) {
-    const actor_place from = world.actors.find(id);
+/// Moves an actor's record to another map. `place` replaces its transform unless it is null. `id` must not point into a
+/// map.
+KEEPSAKE_DETAIL_LAZY result<actor_place> move_actor(world_state<>& world, any_id id, std::uint32_t to,
+                                                    const void* place) {
+    const actor_place from = world.find(id);
     if (!from) return error(errc::not_found, "the world does not know this actor", world.where(to, id));
     for (const std::uint32_t number : {from.map, to}) {
         if (const result<void> resident = world.require_content(number); !resident) return resident.error();
     }
-    auto& source = world.maps[from.map];
-    auto& target = world.maps[to];
+    const map_data& source = *world.maps[from.map];
+    const map_data& target = *world.maps[to];
     const presence state = source.state(from.slot);
     // A patch has placed it in the target, and so no longer where it was.
-    const bool replaced = target.contested.contains(id);
+    const bool replaced = world.contested(to, id);
     const bool was_placed =
         state == presence::placed || state == presence::returned || state == presence::destroyed_placed ||
         (state == presence::unsaved && source.live(from.slot) && !source.visit->statuses[from.slot].immigrant);
-    const auto home = target.departed.find(id);
-    const bool returns = home != target.departed.end();
+    const actor_place home = world.departure(to, id);
+    const bool returns = static_cast<bool>(home);
     const bool is_home = from.map == to ? was_placed : returns || replaced;
     const presence arriving = from.map == to ? state
                               : replaced     ? presence::placed
                               : returns      ? presence::returned
                                              : presence::spawned;
 
-    map_edit<Id, Transform> edit(world, to, {}, false);
+    map_edit<> edit(world, to, {}, false);
     if (has_record(state)) {
-        const map_content<Transform>& content = *source.content;
+        const map_content& content = *source.content;
         const actor_record& record = content.records[from.slot];
-        if (place == nullptr && record.has_transform) place = &content.transforms[from.slot];
+        if (place == nullptr && record.has_transform) place = content.transforms.at(from.slot);
         record_place& copied = edit.add(0, arriving, content.classes[record.class_index], place);
         const load_options options = world.settings->loading(nullptr);
         const result<void> written =
-            record_reader(options, world.settings->cache)
+            record_reader<>(options, world.settings->cache)
                 .with_payload(content, record.place, [&](const payload& data, const schema_node& type) {
                     return edit.out.copy(data, type, copied) ? result<void>() : edit.out.failure();
                 });
@@ -193,20 +183,19 @@ result<actor_place> move_actor(world_state<Id, Transform>& world, const Id id, s
         edit.entries.push_back({0, is_destroyed(state) ? gone : presence::unsaved, {}});
     }
 
-    const actor_place arrived{to, from.map == to ? from.slot : returns ? home->second : world.add_slot(to, id)};
+    const actor_place arrived{to, from.map == to ? from.slot
+                                  : returns      ? home.slot
+                                                 : world.append_slot(to, id, presence::unsaved)};
     edit.entries.front().slot = arrived.slot;
-    if (const result<bytes> applied = edit.apply(false); !applied) {
-        world.actors.assign(from);
-        return applied.error();
-    }
+    if (const result<bytes> applied = edit.apply(false); !applied) return applied.error();
     if (target.visit) ++target.visit->pass;
     if (from.map == to) return arrived;
     if (target.visit) target.visit->statuses[arrived.slot].immigrant = !is_home;
-    if (returns) target.departed.erase(home);
-    target.contested.erase(id);
-    if (was_placed && !replaced) source.departed.emplace(id, from.slot);
+    if (returns) world.drop_departure(home);
+    world.contested(to, id, true);
+    if (was_placed && !replaced) world.note_departure(from);
     world.clear_slot(from, was_placed && !replaced ? presence::moved_away : presence::unsaved);
-    world.actors.assign(arrived);
+    world.point_to(arrived);
     return arrived;
 }
 

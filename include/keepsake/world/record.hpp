@@ -2,12 +2,7 @@
 #define KEEPSAKE_WORLD_RECORD_HPP
 
 #include <keepsake/base/bytes.hpp>
-#include <keepsake/schema/unknown_fields.hpp>
-
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <vector>
+#include <keepsake/schema/value/unknown_fields.hpp>
 
 namespace keepsake::detail {
 
@@ -35,8 +30,6 @@ struct record_store {
 struct kept_part {
     std::vector<std::string> path;
     unknown_fields fields;
-    /// Set once a record has had an optional on the path empty. What fills that again is another object.
-    mutable bool gone = false;
 };
 
 using kept_parts = std::vector<kept_part>;

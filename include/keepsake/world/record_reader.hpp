@@ -1,20 +1,13 @@
 #ifndef KEEPSAKE_WORLD_RECORD_READER_HPP
 #define KEEPSAKE_WORLD_RECORD_READER_HPP
 
-#include <keepsake/binary/dynamic.hpp>
-#include <keepsake/binary/load.hpp>
-#include <keepsake/world/record.hpp>
-#include <keepsake/world/saveable.hpp>
-
-#include <cstddef>
-#include <memory>
-#include <optional>
-#include <string_view>
-#include <vector>
+#include <keepsake/engine/planned_reader.hpp>
+#include <keepsake/world/record_writer.hpp>
 
 namespace keepsake::detail {
 
 /// Reads records. Schemas are parsed at most once, and only if some record needs more than the compiled path.
+template <class = void>
 class record_reader {
 public:
     /// `options` has to outlive it. The `store` of each call must have the same schemas, or more.
@@ -26,10 +19,13 @@ public:
                       std::string_view label, kept_parts& kept, bool disposable = false) {
         const erased_object& object = internals::of(state);
         if (object.sliced) return sliced_error();
-        const load_target& target = object.target;
-        if (place.objects_size == 0 && same_schema(store, place.schema, *target.type->schema) &&
-            load_compiled(store.bytes_of(place), {target.type, target.object, disposable ? nullptr : target.stage},
-                          in_.options.limits))
+        const loadable& own = object.type->root;
+        const read_function read = !disposable                    ? &stage_value
+                                   : object.type->read != nullptr ? object.type->read
+                                                                  : own.ops->function;
+        if (place.objects_size == 0 && same_schema(store, place.schema, *own.schema) &&
+            read_exact(store.bytes_of(place), read, *own.ops, object.object, in_.options.limits))
+
             return {};
         return with_payload(store, place, [&](const payload& source, const schema_node& type) -> result<void> {
             const walker::detour inside(in_, source);
@@ -37,9 +33,8 @@ public:
             const std::size_t reported = in_.options.report != nullptr ? in_.options.report->entries.size() : 0;
             in_.leftovers.clear();
             in_.failure.reset();
-            if (!in_.read_root(
-                    in_.cache.find(type, *target.type, {.root = true, .collect = true, .collect_nested = true}),
-                    target.object, true, place.total())) {
+            if (!in_.read_root(in_.cache.find(type, own, {.root = true, .collect = true, .collect_nested = true}),
+                               object.object, true, place.total())) {
                 in_.report.forget_from(reported);
                 return in_.take_failure();
             }

@@ -1,47 +1,42 @@
 #ifndef KEEPSAKE_WORLD_RECORD_WRITER_HPP
 #define KEEPSAKE_WORLD_RECORD_WRITER_HPP
 
-#include <keepsake/binary/dynamic.hpp>
-#include <keepsake/binary/table_writer.hpp>
+#include <keepsake/engine/frame.hpp>
 #include <keepsake/world/kept_splice.hpp>
-#include <keepsake/world/record.hpp>
 #include <keepsake/world/saveable.hpp>
-
-#include <cstddef>
-#include <cstdint>
-#include <map>
-#include <span>
-#include <string>
-#include <unordered_map>
-#include <utility>
-#include <vector>
 
 namespace keepsake::detail {
 
+KEEPSAKE_DETAIL_COLD inline error sliced_error() {
+    return {errc::unregistered_type, "the object is of a derived class, whose own fields would be left out; override "
+                                     "save_state() there, or use saveable::as<Base>"};
+}
+
 /// Appends records to a buffer. Unless a record has objects or kept fields, it allocates only as the buffer grows.
 /// After a failure it must not be used again.
+template <class = void>
 class record_writer {
 public:
     /// The records can use the numbers of the `inherited` schemas.
     record_writer(const save_options& options, plan_cache& cache, bytes& buffer, std::span<const bytes> inherited)
-        : options_(options), state_(options_), tables_(table_writer::of(state_)), buffer_(buffer), out_(state_, buffer),
-          at_(out_.start(0, 0)) {
+        : options_(options), state_(options_), tables_(section_writer<>::of(state_)), buffer_(buffer),
+          out_(state_, buffer), at_(out_.start(0, 0)) {
         tables_.cache = &cache;
         for (const bytes& type : inherited) tables_.schemas.append(type);
     }
 
     /// `kept` may be null.
-    KEEPSAKE_DETAIL_INLINE bool write(const saveable& state, const kept_parts* kept, record_place& place) {
+    KEEPSAKE_DETAIL_INLINE bool write(const saveable& state, kept_parts* kept, record_place& place) {
         const erased_object& object = internals::of(state);
         if (KEEPSAKE_DETAIL_RARELY(object.sliced)) {
             out_.fail(sliced_error());
             return false;
         }
         begin(place);
-        state_.root = {static_cast<const std::byte*>(object.target.object), object.size};
+        state_.root = object.source().memory;
         if (KEEPSAKE_DETAIL_RARELY(kept != nullptr)) return write_with_kept(object, *kept, place);
-        place.schema = number_of(*object.target.type->schema);
-        at_ = object.write(out_, at_, object.target.object, options_.limits.max_depth);
+        place.schema = number_of(*object.type->root.schema);
+        at_ = object.type->writing->write(out_, at_, object.object, options_.limits.max_depth);
         return end(place);
     }
 
@@ -71,9 +66,12 @@ public:
         return schemas;
     }
 
-    /// Call it once the records have taken effect.
+    /// Call it once the records have taken effect. Kept fields behind an optional that was empty go, since what fills
+    /// that
+    /// again is another object.
     void drop_emptied_parts() const noexcept {
-        for (const kept_part* part : emptied_) part->gone = true;
+        for (const auto& [parts, path] : emptied_)
+            std::erase_if(*parts, [gone = &path](const kept_part& part) { return part.path == *gone; });
     }
 
 private:
@@ -117,11 +115,10 @@ private:
         last_number_ = known->second;
     }
 
-    KEEPSAKE_DETAIL_NOINLINE bool write_with_kept(const erased_object& object, const kept_parts& kept,
-                                                  record_place& place) {
-        const static_schema& own = *object.target.type->schema;
+    KEEPSAKE_DETAIL_NOINLINE bool write_with_kept(const erased_object& object, kept_parts& kept, record_place& place) {
+        const static_schema& own = *object.type->root.schema;
         const schema_node& root = tables_.cache->intern(own.bytes)->root();
-        kept_splice splice(root, kept);
+        kept_splice<> splice(root, kept);
         auto known = spliced_.find({&own, splice.key()});
         if (known == spliced_.end())
             known = spliced_
@@ -132,19 +129,19 @@ private:
 
         writer plain(state_, plain_);
         const std::byte* plain_end =
-            object.write(plain, plain.start(0, 0), object.target.object, options_.limits.max_depth);
+            object.type->writing->write(plain, plain.start(0, 0), object.object, options_.limits.max_depth);
         if (plain_end == nullptr || !tables_.finish_objects(plain)) return false;
         out_.memory += plain.memory;
         const tables context = root.dynamic ? tables_.to_tables() : tables();
         walker in({{plain_.data(), plain_end}, 0, &context}, 0);
         at_ = splice.write(out_, at_, in, options_.limits.max_depth);
-        emptied_.insert(emptied_.end(), splice.emptied().begin(), splice.emptied().end());
+        for (const kept_part* part : splice.emptied()) emptied_.emplace_back(&kept, part->path);
         return end(place);
     }
 
     save_options options_;
     save_state state_;
-    table_writer& tables_;
+    section_writer<>& tables_;
     bytes& buffer_;
     writer out_;
     std::byte* at_;
@@ -153,7 +150,7 @@ private:
     std::unordered_map<const static_schema*, std::uint32_t> numbers_;
     std::map<std::pair<const static_schema*, std::string>, std::uint32_t> spliced_;
     bytes plain_;
-    std::vector<const kept_part*> emptied_;
+    std::vector<std::pair<kept_parts*, std::vector<std::string>>> emptied_;
 };
 
 } // namespace keepsake::detail

@@ -1,240 +1,110 @@
 #ifndef KEEPSAKE_WORLD_RESTORE_HPP
 #define KEEPSAKE_WORLD_RESTORE_HPP
 
-#include <keepsake/world/engine.hpp>
-#include <keepsake/world/map_link.hpp>
-#include <keepsake/world/record_reader.hpp>
+#include <keepsake/world/saved_map.hpp>
 #include <keepsake/world/state_check.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
+namespace keepsake::detail {
 
-namespace keepsake {
-
-struct restore_report {
-    /// Actors that got their fields, spawned ones included.
-    std::size_t restored = 0;
-    std::size_t spawned = 0;
-    std::size_t destroyed = 0;
-    /// Spawns that the engine put off.
-    std::size_t deferred = 0;
-    /// One for each record that could not be restored, naming the map and the actor. Those records are kept as they
-    /// are.
-    std::vector<error> problems;
-    /// What the records' types have changed, by class name and field.
-    load_report changes;
-
-    /// Whether any record could not be restored.
-    [[nodiscard]] bool failed() const noexcept { return !problems.empty(); }
-
-    /// One line per problem and change.
-    [[nodiscard]] std::string text() const {
-        std::string lines;
-        for (const error& problem : problems) lines += problem.message() + '\n';
-        return lines + changes.text();
-    }
-};
-
-namespace detail {
-
-/// Loads records of one map into live actors.
-template <class Id, class Transform>
-class record_applier {
+/// A loaded level, for code that does not know the engine. Its actors go by number, in the order that they were listed
+/// and spawned.
+class level_bridge {
 public:
-    record_applier(world_state<Id, Transform>& world, std::uint32_t number, load_report* report)
-        : world_(world), number_(number), options_(world.settings->loading(report != nullptr ? report : &own_report_)),
-          in_(options_, world.settings->cache) {}
+    /// Whether the engine has these hooks.
+    bool defers = false;
+    bool links = false;
+    bool notifies = false;
 
-    result<void> apply(std::uint32_t slot, const saveable& actor, bool disposable = false) {
-        auto& map = world_.maps[number_];
-        const actor_record& record = map.content->records[slot];
-        kept_parts kept;
-        if (result<void> loaded =
-                in_.read(*map.content, record.place, actor, map.content->classes[record.class_index], kept, disposable);
-            !loaded) {
-            return loaded.error().within(world_.where(number_, map.index->ids[slot]));
-        }
-        if (options_.report->entries.size() != reported_ && alters(*options_.report)) world_.altered = true;
-        reported_ = options_.report->entries.size();
-        if (!kept.empty()) map.visit->kept[slot] = std::move(kept);
-        map.visit->statuses[slot].live = true;
-        return {};
-    }
+    /// Returns how many actors there are.
+    virtual std::size_t list(std::size_t expected) = 0;
+    virtual void describe(std::size_t actor, function_ref<void(const actor_facts&)> use) = 0;
+    virtual bool has_id(std::size_t actor, any_id id) = 0;
+    virtual void destroy(std::size_t actor) = 0;
+    virtual bool defer(world_core& world, actor_place record) = 0;
+    virtual bool spawn(world_core& world, actor_place record) = 0;
+    virtual result<void> load(std::size_t actor, const save_options& options,
+                              function_ref<result<void>(const saveable&)> apply) = 0;
+    /// False if the engine has no way to.
+    virtual bool move(std::size_t actor, const void* transform) = 0;
+    virtual void link(std::size_t actor) = 0;
+    virtual void restored(std::size_t actor) = 0;
 
-private:
-    world_state<Id, Transform>& world_;
-    std::uint32_t number_;
-    load_report own_report_;
-    std::size_t reported_ = 0;
-    load_options options_;
-    record_reader in_;
+protected:
+    ~level_bridge() = default;
 };
 
-/// The phases of a restore. The engine's functions may call back into the world, so each step looks at the map afresh.
+/// By value: a hook may replace the handle that `link` is from.
+KEEPSAKE_DETAIL_DECLARE result<restore_report> restore_map(map_link link, level_bridge& level);
+
 template <class Id, class Transform, class Engine>
-class map_restore {
-public:
-    map_restore(const map_link<Id, Transform>& link, world_state<Id, Transform>& world, Engine& engine)
-        : link_(link), world_(world), map_(world.maps[link.number]), engine_(engine) {}
+class engine_bridge final : public level_bridge {
+    using record = saved_actor<Id, Transform>;
+    static constexpr bool has_defer = requires { &Engine::defer_spawn; } ||
+                                      requires(Engine& engine, const record& saved) { engine.defer_spawn(saved); };
 
-    result<restore_report> run() {
-        if (const result<void> listed = list_actors(); !listed) return listed.error();
-        each(listed_, &map_restore::destroy_if_gone);
-        for (std::uint32_t slot = 0; current() && slot < found_.size(); ++slot) {
-            if (!found_[slot] && pending(slot)) spawn(slot);
-        }
-        record_applier<Id, Transform> applier(world_, link_.number, &report_.changes);
-        applier_ = &applier;
-        each(listed_, &map_restore::apply);
-        if constexpr (has_link_hook<Engine>)
-            each(restored_, [](map_restore* self, const member& one) { self->engine_.link(one.actor); });
-        if constexpr (has_restored_hook<Engine>)
-            each(restored_, [](map_restore* self, const member& one) { self->engine_.restored(one.actor); });
-        if (!current()) return link_.stale();
-        merge_report(report_.changes, std::exchange(map_.changes, {}));
-        return std::move(report_);
+public:
+    explicit engine_bridge(Engine& engine) noexcept : engine_(engine) {
+        defers = has_defer;
+        links = has_link_hook<Engine>;
+        notifies = has_restored_hook<Engine>;
+    }
+
+    std::size_t list(std::size_t expected) override {
+        actors_.reserve(expected);
+        for (const auto& element : engine_.actors()) actors_.push_back(handle_of(element));
+        return actors_.size();
+    }
+
+    void describe(std::size_t actor, function_ref<void(const actor_facts&)> use) override {
+        use(engine_.info(at(actor)));
+    }
+    bool has_id(std::size_t actor, any_id id) override {
+        return engine_.info(at(actor)).id == *static_cast<const Id*>(id);
+    }
+    void destroy(std::size_t actor) override { engine_.destroy(at(actor)); }
+
+    bool defer(world_core& world, actor_place place) override {
+        [[maybe_unused]] const record saved(world, place);
+        if constexpr (has_defer) return static_cast<bool>(engine_.defer_spawn(saved));
+        else return false;
+    }
+
+    bool spawn(world_core& world, actor_place place) override {
+        [[maybe_unused]] const record saved(world, place);
+        std::optional<engine_handle<Engine>> actor;
+        if constexpr (requires { &Engine::spawn; } || requires { engine_.spawn(saved); })
+            actor = found_handle<Engine>(engine_.spawn(saved));
+        if (actor) actors_.push_back(*actor);
+        return actor.has_value();
+    }
+
+    result<void> load(std::size_t actor, const save_options& options,
+                      function_ref<result<void>(const saveable&)> apply) override {
+        return load_state(engine_, at(actor), options, apply);
+    }
+
+    bool move([[maybe_unused]] std::size_t actor, const void* transform) override {
+        [[maybe_unused]] const Transform& place = *static_cast<const Transform*>(transform);
+        constexpr bool can = requires { &Engine::move; } || requires { engine_.move(at(actor), place); };
+        if constexpr (can) engine_.move(at(actor), Transform(place));
+        return can;
+    }
+
+    void link([[maybe_unused]] std::size_t actor) override {
+        if constexpr (has_link_hook<Engine>) engine_.link(at(actor));
+    }
+
+    void restored([[maybe_unused]] std::size_t actor) override {
+        if constexpr (has_restored_hook<Engine>) engine_.restored(at(actor));
     }
 
 private:
-    using handle = engine_handle<Engine>;
+    [[nodiscard]] const engine_handle<Engine>& at(std::size_t actor) const noexcept { return actors_[actor]; }
 
-    struct member {
-        handle actor;
-        std::uint32_t slot;
-        bool spawned = false;
-    };
-
-    [[nodiscard]] bool current() const noexcept {
-        return !world_.replaced && map_.visit && map_.visit->serial == link_.serial;
-    }
-    [[nodiscard]] bool pending(std::uint32_t slot) const noexcept {
-        return has_record(map_.state(slot)) && !map_.live(slot);
-    }
-    [[nodiscard]] std::string where(std::uint32_t slot) const {
-        return world_.where(link_.number, map_.index->ids[slot]);
-    }
-
-    template <class Step>
-    void each(const std::vector<member>& members, Step step) {
-        for (std::size_t i = 0; i < members.size() && current(); ++i) std::invoke(step, this, members[i]);
-    }
-
-    /// Changes nothing in the level, so that a bad id leaves it as it was.
-    result<void> list_actors() {
-        const std::uint32_t pass = ++map_.visit->pass;
-        map_.visit->restoring = true;
-        std::uint32_t slot = 0;
-        listed_.reserve(map_.index->ids.size());
-        for (const auto& element : engine_.actors()) {
-            const handle actor = handle_of(element);
-            const actor_info<Id, Transform> info = engine_.info(actor);
-            std::optional<error> failure;
-            if (!world_.find_slot(link_.number, info.id, slot, failure) && failure) {
-                if (failure->code() != errc::duplicate_id) return std::move(*failure);
-                if (!info.spawned) map_.contested.insert(info.id);
-                report_.problems.push_back(std::move(*failure));
-                continue;
-            }
-            slot_status& status = map_.visit->statuses[slot];
-            if (status.pass == pass) {
-                const actor_info<Id, Transform> first = engine_.info(listed_[status.position].actor);
-                return error(errc::duplicate_id,
-                             join({"two of the level's actors have this id: ", first.label, " (", first.class_name,
-                                   ") and ", info.label, " (", info.class_name, ")"}),
-                             where(slot));
-            }
-            status.pass = pass;
-            status.position = static_cast<std::uint32_t>(listed_.size());
-            listed_.push_back({actor, slot++});
-        }
-        found_.resize(map_.index->ids.size());
-        for (const member& one : listed_) found_[one.slot] = true;
-        return {};
-    }
-
-    void destroy_if_gone(const member& one) {
-        const presence state = map_.state(one.slot);
-        // A hook may have made the world forget the actor, which then has no slot here until it is captured.
-        if (state == presence::unsaved &&
-            world_.actors.find(map_.index->ids[one.slot]) == actor_place{link_.number, one.slot})
-            map_.visit->statuses[one.slot].live = true;
-        if (!is_destroyed(state) && state != presence::moved_away) return;
-        engine_.destroy(one.actor);
-        ++report_.destroyed;
-    }
-
-    void spawn(std::uint32_t slot) {
-        const saved_actor<Id, Transform> record(world_, {link_.number, slot});
-        if (!record.spawned())
-            return static_cast<void>(
-                report_.problems.emplace_back(errc::not_found,
-                                              join({"the level no longer has this placed \"", record.class_name(),
-                                                    "\" under this id; if it was spawned, set actor_info::spawned"}),
-                                              where(slot)));
-        if constexpr (requires { &Engine::defer_spawn; } || requires { engine_.defer_spawn(record); }) {
-            if (engine_.defer_spawn(record)) return static_cast<void>(++report_.deferred);
-            if (!current() || !pending(slot)) return;
-        }
-        const std::string class_name(record.class_name());
-        std::optional<handle> actor;
-        if constexpr (requires { &Engine::spawn; } || requires { engine_.spawn(record); })
-            actor = found_handle<Engine>(engine_.spawn(record));
-        if (actor) listed_.push_back({*actor, slot, true});
-        else
-            report_.problems.emplace_back(errc::not_found, join({"the engine could not spawn a \"", class_name, "\""}),
-                                          where(slot));
-    }
-
-    void apply(const member& one) {
-        if (pending(one.slot)) {
-            const result<void> loaded =
-                load_state(engine_, one.actor, world_.settings->saving(),
-                           [&](const saveable& state) { return applier_->apply(one.slot, state, one.spawned); });
-            if (!loaded) {
-                // If it was applied to a copy, the actor must not be captured over its record.
-                const bool to_copy = current() && std::exchange(map_.visit->statuses[one.slot].live, false);
-                report_.problems.push_back(to_copy ? loaded.error().within(where(one.slot)) : loaded.error());
-                if (one.spawned) engine_.destroy(one.actor);
-                return;
-            }
-        } else if (!one.spawned) {
-            return;
-        }
-        if (const Transform* place = saved_actor<Id, Transform>(world_, {link_.number, one.slot}).transform()) {
-            if constexpr (requires { &Engine::move; } || requires { engine_.move(one.actor, *place); })
-                engine_.move(one.actor, Transform(*place));
-            else
-                report_.problems.emplace_back(
-                    errc::not_found, "the record has a transform, but the engine has no move()", where(one.slot));
-        }
-        restored_.push_back(one);
-        ++report_.restored;
-        if (!one.spawned) return;
-        ++report_.spawned;
-        if (engine_.info(one.actor).id != map_.index->ids[one.slot]) {
-            report_.problems.emplace_back(errc::invalid_value,
-                                          "the spawned actor has another id, so references to it will break; give it "
-                                          "record.id()",
-                                          where(one.slot));
-        }
-    }
-
-    const map_link<Id, Transform>& link_;
-    world_state<Id, Transform>& world_;
-    map_data<Id, Transform>& map_;
     Engine& engine_;
-    record_applier<Id, Transform>* applier_ = nullptr;
-    std::vector<member> listed_;
-    std::vector<member> restored_;
-    std::vector<bool> found_;
-    restore_report report_;
+    std::vector<engine_handle<Engine>> actors_;
 };
 
-} // namespace detail
-} // namespace keepsake
+} // namespace keepsake::detail
 
 #endif

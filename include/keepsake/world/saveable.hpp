@@ -1,22 +1,41 @@
 #ifndef KEEPSAKE_WORLD_SAVEABLE_HPP
 #define KEEPSAKE_WORLD_SAVEABLE_HPP
 
-#include <keepsake/base/config.hpp>
 #include <keepsake/base/internals.hpp>
-#include <keepsake/binary/load.hpp>
-
-#include <concepts>
-#include <type_traits>
+#include <keepsake/types/all.hpp>
 
 namespace keepsake {
 
 namespace detail {
 
-struct erased_object {
-    load_target target;
-    write_function write;
+/// An actor has straight-line code, since there are many.
+struct record_type {
+    loadable root;
+    const write_ops* writing;
+    read_function read;
     std::size_t size;
+};
+
+template <class T>
+KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops straight_writing{&write_erased<T>};
+
+template <class T>
+constexpr record_type make_record_type() {
+    if constexpr (product<T>) return {updatable_of<T>(), &straight_writing<T>, &read_erased<T>, sizeof(T)};
+    else return {updatable_of<T>(), &type_code<T>::writing, nullptr, sizeof(T)};
+}
+
+template <class T>
+KEEPSAKE_DETAIL_LOCAL inline constexpr record_type record_type_of = make_record_type<T>();
+
+struct erased_object {
+    const record_type* type;
+    void* object;
     bool sliced = false;
+
+    [[nodiscard]] save_source source() const noexcept {
+        return {type->root.schema, type->writing, {static_cast<const std::byte*>(object), type->size}};
+    }
 };
 
 } // namespace detail
@@ -35,10 +54,7 @@ public:
     /// Just the fields of `T`, for a family of classes that save nothing more than their base does.
     template <class T>
     static saveable as(std::type_identity_t<T>& object) noexcept {
-        return saveable(
-            detail::erased_object{{&detail::root_type_of<T>, detail::address_of(object), &detail::stage_erased<T>},
-                                  &detail::write_erased<T>,
-                                  sizeof(T)});
+        return saveable(detail::erased_object{&detail::record_type_of<T>, detail::address_of(object)});
     }
 
 private:
@@ -73,12 +89,8 @@ saveable state_of_actor(Actor& actor) {
     return state_of(actor);
 }
 
-KEEPSAKE_DETAIL_COLD inline error sliced_error() {
-    return {errc::unregistered_type, "the object is of a derived class, whose own fields would be left out; override "
-                                     "save_state() there, or use saveable::as<Base>"};
-}
-
 } // namespace detail
+
 } // namespace keepsake
 
 #endif

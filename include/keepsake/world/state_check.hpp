@@ -1,24 +1,15 @@
 #ifndef KEEPSAKE_WORLD_STATE_CHECK_HPP
 #define KEEPSAKE_WORLD_STATE_CHECK_HPP
 
-#include <keepsake/binary/document.hpp>
+#include <keepsake/engine/document.hpp>
 #include <keepsake/world/engine.hpp>
-
-#include <algorithm>
-#include <concepts>
-#include <cstddef>
-#include <type_traits>
 
 // A bridge's `state` may return a view by value. One that returns a copy by mistake looks the same to the compiler.
 namespace keepsake::detail {
 
 /// Empty if it cannot be saved.
-inline bytes bytes_of_state(const saveable& state, const save_options& options) {
-    const erased_object& object = internals::of(state);
-    bytes file;
-    static_cast<void>(write_document(file, *object.target.type->schema, object.write,
-                                     {static_cast<const std::byte*>(object.target.object), object.size}, options));
-    return file;
+KEEPSAKE_DETAIL_LAZY bytes bytes_of_state(const saveable& state, const save_options& options) {
+    return write_document(internals::of(state).source(), options).value_or(bytes());
 }
 
 /// A type with a destructor that is neither made nor assigned as values are is taken to write itself back.

@@ -1,6 +1,7 @@
 #ifndef KEEPSAKE_WORLD_TRANSFORM_HPP
 #define KEEPSAKE_WORLD_TRANSFORM_HPP
 
+#include <keepsake/base/standard.hpp>
 #include <keepsake/reflect/class_macros.hpp>
 
 namespace keepsake {

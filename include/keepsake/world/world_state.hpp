@@ -1,54 +1,22 @@
 #ifndef KEEPSAKE_WORLD_WORLD_STATE_HPP
 #define KEEPSAKE_WORLD_WORLD_STATE_HPP
 
-#include <keepsake/base/redirects.hpp>
-#include <keepsake/base/stable_list.hpp>
-#include <keepsake/binary/context.hpp>
-#include <keepsake/binary/load.hpp>
-#include <keepsake/world/actor_id.hpp>
-#include <keepsake/world/directory.hpp>
+#include <keepsake/world/core.hpp>
 #include <keepsake/world/globals.hpp>
-#include <keepsake/world/map_data.hpp>
-#include <keepsake/world/map_names.hpp>
-#include <keepsake/world/stored_map.hpp>
+#include <keepsake/world/map_renames.hpp>
+#include <keepsake/world/packing.hpp>
+#include <keepsake/world/stored_world.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <memory>
 #include <mutex>
-#include <optional>
-#include <string>
-#include <unordered_map>
-#include <utility>
-#include <vector>
 
-namespace keepsake {
-
-struct world_options {
-    const type_registry* types = nullptr;
-    /// For each record, and for each map that is paged in.
-    keepsake::limits limits{};
-    bool default_incompatible = false;
-    /// Applied to every map name that the world is given; see `strip_prefix`.
-    std::function<std::string(std::string_view)> normalize{};
-    /// As in `load_options`. A record that it refuses is a problem of the restore.
-    bool fail_on_loss = false;
-};
-
-/// For one actor or global. Its other options are the world's.
-struct record_load_options {
-    load_report* report = nullptr;
-};
-
-namespace detail {
+namespace keepsake::detail {
 
 /// What a world keeps through New Game and through loading.
+template <class = void>
 struct world_settings {
     world_options options;
-    map_renames renames;
-    redirect_table classes;
+    map_renames<> renames;
+    redirect_table<> classes;
     plan_cache cache;
     /// Whether the game has given any of these.
     bool chosen = false;
@@ -66,44 +34,44 @@ struct world_settings {
     }
 };
 
-/// One play-through. Handles refer to it weakly, so they expire when it is replaced.
-template <class Id, class Transform>
-struct world_state {
-    using map_type = map_data<Id, Transform>;
+/// The rest of a `world_core`, with the operations that keep its maps, their names and the directory in step.
+template <class = void>
+class world_state : public world_core {
+public:
+    static constexpr std::size_t max_maps = (1 << 20) - 1;
 
-    std::shared_ptr<world_settings> settings;
-    stable_list<map_type> maps;
-    std::unordered_map<std::string, std::uint32_t> map_numbers;
-    directory<Id> actors;
-    global_table globals;
+    explicit world_state(const world_types& of)
+        : world_core{
+              &of,  reinterpret_cast<std::uintptr_t>(this), std::vector<std::uint64_t>(16), {}, of.place(nullptr),
+              false} {}
+
+    static world_state& of(world_core& core) noexcept { return static_cast<world_state&>(core); }
+
+    std::shared_ptr<world_settings<>> settings;
+    global_table<> globals;
     std::string current_map;
-    std::optional<Transform> place;
     std::uint64_t visits = 0;
-    std::vector<error> incidents;
-    /// Set when the world lets go of it, for a capture or a restore that is still holding on.
-    bool replaced = false;
     /// Whether a record has been migrated, or has lost something, since the world was loaded.
     bool altered = false;
     /// Whether it came from a save.
     bool loaded = false;
     /// The last map that was forgotten after it could not be read.
     std::shared_ptr<const map_source> lost_map;
-    /// Threads may save one const world at once, and a save can raise an incident.
-    std::mutex saving;
 
     /// Once, until the incidents are taken.
     void note_incident(error incident) {
         const auto same = [&](const error& noted) { return noted.message() == incident.message(); };
-        if (std::none_of(incidents.begin(), incidents.end(), same)) incidents.push_back(std::move(incident));
+        if (std::none_of(incidents_.begin(), incidents_.end(), same)) incidents_.push_back(std::move(incident));
     }
+
+    std::vector<error> take_incidents() { return std::exchange(incidents_, {}); }
 
     /// Call it as the world is saved.
     void note_uncaptured() {
-        const std::lock_guard guard(saving);
-        for (std::size_t i = 0; i < maps.size(); ++i) {
-            map_type& map = maps[i];
-            if (map.forgotten || !(std::exchange(map.left_dirty, false) || (map.visit && !map.visit->dirty.empty())))
-                continue;
+        const std::lock_guard guard(saving_);
+        for (const std::uint32_t number : known_maps()) {
+            map_data& map = *maps[number];
+            if (!std::exchange(map.left_dirty, false) && (!map.visit || map.visit->dirty().empty())) continue;
             note_incident({errc::not_captured,
                            "the world was saved without the changes of actors that were marked dirty; "
                            "capture them before you save, and before you leave the map",
@@ -111,98 +79,147 @@ struct world_state {
         }
     }
 
-    /// This build's name for a map that a save calls `name`.
-    [[nodiscard]] std::string local_name(const std::string& name) const { return settings->renames.newest(name); }
+    // Maps.
+
+    /// The numbers of all that have not been forgotten.
+    [[nodiscard]] std::vector<std::uint32_t> known_maps() const {
+        std::vector<std::uint32_t> numbers;
+        for (std::uint32_t number = 0; number < maps.size(); ++number) {
+            if (!maps[number]->forgotten) numbers.push_back(number);
+        }
+        return numbers;
+    }
 
     /// Call it when the renames have changed.
     void retitle_maps() {
-        for (std::size_t i = 0; i < maps.size(); ++i) maps[i].title = local_name(maps[i].index->names.front());
-    }
-
-    /// `actor_place::nowhere` if there is no such map.
-    [[nodiscard]] result<std::uint32_t> find_map(const std::vector<std::string>& names) const {
-        std::uint32_t found = actor_place::nowhere;
-        for (const std::string& name : names) {
-            const auto entry = map_numbers.find(name);
-            if (entry == map_numbers.end()) continue;
-            if (found != actor_place::nowhere && found != entry->second) {
-                return error(errc::ambiguous_name,
-                             join({"the save has both \"", maps[found].index->names.front(), "\" and \"", name,
-                                   "\"; give up one of them with forget_map"}),
-                             names.front());
-            }
-            found = entry->second;
-        }
-        return found;
+        for (const auto& map : maps) map->title = settings->renames.newest(map->index->names.front());
     }
 
     [[nodiscard]] std::vector<std::string> names_of(std::string_view name) const {
         return settings->renames.with_formers(settings->normalized(name));
     }
 
+    /// `actor_place::nowhere` if no map answers to exactly this name.
+    [[nodiscard]] std::uint32_t map_called(const std::string& name) const {
+        const auto entry = map_numbers_.find(name);
+        return entry != map_numbers_.end() ? entry->second : actor_place::nowhere;
+    }
+
+    [[nodiscard]] result<std::uint32_t> find_map(const std::vector<std::string>& names) const {
+        std::uint32_t found = actor_place::nowhere;
+        for (const std::string& name : names) {
+            const std::uint32_t number = map_called(name);
+            if (number == actor_place::nowhere) continue;
+            if (found != actor_place::nowhere && found != number) {
+                return error(errc::ambiguous_name,
+                             join({"the save has both \"", maps[found]->index->names.front(), "\" and \"", name,
+                                   "\"; give up one of them with forget_map"}),
+                             names.front());
+            }
+            found = number;
+        }
+        return found;
+    }
+
     /// Finds or adds the map. It learns this build's names for it, so that older and newer builds find it too.
     result<std::uint32_t> open_map(std::string_view name) {
         std::vector<std::string> names = names_of(name);
         if (names.front().empty()) return error(errc::null_reference, "a map needs a name");
-        if (const std::string newest = local_name(names.front()); newest != names.front()) {
+        if (const std::string newest = settings->renames.newest(names.front()); newest != names.front()) {
             return error(errc::ambiguous_name,
                          join({"this is a former name of \"", newest, "\", and cannot be used again"}), names.front());
         }
         result<std::uint32_t> number = find_map(names);
         if (!number) return number;
         if (*number == actor_place::nowhere) {
-            map_type added;
-            added.index.edit().names = names;
-            added.content = copy_on_write(map_content<Transform>());
-            if (const result<void> adopted = add_map(std::move(added)); !adopted) return adopted.error();
+            if (const result<void> added = add_map({names, types->ids(), {}}, empty_content(), nullptr); !added)
+                return added.error();
+
             return static_cast<std::uint32_t>(maps.size() - 1);
         }
-        for (const std::string& known : maps[*number].index->names) {
+        for (const std::string& known : maps[*number]->index->names) {
             if (std::find(names.begin(), names.end(), known) == names.end()) names.push_back(known);
         }
-        if (names != maps[*number].index->names) maps[*number].title = (edit_index(*number).names = names).front();
-        for (std::string& known : names) map_numbers.emplace(std::move(known), *number);
+        if (names != maps[*number]->index->names)
+            maps[*number]->title = (maps[*number]->index.edit().names = names).front();
+        for (std::string& known : names) map_numbers_.emplace(std::move(known), *number);
         return number;
     }
 
-    /// Like `actors.find`, but passes over what a forgotten map has left in the directory.
-    [[nodiscard]] actor_place place_of(const Id& id) const {
-        const actor_place found = actors.find(id);
-        return found && !maps[found.map].forgotten ? found : actor_place();
-    }
-
-    /// Checks a map that was just read, and enters its actors in the directory.
-    result<void> add_map(map_type added) {
+    /// Checks a map that was just read, and enters its actors in the directory. It has `content` or a `source`.
+    result<void> add_map(map_index given, copy_on_write<map_content> content,
+                         std::shared_ptr<const map_source> source) {
         const auto number = static_cast<std::uint32_t>(maps.size());
-        const map_index<Id>& index = *added.index;
-        if (index.names.empty() || index.ids.size() != index.states.size())
-            return error(errc::malformed, "a map's index is inconsistent");
-        if (number == directory<Id>::max_maps)
-            return error(errc::limit_exceeded, "a world can have at most 1,048,575 maps");
-        added.title = index.names.front();
-        map_type& map = maps.add(std::move(added));
-        for (const std::string& name : index.names) {
-            if (!map_numbers.emplace(name, number).second)
-                return error(errc::malformed, "this map name is in the save twice", name);
+        if (auto refusal = check_index(given.names.size(), given.ids.size(), given.states.size()))
+            return std::move(*refusal);
+        if (number == max_maps) return error(errc::limit_exceeded, "a world can have at most 1,048,575 maps");
+        start_map(std::move(given));
+        map_data& map = *maps.back();
+        map.content = std::move(content);
+        map.source = std::move(source);
+        map.title = map.index->names.front();
+        for (const std::string& name : map.index->names) {
+            if (const std::optional<error> refusal = admit_name(name))
+                return error(errc::malformed, refusal->reason(), name);
         }
-        actors.set_ids(number, index.ids.data());
-        actors.reserve(index.ids.size());
-        for (std::uint32_t slot = 0; slot < index.ids.size(); ++slot) {
-            const Id& id = index.ids[slot];
-            const bool away = index.states[slot] == presence::moved_away;
-            if (id == Id() || (away ? !map.departed.emplace(id, slot).second : static_cast<bool>(actors.find(id)))) {
-                return error(errc::malformed, "this id is null, or is in the save twice", where(number, id));
-            }
-            if (!away) actors.assign({number, slot});
+        reserve_entries(map.index->ids.size());
+        for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
+            if (const std::optional<error> refusal = admit({number, slot}))
+                return error(errc::malformed, refusal->reason(), where({number, slot}));
         }
         return {};
     }
 
+    // The steps of `add_map`, for a caller that wants to hear of each name and id.
+
+    void start_map(map_index index) {
+        maps.emplace_back(std::make_unique<map_data>())->index = copy_on_write(std::move(index));
+    }
+
+    std::optional<error> admit_name(const std::string& name) {
+        if (map_numbers_.emplace(name, static_cast<std::uint32_t>(maps.size() - 1)).second) return std::nullopt;
+        return error(errc::duplicate_id, "this map name is in the save twice");
+    }
+
+    KEEPSAKE_DETAIL_INLINE std::optional<error> admit(actor_place at) {
+        const any_id id = id_at(at);
+        if (types->is_null(id)) return error(errc::null_reference, "an actor's id cannot be null");
+        if (maps[at.map]->state(at.slot) == presence::moved_away ? !departure(at.map, id) && note_departure(at)
+                                                                 : !point_to(at, false))
+            return std::nullopt;
+        return error(errc::duplicate_id, "this id is in the save twice");
+    }
+
+    /// Ends any visit, and frees the map's names and its actors' ids. It need not be resident, or even readable.
+    /// Returns the slots of the actors that had moved away.
+    std::vector<std::uint32_t> empty_map(std::uint32_t number) {
+        map_data& map = *maps[number];
+        std::vector<presence>& states = map.index.edit().states;
+        map.content = empty_content();
+        std::vector<std::uint32_t> away;
+        for (std::uint32_t slot = 0; slot < states.size(); ++slot) {
+            const any_id id = id_at({number, slot});
+            if (std::exchange(states[slot], presence::unsaved) == presence::moved_away) {
+                away.push_back(slot);
+                drop_departure({number, slot});
+            } else if (find(id) == actor_place{number, slot}) {
+                forget_departures(id);
+                erase_entry(entry_of(id, hash_of(id)));
+            }
+        }
+        for (const std::string& name : map.index->names) map_numbers_.erase(name);
+        if (map.source && map.source->has_failed()) lost_map = map.source;
+        map.source.reset();
+        map.visit.reset();
+        map.forgotten = true;
+        return away;
+    }
+
     /// Pages the map in if need be.
     result<void> require_content(std::uint32_t number) {
-        map_type& map = maps[number];
+        map_data& map = *maps[number];
         if (map.content) return {};
-        result<stored_content<Transform>> packed = read_content(*map.source, &map.changes);
+        result<packed_content> packed = read_content(map, &map.changes);
         auto content = packed ? unpack_content(map.index->states, std::move(*packed)) : packed.error();
         if (!content) return content.error().within(map.name());
         map.content = copy_on_write(std::move(*content));
@@ -210,126 +227,220 @@ struct world_state {
         return {};
     }
 
-    result<stored_content<Transform>> read_content(const map_source& source, load_report* report) const {
-        const result<bytes> file = source.read(settings->options.limits);
-        if (!file) return file.error();
-        return load<stored_content<Transform>>(
-            *file,
+    result<packed_content> read_content(const map_data& map, load_report* report) const {
+        return map.source->read(
             {.report = report, .limits = settings->options.limits, .fail_on_loss = settings->options.fail_on_loss});
     }
 
-    map_index<Id>& edit_index(std::uint32_t number) {
-        map_index<Id>& index = maps[number].index.edit();
-        actors.set_ids(number, index.ids.data());
-        return index;
-    }
-
-    void shrink_index(std::uint32_t number) {
-        map_index<Id>& index = edit_index(number);
-        index.states.shrink_to_fit();
-        index.ids.shrink_to_fit();
-        actors.set_ids(number, index.ids.data());
-    }
-
     /// The map must be resident.
-    map_content<Transform>& edit_content(std::uint32_t number) {
-        map_content<Transform>& content = maps[number].content.edit();
-        maps[number].source.reset();
+    map_content& edit_content(std::uint32_t number) {
+        map_content& content = maps[number]->content.edit();
+        maps[number]->source.reset();
         return content;
     }
 
+    // Actors.
+
+    [[nodiscard]] any_id id_at(actor_place at) const noexcept { return maps[at.map]->index->ids.at(at.slot); }
+    [[nodiscard]] actor_place find(any_id id) const { return place_in(directory[entry_of(id, hash_of(id))]); }
+
+    /// How errors name an actor.
+    [[nodiscard]] std::string where(std::uint32_t number, any_id id) const {
+        return join({maps[number]->name(), "[", types->text(id), "]"});
+    }
+    [[nodiscard]] std::string where(actor_place at) const { return where(at.map, id_at(at)); }
+
+    /// Whether `slot`, which may be any number, has this id's record. Actors tend to come in the order that they came
+    /// in before.
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE bool holds(const map_data& map, std::uint32_t slot, any_id id) const {
+        return slot < map.index->ids.size() && has_record(map.state(slot)) && types->equal(map.index->ids.at(slot), id);
+    }
+
     /// The id's slot in this map, which is added if it is new. An error if the id is null or belongs to another map.
-    /// `guess` is tried first: actors tend to come in the order that they came in before.
-    KEEPSAKE_DETAIL_INLINE bool find_slot(std::uint32_t number, const Id& id, std::uint32_t& guess,
-                                          std::optional<error>& failure) {
-        return maps[number].holds(guess, id) || claim_slot(number, id, guess, failure);
+    KEEPSAKE_DETAIL_NOINLINE bool claim_slot(std::uint32_t number, any_id id, std::uint32_t& slot,
+                                             std::optional<error>& failure) {
+        if (types->is_null(id)) {
+            failure.emplace(errc::null_reference, "the actor's id is null", where(number, id));
+            return false;
+        }
+        reserve_entries(1);
+        const std::uint64_t hash = hash_of(id);
+        const std::size_t entry = entry_of(id, hash);
+        const actor_place known = place_in(directory[entry]);
+        if (const actor_place own = known.map == number ? known : departure(number, id)) {
+            slot = own.slot;
+            return true;
+        }
+        const presence state = known ? maps[known.map]->state(known.slot) : presence::unsaved;
+        if (known && (maps[known.map]->live(known.slot) ||
+                      (state != presence::unsaved && state != presence::destroyed_spawned))) {
+            failure.emplace(errc::duplicate_id,
+                            join({"an actor of \"", maps[known.map]->name(),
+                                  "\" has this id too; if it is the same actor, move or adopt it first"}),
+                            where(number, id));
+            return false;
+        }
+        slot = append_slot(number, id,
+                           state); // a destroyed spawn's id is free again, but stays destroyed until it is captured
+        set_entry(entry, hash, {number, slot});
+        if (known) clear_slot(known, presence::unsaved);
+        return true;
     }
 
     /// Makes room for the map to have `count` slots.
     void reserve_slots(std::uint32_t number, std::size_t count) {
-        if (count <= maps[number].index->ids.capacity()) return;
-        count = (std::max)(count, maps[number].index->ids.size() * 3 / 2);
-        map_index<Id>& index = edit_index(number);
+        if (count <= maps[number]->index->states.capacity()) return;
+        map_index& index = maps[number]->index.edit();
+        count = (std::max)(count, index.ids.size() * 3 / 2);
         index.states.reserve(count);
         index.ids.reserve(count);
-        actors.set_ids(number, index.ids.data());
-        actors.reserve(count - index.ids.size());
-        maps[number].visit->statuses.reserve(count);
-    }
-
-    /// Adds an `unsaved` slot, and points the directory at it.
-    KEEPSAKE_DETAIL_INLINE std::uint32_t add_slot(std::uint32_t number, const Id& id) {
-        actors.reserve(1);
-        const std::uint32_t slot = append_slot(number, id, presence::unsaved);
-        actors.assign({number, slot}, id);
-        return slot;
+        reserve_entries(count - index.ids.size());
+        maps[number]->visit->statuses.reserve(count);
     }
 
     /// Leaves the directory's entries alone.
-    KEEPSAKE_DETAIL_INLINE std::uint32_t append_slot(std::uint32_t number, const Id& id, presence state) {
-        map_index<Id>& index = edit_index(number);
+    KEEPSAKE_DETAIL_INLINE std::uint32_t append_slot(std::uint32_t number, any_id id, presence state) {
+        map_index& index = maps[number]->index.edit();
         const auto slot = static_cast<std::uint32_t>(index.ids.size());
-        if (map_visit* visit = maps[number].visit.get(); visit != nullptr && visit->statuses.size() == slot)
+        if (map_visit<>* visit = maps[number]->visit.get(); visit != nullptr && visit->statuses.size() == slot)
             visit->statuses.emplace_back();
         if (index.states.capacity() == slot) index.states.reserve(std::size_t{2} * slot + 16);
         index.ids.push_back(id);
         index.states.push_back(state);
-        actors.set_ids(number, index.ids.data());
         return slot;
     }
 
     /// Ends whatever the slot held. The map must be resident if it held a record.
     void clear_slot(actor_place at, presence now) {
-        map_type& map = maps[at.map];
-        map_index<Id>& index = edit_index(at.map);
+        map_data& map = *maps[at.map];
+        map_index& index = map.index.edit();
         if (has_record(map.state(at.slot))) edit_content(at.map).garbage += map.content->records[at.slot].place.total();
         index.states[at.slot] = now;
-        if (!map.visit) return;
-        if (std::exchange(map.visit->statuses[at.slot], {}).dirty) std::erase(map.visit->dirty, at.slot);
-        map.visit->kept.erase(at.slot);
-        ++map.visit->pass;
+        if (map.visit) map.visit->clear(at.slot);
     }
 
-    /// How errors name an actor.
-    [[nodiscard]] std::string where(std::uint32_t number, const Id& id) const {
-        return join({maps[number].name(), "[", id_text(id), "]"});
+    /// Has the directory lead to the id that is at `at`, unless it leads elsewhere and may not `move`. Returns where it
+    /// led.
+    KEEPSAKE_DETAIL_INLINE actor_place point_to(actor_place at, bool move = true) {
+        reserve_entries(1);
+        const std::uint64_t hash = hash_of(id_at(at));
+        const std::size_t entry = entry_of(id_at(at), hash);
+        const actor_place before = place_in(directory[entry]);
+        if (move || !before) set_entry(entry, hash, at);
+        return before;
     }
 
-    /// `find_slot` without a guess.
-    KEEPSAKE_DETAIL_NOINLINE bool claim_slot(std::uint32_t number, const Id& id, std::uint32_t& slot,
-                                             std::optional<error>& failure) {
-        if (id == Id()) {
-            failure.emplace(errc::null_reference, "the actor's id is null", where(number, id));
-            return false;
+    // The `moved_away` slots, to which the directory does not lead.
+
+    /// In this map, or with `actor_place::nowhere` in any.
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE actor_place departure(std::uint32_t number, any_id id) const {
+        if (departures_.empty()) return {};
+        for (auto [at, end] = departures_.equal_range(hash_of(id)); at != end; ++at) {
+            if ((number == actor_place::nowhere || at->second.map == number) && types->equal(id_at(at->second), id))
+                return at->second;
         }
-        const actor_place known = actors.find(id);
-        if (known.map == number) {
-            slot = known.slot;
-            return true;
-        }
-        if (const auto& departed = maps[number].departed; !departed.empty() && departed.contains(id)) {
-            slot = departed.at(id);
-            return true;
-        }
-        const presence state = known ? maps[known.map].state(known.slot) : presence::unsaved;
-        if (known && (maps[known.map].live(known.slot) ||
-                      (state != presence::unsaved && state != presence::destroyed_spawned))) {
-            failure.emplace(errc::duplicate_id,
-                            join({"an actor of \"", maps[known.map].name(),
-                                  "\" has this id too; if it is the same actor, move or adopt it first"}),
-                            where(number, id));
-            return false;
-        }
-        slot = add_slot(number, id);
-        if (state == presence::destroyed_spawned) { // the id is free again, but stays destroyed until it is captured
-            edit_index(number).states[slot] = state;
-        }
-        if (known) clear_slot(known, presence::unsaved);
-        return true;
+        return {};
     }
+
+    bool note_departure(actor_place at) { return departures_.emplace(hash_of(id_at(at)), at) != departures_.end(); }
+
+    void drop_departure(actor_place at) {
+        const auto [first, end] = departures_.equal_range(hash_of(id_at(at)));
+        const auto found = std::find_if(first, end, [&](const auto& entry) { return entry.second == at; });
+        if (found != end) departures_.erase(found);
+    }
+
+    /// Lets the level that placed the actor have it back.
+    void forget_departures(any_id id) {
+        while (const actor_place left = departure(actor_place::nowhere, id)) {
+            drop_departure(left);
+            clear_slot(left, presence::unsaved);
+        }
+    }
+
+    // Ids that a map's level places, but that another map has.
+
+    void contest(std::uint32_t number, any_id id) {
+        if (!contested(number, id))
+            contests_.emplace(std::pair(number, hash_of(id)), types->ids())->second.push_back(id);
+    }
+
+    bool contested(std::uint32_t number, any_id id, bool settle = false) {
+        for (auto [at, end] = contests_.equal_range({number, hash_of(id)}); at != end; ++at) {
+            if (at->second.size() == 0 || !types->equal(at->second.at(0), id)) continue;
+            if (settle) contests_.erase(at);
+            return true;
+        }
+        return false;
+    }
+
+    void drop_contests(std::uint32_t number) {
+        contests_.erase(contests_.lower_bound({number, 0}), contests_.lower_bound({number + 1, 0}));
+    }
+
+private:
+    [[nodiscard]] copy_on_write<map_content> empty_content() const {
+        return copy_on_write(map_content{{}, {}, {}, types->transforms()});
+    }
+
+    [[nodiscard]] std::uint64_t hash_of(any_id id) const { return types->hash(id, seed); }
+
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE std::size_t entry_of(any_id id, std::uint64_t hash) const {
+        return probe(hash, [&](const column& ids, std::uint32_t slot) { return types->equal(ids.at(slot), id); });
+    }
+
+    KEEPSAKE_DETAIL_INLINE void set_entry(std::size_t entry, std::uint64_t hash, actor_place at) noexcept {
+        if (directory[entry] == 0) ++entries_;
+        KEEPSAKE_ASSERT(entries_ < directory.size());
+        directory[entry] = (hash & tag_mask) | std::uint64_t{at.map + 1} << 32 | at.slot;
+    }
+
+    /// Closes the gap with the entries behind it that would no longer be found.
+    void erase_entry(std::size_t gap) {
+        const std::size_t mask = directory.size() - 1;
+        for (std::size_t at = (gap + 1) & mask; directory[at] != 0; at = (at + 1) & mask) {
+            const std::size_t home = to_size(hash_of(id_at(place_in(directory[at])))) & mask;
+            if (((at - home) & mask) >= ((at - gap) & mask)) directory[std::exchange(gap, at)] = directory[at];
+        }
+        directory[gap] = 0;
+        --entries_;
+    }
+
+    /// Up to this many entries the table is sparse and grows in large steps; beyond, its memory matters more.
+    static constexpr std::size_t roomy = std::size_t{1} << 18;
+
+    static constexpr std::size_t room_in(std::size_t size) noexcept { return size <= roomy ? size / 2 : size / 5 * 4; }
+
+    KEEPSAKE_DETAIL_INLINE void reserve_entries(std::size_t more) {
+        if (KEEPSAKE_DETAIL_RARELY(entries_ + more > room_in(directory.size()))) grow(entries_ + more);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE void grow(std::size_t count) {
+        std::size_t size = directory.size();
+        while (count > room_in(size)) size *= size < roomy ? 4 : 2;
+        std::vector<std::uint64_t> old = std::exchange(directory, std::vector<std::uint64_t>(size));
+        std::size_t used = 0;
+        for (const std::uint64_t entry : old) {
+            old[used] = entry;
+            used += entry != 0 ? 1 : 0;
+        }
+        for (std::size_t i = 0; i < used; ++i) {
+            if (i + 16 < used) prefetch(id_at(place_in(old[i + 16])), 0);
+            std::size_t at = to_size(hash_of(id_at(place_in(old[i])))) & (size - 1);
+            while (directory[at] != 0) at = (at + 1) & (size - 1);
+            directory[at] = old[i];
+        }
+    }
+
+    std::size_t entries_ = 0;
+    std::map<std::string, std::uint32_t> map_numbers_;
+    std::multimap<std::uint64_t, actor_place> departures_;
+    std::multimap<std::pair<std::uint32_t, std::uint64_t>, column> contests_;
+    std::vector<error> incidents_;
+    /// Threads may save one const world at once, and a save can raise an incident.
+    std::mutex saving_;
 };
 
-} // namespace detail
-} // namespace keepsake
+} // namespace keepsake::detail
 
 #endif

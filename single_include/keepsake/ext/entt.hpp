@@ -30,13 +30,6 @@
 
 #include <entt/entity/registry.hpp>
 
-#include <optional>
-#include <string>
-#include <type_traits>
-#include <unordered_map>
-#include <utility>
-#include <vector>
-
 namespace keepsake {
 
 /// The component that makes an entity part of the save.

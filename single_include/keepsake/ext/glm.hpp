@@ -31,9 +31,6 @@
 #include <glm/glm.hpp>
 #include <glm/gtc/quaternion.hpp>
 
-#include <array>
-#include <cstddef>
-
 namespace keepsake {
 
 template <glm::length_t Length, class T, glm::qualifier Qualifier>

@@ -1,6 +1,7 @@
 // Keepsake: save games that survive every patch. Generated from include/ by tools/amalgamate.py; do not edit.
 // Distributed under the Boost Software License, Version 1.0: https://www.boost.org/LICENSE_1_0.txt
 
+#define KEEPSAKE_DETAIL_INTERNALS
 #include "../keepsake.hpp"
 
 #ifndef KEEPSAKE_EXT_JSON_HPP
@@ -28,6 +29,8 @@
 #endif
 #if KEEPSAKE_DETAIL_CXX20
 
+#define KEEPSAKE_DETAIL_INTERNALS
+
 #ifndef KEEPSAKE_EXT_JSON_PARSER_HPP
 #define KEEPSAKE_EXT_JSON_PARSER_HPP
 
@@ -35,12 +38,6 @@
 #define KEEPSAKE_EXT_JSON_TREE_HPP
 
 #include <nlohmann/json.hpp>
-
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
 
 // JSON in memory. Bytes are a binary value here, and `{"@bytes": "00ff"}` in text.
 namespace keepsake::detail::json {
@@ -135,14 +132,6 @@ inline std::optional<bytes> from_hex(std::string_view digits) {
 } // namespace keepsake::detail::json
 
 #endif
-
-#include <algorithm>
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
 namespace keepsake::detail::json {
 
@@ -269,11 +258,6 @@ inline result<tree> parse(std::string_view text, const limits& allowed) {
 #ifndef KEEPSAKE_EXT_JSON_PRINTER_HPP
 #define KEEPSAKE_EXT_JSON_PRINTER_HPP
 
-#include <algorithm>
-#include <cstddef>
-#include <string>
-#include <string_view>
-
 // JSON text for people and for version control: one value a line, except that a few scalars share one.
 namespace keepsake::detail::json {
 
@@ -313,7 +297,10 @@ inline void print_to(std::string& out, const tree& item, int indent) {
     for (auto next = item.begin(); next != item.end(); ++next) {
         if (next != item.begin()) out += indent < 0 ? ", " : ",";
         if (indent >= 0) new_line(indent + 1);
-        if (item.is_object()) print_string(out, next.key()), out += ": ";
+        if (item.is_object()) {
+            print_string(out, next.key());
+            out += ": ";
+        }
         print_to(out, *next, indent < 0 ? indent : indent + 1);
     }
     if (indent >= 0) new_line(indent);
@@ -356,13 +343,6 @@ inline std::string label_of(const tree& item) { return item.is_string() ? text_o
 
 #ifndef KEEPSAKE_EXT_JSON_NAMES_HPP
 #define KEEPSAKE_EXT_JSON_NAMES_HPP
-
-#include <cstddef>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <unordered_map>
-#include <vector>
 
 // What JSON calls fields, enumerators, alternatives and types.
 namespace keepsake::detail::json {
@@ -433,8 +413,8 @@ public:
 
     template <class T>
     const schema_node& node_of() {
-        const schema_node*& node = static_nodes_[&static_schema_of<T>];
-        if (node == nullptr) node = &parsed.intern(static_schema_of<T>.bytes)->root();
+        const schema_node*& node = static_nodes_[&type_code<T>::schema];
+        if (node == nullptr) node = &parsed.intern(type_code<T>::schema.bytes)->root();
         return *node;
     }
 
@@ -466,9 +446,6 @@ inline bool has_text_keys(const schema_node& node) noexcept {
 #endif
 #ifndef KEEPSAKE_EXT_JSON_OPTIONS_HPP
 #define KEEPSAKE_EXT_JSON_OPTIONS_HPP
-
-#include <memory>
-#include <vector>
 
 namespace keepsake {
 
@@ -507,13 +484,6 @@ struct editable_header {
 #ifndef KEEPSAKE_EXT_JSON_WORLD_SHAPE_HPP
 #define KEEPSAKE_EXT_JSON_WORLD_SHAPE_HPP
 
-#include <cstddef>
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-#include <unordered_map>
-
 // Recognizes the stored parts of a world, whatever its id and transform types are.
 namespace keepsake::detail::json {
 
@@ -533,7 +503,7 @@ inline bool same_but_for(const schema_node& node, const schema_node& model, std:
 }
 
 inline bool is_map(schema_cache& schemas, const schema_node& index, const schema_node& content) {
-    return same_but_for(index, schemas.node_of<map_index<int>>(), ids_field) &&
+    return same_but_for(index, schemas.node_of<stored_index<int>>(), ids_field) &&
            same_but_for(content, schemas.node_of<stored_content<int>>(), transforms_field);
 }
 
@@ -551,24 +521,20 @@ inline world_part world_part_of(schema_cache& schemas, const schema_node& node) 
     return world_part::none;
 }
 
-/// What `world_state::add_map` refuses, for a world whose types are unknown. Ids and names are in any one spelling.
+/// Has a world judge names and ids whose types are unknown. An id is given in any one spelling, and a null one as
+/// nothing.
 class world_rules {
 public:
-    void start_map() { departed_.clear(); }
+    void start_map() { world_->start_map({{}, world_->types->ids(), {}}); }
+    std::optional<error> add_name(const std::string& name) { return world_->admit_name(name); }
 
-    std::optional<error> add_name(const std::string& name) {
-        if (names_.insert(name).second) return std::nullopt;
-        return error(errc::duplicate_id, "this map name is in the save twice");
-    }
-
-    std::optional<error> add_id(const std::string& id, bool is_null, bool departed) {
-        if (is_null) return error(errc::null_reference, "an actor's id cannot be null");
-        if ((departed ? departed_ : ids_).insert(id).second) return std::nullopt;
-        return error(errc::duplicate_id, "this id is in the save twice");
+    std::optional<error> add_id(const std::string& id, presence state) {
+        const auto number = static_cast<std::uint32_t>(world_->maps.size() - 1);
+        return world_->admit({number, world_->append_slot(number, &id, state)});
     }
 
 private:
-    std::set<std::string> names_, ids_, departed_;
+    std::unique_ptr<world_state<>> world_ = std::make_unique<world_state<>>(world_types_of<std::string, int>);
 };
 
 /// Notices an object that a `unique_ptr` would have to share.
@@ -587,24 +553,17 @@ private:
     std::unordered_map<std::size_t, bool> unique_;
 };
 
-inline bool state_has_record(std::string_view state) noexcept {
-    return state == "placed" || state == "spawned" || state == "returned";
+/// `name` is one of the enum's.
+inline presence presence_called(std::string_view name) noexcept {
+    const auto& all = enum_spec_of<presence>.items;
+    return std::find_if(all, std::end(all) - 1,
+                        [&](const auto& item) { return name == std::string_view(item.name, item.name_size); })
+        ->value;
 }
 
 } // namespace keepsake::detail::json
 
 #endif
-
-#include <cstddef>
-#include <functional>
-#include <map>
-#include <memory>
-#include <optional>
-#include <set>
-#include <string>
-
-#include <utility>
-#include <vector>
 
 namespace keepsake::detail::json {
 
@@ -684,13 +643,6 @@ private:
 #endif
 #ifndef KEEPSAKE_EXT_JSON_NUMBERS_HPP
 #define KEEPSAKE_EXT_JSON_NUMBERS_HPP
-
-#include <bit>
-#include <cfloat>
-#include <charconv>
-#include <cstdint>
-#include <string>
-#include <string_view>
 
 // Numbers as JSON. What a double cannot hold is a string, so that it survives other people's JSON tools too.
 namespace keepsake::detail::json {
@@ -783,13 +735,6 @@ inline std::optional<conversion> import_number(const tree& item, kind to) {
 
 #endif
 
-#include <algorithm>
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail::json {
 
 /// A payload and its objects. After a failure they hold what came before it.
@@ -861,22 +806,31 @@ private:
         const schema_node& node = type.unmarked();
         if (++job_.values % 65536 == 0 && job_.progress) job_.progress(job_.values);
         if (!spend(node_cost)) return false;
-        if (is_scalar(node.of)) return read_scalar(node, out);
-        byte_view block;
-        if (node.of == kind::string || node.of == kind::unknown) {
-            if (!in_.read_block(block) || !spend(block.size())) return false;
-            out = node.of == kind::string ? text_or_binary(as_text(block)) : binary(block);
-            return true;
+        const std::byte* start = in_.at;
+        opened head;
+        if (!in_.open(node, depth, head)) return false;
+        switch (node.of) {
+        case kind::string: out = text_or_binary(as_text(head.block)); return spend(head.block.size());
+        case kind::unknown: out = binary(head.block); return spend(head.block.size());
+        case kind::bitset: return read_bits(head, out);
+        case kind::record:
+        case kind::tuple: return read_product(head, start, out, sizes);
+        case kind::pointer: return read_pointer(head, out);
+        case kind::optional:
+            return head.count == 0 ||
+                   read(node.child(), can_be_null(node.child()) ? out.emplace_back() : out, head.depth, sizes);
+        case kind::variant:
+            out = make_object(1);
+            return read(*node.children[head.number], add_named(out, job_.schemas.labels(node)[head.number]), head.depth,
+                        sizes);
+        case kind::any:
+            if (!job_.viewing) out = typed(head.number);
+            return read(*head.other, job_.viewing ? out : add(out, "@value"), head.depth, sizes);
+        default: return is_list(node.of) ? read_list(head, out, sizes) : read_scalar(node, head.scalar, out);
         }
-        if (node.of == kind::bitset) return read_bits(node, out);
-        if (!in_.has_depth(depth--)) return false;
-        if (node.of == kind::record || node.of == kind::tuple) return read_product(node, out, depth, sizes);
-        return is_list(node.of) ? read_list(node, out, depth, sizes) : read_choice(node, out, depth, sizes);
     }
 
-    bool read_scalar(const schema_node& node, tree& out) {
-        number stored;
-        if (!in_.read_scalar(node, stored)) return false;
+    bool read_scalar(const schema_node& node, number stored, tree& out) {
         const auto name = [&](std::uint64_t bits, tree& to) {
             to = job_.schemas.labels(node)[to_size(node.enumerator(bits) - node.members.data())];
             return spend(node_cost + text_of(to).size());
@@ -893,72 +847,60 @@ private:
         return true;
     }
 
-    bool read_bits(const schema_node& node, tree& out) {
-        const std::byte* bits = nullptr;
-        if (!in_.read_bitset(node, bits) || !spend(to_size(node.length))) return false;
+    bool read_bits(const opened& head, tree& out) {
+        if (!spend(to_size(head.node->length))) return false;
         std::string digits;
-        for (std::size_t i = 0; i < node.length; ++i) digits += bit_at(bits, i) ? '1' : '0';
+        for (std::size_t i = 0; i < head.node->length; ++i) digits += bit_at(head.block.data(), i) ? '1' : '0';
         out = std::move(digits);
         return true;
     }
 
-    bool read_fields(const schema_node& node, tree& out, int depth, size_tree* sizes) {
-        const label_list& labels = job_.schemas.labels(node);
-        for (std::size_t i = 0; i < node.children.size(); ++i) {
-            const walker::step field(in_, node, i);
-            const bool named = node.of == kind::record;
-            size_tree* own = named ? size_tree::part(sizes, labels[i]) : sizes;
-            const std::byte* start = in_.at;
-            if (!read(*node.children[i], named ? add_named(out, labels[i]) : out.emplace_back(), depth, own))
-                return false;
-            if (named) size_tree::add(own, to_size(in_.at - start));
-        }
-        return true;
-    }
-
-    bool read_product(const schema_node& node, tree& out, int depth, size_tree* sizes) {
-        const std::byte* start = in_.at;
+    bool read_product(const opened& head, const std::byte* start, tree& out, size_tree* sizes) {
+        const schema_node& node = *head.node;
         if (job_.schemas.is_guid(node) && in_.in.left(start) >= 16) {
             in_.at += 16;
             out = guid{load_le<std::uint64_t>(start), load_le<std::uint64_t>(start + 8)}.text();
             return true;
         }
-        const world_part part = expand_ != nullptr ? world_part_of(job_.schemas, node) : world_part::none;
-        if (part == world_part::world) {
-            const bool ok = read(node.child(), out, depth, sizes);
-            expand_(job_, {part, key_, 0, sizes}, out);
+        const world_part of_world = expand_ != nullptr ? world_part_of(job_.schemas, node) : world_part::none;
+        if (of_world == world_part::world) {
+            const bool ok = read(node.child(), out, head.depth, sizes);
+            expand_(job_, {of_world, key_, 0, sizes}, out);
             return ok;
         }
-        const schema_node* kept = nullptr;
-        if (!in_.read_kept_type(node, kept)) return false;
-        out = node.of == kind::record ? make_object(node.children.size() + (kept != nullptr ? 1 : 0)) : tree::array();
-        if (kept != nullptr) {
-            tree& fields = job_.viewing ? out : add(out, "@kept", typed(number_at(start) - 1));
-            if (!read_fields(*kept, fields, depth, sizes)) return false;
-        }
-        if (part == world_part::none) return read_fields(node, out, depth, sizes);
-        const bool was_raw = std::exchange(raw_, true);
-        const bool ok = read_fields(node, out, depth, nullptr);
+        const bool named = node.of == kind::record;
+        out = named ? make_object(node.children.size() + (head.other != nullptr ? 1 : 0)) : tree::array();
+        tree& kept = head.other != nullptr && !job_.viewing ? add(out, "@kept", typed(head.number)) : out;
+        size_tree* counted = of_world == world_part::none ? sizes : nullptr;
+        const bool was_raw = std::exchange(raw_, raw_ || of_world != world_part::none);
+        const bool ok = in_.each_part(head, [&](const part& field) {
+            if (!named) return read(field.type, out.emplace_back(), head.depth, counted);
+            const std::string& label = job_.schemas.labels(field.owner)[field.index];
+            size_tree* own = size_tree::part(counted, label);
+            const std::byte* first = in_.at;
+            if (!read(field.type, add_named(field.kept ? kept : out, label), head.depth, own)) return false;
+            size_tree::add(own, to_size(in_.at - first));
+            return true;
+        });
         raw_ = was_raw;
-        if (ok) expand_(job_, {part, key_, to_size(in_.at - start), sizes}, out);
+        if (ok && of_world != world_part::none) expand_(job_, {of_world, key_, to_size(in_.at - start), sizes}, out);
         return ok;
     }
 
-    bool read_list(const schema_node& node, tree& out, int depth, size_tree* sizes) {
-        std::size_t count = 0;
+    bool read_list(const opened& head, tree& out, size_tree* sizes) {
+        const bool keyed = has_text_keys(*head.node);
         out = tree::array();
-        if (!in_.read_length(node, count)) return false;
-        if (is_byte_list(node) && (raw_ || count > 32)) {
-            if (!spend(count)) return false;
-            out = binary({std::exchange(in_.at, in_.at + count), count});
+        if (is_byte_list(*head.node) && (raw_ || head.count > 32)) {
+            if (!spend(head.count)) return false;
+            out = binary({std::exchange(in_.at, in_.at + head.count), head.count});
             return true;
         }
-        for (walker::step element(in_); element.index < count; ++element.index) {
-            if (has_text_keys(node)) key_ = as_label(cursor({in_.at, in_.in.end}).text().substr(0, 128));
-            if (!read(node.child(), out.emplace_back(), depth, sizes)) return false;
-        }
-        if (has_text_keys(node)) key_by_text(out);
-        return true;
+        const bool ok = in_.each_part(head, [&](const part& element) {
+            if (keyed) key_ = as_label(cursor({in_.at, in_.in.end}).text().substr(0, 128));
+            return read(element.type, out.emplace_back(), head.depth, sizes);
+        });
+        if (ok && keyed) key_by_text(out);
+        return ok;
     }
 
     /// Makes a list of entries an object, if its keys allow that.
@@ -975,33 +917,15 @@ private:
         entries = std::move(object);
     }
 
-    /// An optional, a variant, a pointer or an any.
-    bool read_choice(const schema_node& node, tree& out, int depth, size_tree* sizes) {
-        std::size_t index = 0;
-        if (node.of == kind::optional) {
-            if (!in_.read_index(index, 2, "optional flag")) return false;
-            return index == 0 || read(node.child(), can_be_null(node.child()) ? out.emplace_back() : out, depth, sizes);
-        }
-        if (node.of == kind::variant) {
-            if (!in_.read_index(index, node.children.size(), "variant index")) return false;
-            out = make_object(1);
-            return read(*node.children[index], add_named(out, job_.schemas.labels(node)[index]), depth, sizes);
-        }
-        if (node.of == kind::pointer) {
-            if (!in_.read_pointer(index)) return false;
-            if (index == 0) return true;
-            if (!owners_.add(index, node.holds) && !std::exchange(shared_wrongly_, true))
-                job_.problems.push_back(object_owners::refusal().within(in_.path(true)));
-            if (job_.viewing && node.holds != ownership::weak && !done_[index - 1])
-                return read_object(index - 1, out, depth, node.holds == ownership::shared);
-            out = with_member("@ref", index);
-            return true;
-        }
-        const std::byte* start = in_.at;
-        const schema_node* actual = nullptr;
-        if (!in_.read_type(actual)) return false;
-        if (!job_.viewing) out = typed(number_at(start));
-        return read(*actual, job_.viewing ? out : add(out, "@value"), depth, sizes);
+    bool read_pointer(const opened& head, tree& out) {
+        const ownership holds = head.node->holds;
+        if (head.number == 0) return true;
+        if (!owners_.add(head.number, holds) && !std::exchange(shared_wrongly_, true))
+            job_.problems.push_back(object_owners::refusal().within(in_.path(true)));
+        if (job_.viewing && holds != ownership::weak && !done_[head.number - 1])
+            return read_object(head.number - 1, out, head.depth, holds == ownership::shared);
+        out = with_member("@ref", head.number);
+        return true;
     }
 
     bool read_object(std::size_t index, tree& out, int depth, bool numbered) {
@@ -1026,10 +950,6 @@ private:
         return ok;
     }
 
-    [[nodiscard]] std::size_t number_at(const std::byte* start) const {
-        return to_size(cursor({start, in_.at}).varint());
-    }
-
     tree typed(std::size_t number) {
         job_.memory -= (std::min)(job_.memory, node_cost + types_.labels[number].size());
         return with_member("@type", types_.labels[number]);
@@ -1052,9 +972,6 @@ private:
 #endif
 #ifndef KEEPSAKE_EXT_JSON_SCHEMA_TEXT_HPP
 #define KEEPSAKE_EXT_JSON_SCHEMA_TEXT_HPP
-
-#include <string>
-#include <string_view>
 
 // A schema in JSON is the lines of a schema lock, with single quotes so that nothing needs escaping.
 namespace keepsake::detail::json {
@@ -1089,12 +1006,6 @@ inline tree export_schemas(const schema_list& all) {
 } // namespace keepsake::detail::json
 
 #endif
-
-#include <cstddef>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
 
 // A world stores its records as bytes. In JSON each actor is one object, with its id, state and fields together.
 namespace keepsake::detail::json {
@@ -1166,24 +1077,6 @@ private:
 
 inline std::uint32_t number_in(const tree& record, const char* field) { return record[field].get<std::uint32_t>(); }
 
-inline bool map_is_consistent(const tree& index, const tree& content, const record_exporter& records) {
-    std::uint64_t size = 0;
-    std::size_t transforms = 0;
-    for (const tree& record : content["records"]) {
-        if (number_in(record, "schema") >= records.schema_count() ||
-            number_in(record, "class_index") >= content["classes"].size())
-            return false;
-        size += std::uint64_t{number_in(record, "size")} + number_in(record, "objects_size");
-        transforms += record["has_transform"].get<bool>() ? 1U : 0U;
-    }
-    const tree& states = index["states"];
-    const auto recorded =
-        std::count_if(states.begin(), states.end(), [](const tree& state) { return state_has_record(text_of(state)); });
-    return !index["names"].empty() && index["ids"].size() == states.size() &&
-           to_size(recorded) == content["records"].size() && transforms == content["transforms"].size() &&
-           size == records.size();
-}
-
 /// Takes what it needs out of `index` and `content`. Empty, with the problem noted, if they do not fit together.
 inline std::optional<tree> expand_map(export_job& job, tree& index, tree& content, std::uint64_t size,
                                       size_tree* all_maps) {
@@ -1193,8 +1086,18 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
     size_tree::add(sizes, size);
     std::optional<record_exporter> records = record_exporter::open(job, content, where);
     if (!records) return std::nullopt;
-    if (!map_is_consistent(index, content, *records)) {
-        job.problems.emplace_back(errc::malformed, "the map's records do not fit its index, tables or data", where);
+    std::vector<presence> states;
+    for (const tree& state : index["states"]) states.push_back(presence_called(text_of(state)));
+    std::vector<stored_record> stored;
+    for (const tree& one : content["records"])
+        stored.push_back({number_in(one, "schema"), number_in(one, "size"), number_in(one, "objects_size"),
+                          number_in(one, "class_index"), one["has_transform"].get<bool>()});
+    std::optional<error> unfit = check_index(index["names"].size(), index["ids"].size(), states.size());
+    if (!unfit)
+        unfit = check_records(states, stored, records->schema_count(), content["classes"].size(),
+                              content["transforms"].size(), records->size());
+    if (unfit) {
+        job.problems.push_back(unfit->within(where));
         return std::nullopt;
     }
 
@@ -1204,7 +1107,7 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
     }
     const std::string null_guid = guid().text();
     tree actors = job.viewing ? make_object(index["ids"].size()) : tree::array();
-    auto record = content["records"].begin();
+    auto record = stored.begin();
     auto transform = content["transforms"].begin();
     std::size_t offset = 0;
     std::size_t classes_in_order = 0;
@@ -1212,22 +1115,21 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
     for (std::size_t slot = 0; slot < index["ids"].size() && job.memory >= node_cost; ++slot) {
         const std::string id = label_of(index["ids"][slot]);
         const std::string at = join({where, ".actors[", id, "]"});
-        const std::string& state = text_of(index["states"][slot]);
+
         const bool is_null = id.empty() || index["ids"][slot] == 0 || id == null_guid;
-        if (const auto refusal = job.world.add_id(id, is_null, state == "moved_away"))
+        if (const auto refusal = job.world.add_id(is_null ? "" : id, states[slot]))
             job.problems.push_back(refusal->within(at));
         tree actor = make_object(8);
         if (!job.viewing) add(actor, "id", std::move(index["ids"][slot]));
-        add(actor, records->key("state"), state);
-        if (state_has_record(state)) {
-            const std::size_t class_index = number_in(*record, "class_index");
+        add(actor, records->key("state"), index["states"][slot]);
+        if (has_record(states[slot])) {
+            const std::size_t class_index = record->class_index;
             classes_follow = classes_follow && class_index <= classes_in_order;
             classes_in_order = (std::max)(classes_in_order, class_index + 1);
             const std::string class_name = label_of(add(actor, records->key("class"), content["classes"][class_index]));
             job.memory -= (std::min)(job.memory, class_name.size());
-            if ((*record)["has_transform"].get<bool>()) add(actor, records->key("transform"), std::move(*transform++));
-            const record_place place{offset, number_in(*record, "size"), number_in(*record, "objects_size"),
-                                     number_in(*record, "schema")};
+            if (record->has_transform) add(actor, records->key("transform"), std::move(*transform++));
+            const record_place place{offset, record->size, record->objects_size, record->schema};
             size_tree* of_class = size_tree::part(sizes, class_name.empty() ? "(no class)" : class_name);
             size_tree::add(of_class, place.total());
             actor =
@@ -1253,14 +1155,11 @@ inline void expand_global(export_job& job, const world_site& site, tree& global)
     size_tree::add(sizes, site.size);
     std::optional<record_exporter> records = record_exporter::open(job, global, where);
     if (!records) return;
-    const std::uint32_t objects_size = number_in(global, "objects_size");
-    if (number_in(global, "schema") >= records->schema_count() || objects_size > records->size() ||
-        records->size() >= UINT32_MAX)
-        return static_cast<void>(
-            job.problems.emplace_back(errc::malformed, "the global does not fit its tables or data", where));
-    const record_place place{0, static_cast<std::uint32_t>(records->size() - objects_size), objects_size,
-                             number_in(global, "schema")};
-    tree expanded = records->with_record(make_object(), place, site.key, where, sizes);
+    const result<record_place> place = place_of_global(number_in(global, "schema"), records->schema_count(),
+                                                       number_in(global, "objects_size"), records->size());
+    if (!place) return job.problems.push_back(place.error().within(where));
+
+    tree expanded = records->with_record(make_object(), *place, site.key, where, sizes);
     records->add_schemas(expanded);
     global = std::move(expanded);
 }
@@ -1290,12 +1189,6 @@ inline void expand_world_part(export_job& job, const world_site& site, tree& ite
 } // namespace keepsake::detail::json
 
 #endif
-
-#include <algorithm>
-#include <cstddef>
-#include <memory>
-#include <string>
-#include <utility>
 
 namespace keepsake::detail::json {
 
@@ -1381,14 +1274,6 @@ inline tree file_lead(const export_job& job) { return job.viewing ? make_object(
 
 #endif
 
-#include <algorithm>
-#include <cstddef>
-#include <memory>
-#include <optional>
-#include <string>
-#include <unordered_map>
-#include <utility>
-
 namespace keepsake::detail::json {
 
 class slot_exporter {
@@ -1436,12 +1321,11 @@ private:
 
     /// What a game under these limits would refuse, and so an import would not write.
     void note_oversized_sections() {
-        index_inflation indexes;
-        for (const section_entry& entry : in_.index) {
-            result<void> fits = indexes.add(entry, options_.limits);
-            if (fits && !known_section(entry.name)) fits = in_.check_size(entry);
-            if (!fits) return job_.note_damage(fits.error());
+        result<void> fits = in_.check_inflation();
+        for (std::size_t i = 0; fits && i < in_.index.size(); ++i) {
+            if (!known_section(in_.index[i].name)) fits = in_.check_size(in_.index[i]);
         }
+        if (!fits) job_.note_damage(fits.error());
     }
 
     tree header_of(bool holds_world) {
@@ -1455,7 +1339,7 @@ private:
     std::optional<bytes> read_section(const std::string& name, tree& notes) {
         const section_entry* entry = in_.find(name);
         if (entry == nullptr) {
-            job_.note_damage(slot_reader::missing_section(name));
+            job_.note_damage(slot_reader<>::missing_section(name));
             return std::nullopt;
         }
         const auto with = codec_for(*entry, options_);
@@ -1565,7 +1449,7 @@ private:
     export_job& job_;
     byte_view file_;
     slot_options options_;
-    slot_reader in_;
+    slot_reader<> in_;
     tree section_schemas_ = tree::array();
     std::unordered_map<const schema*, std::size_t> schema_numbers_;
     std::size_t next_codec_ = 0;
@@ -1596,13 +1480,6 @@ inline tree export_file(export_job& job, byte_view file) {
 
 #ifndef KEEPSAKE_EXT_JSON_IMPORT_JOB_HPP
 #define KEEPSAKE_EXT_JSON_IMPORT_JOB_HPP
-
-#include <algorithm>
-#include <cstddef>
-#include <initializer_list>
-#include <optional>
-#include <string>
-#include <string_view>
 
 namespace keepsake::detail::json {
 
@@ -1707,7 +1584,8 @@ struct import_job {
     bool read_bytes(const tree& item, bytes& out) {
         return only_keys(item, {"@bytes"}) && with(item, "@bytes", [&](const tree& digits) {
                    const std::optional<bytes> data = digits.is_string() ? from_hex(text_of(digits)) : std::nullopt;
-                   return data ? (append_bytes(out, *data), true) : expected("pairs of hexadecimal digits", digits);
+                   if (data) append_bytes(out, *data);
+                   return data || expected("pairs of hexadecimal digits", digits);
                });
     }
 
@@ -1727,13 +1605,6 @@ struct import_job {
 } // namespace keepsake::detail::json
 
 #endif
-
-#include <algorithm>
-#include <cstddef>
-#include <memory>
-#include <string>
-#include <utility>
-#include <vector>
 
 namespace keepsake::detail::json {
 
@@ -1825,8 +1696,9 @@ public:
             return job.fail(errc::limit_exceeded, "the data is nested deeper than limits.max_depth");
         if (!nests || (is_byte_list(node) && item.is_object())) {
             bytes data;
-            return (node.of == kind::string ? job.read_text(item, data) : job.read_bytes(item, data)) &&
-                   (append_block(out, data), true);
+            if (!(node.of == kind::string ? job.read_text(item, data) : job.read_bytes(item, data))) return false;
+            append_block(out, data);
+            return true;
         }
         if (node.of == kind::record) return write_record(node, item, out, depth);
         if (has_text_keys(node) && item.is_object()) return write_entries(node.child(), item, out, depth - 1);
@@ -1996,10 +1868,6 @@ private:
 
 #endif
 
-#include <cstddef>
-#include <string>
-#include <unordered_map>
-
 // Takes actors and globals apart again into the lists and bytes that a world stores.
 namespace keepsake::detail::json {
 
@@ -2084,7 +1952,10 @@ private:
             ++count;
             return data;
         }
-        void append_to(bytes& out) const { append_varint(out, count), append_bytes(out, data); }
+        void append_to(bytes& out) const {
+            append_varint(out, count);
+            append_bytes(out, data);
+        }
     };
 
     bool find_class(const tree& item, std::uint32_t& index) {
@@ -2096,22 +1967,22 @@ private:
         return true;
     }
 
-    bool add_id(const tree& id, bool departed) {
+    bool add_id(const tree& id, presence state) {
         const schema_node& type = index_.type.children[ids_field]->child();
         const std::size_t start = ids_.data.size();
         if (!index_.fields.write(type, id, ids_.next(), depth_ - 2)) return false;
         const std::string_view stored = as_text(ids_.data).substr(start);
         const bool is_null = (type.of != kind::record || job_.schemas.is_guid(type)) &&
                              stored.find_first_not_of('\0') == std::string_view::npos;
-        return job_.allows(job_.world.add_id(std::string(stored), is_null, departed));
+        return job_.allows(job_.world.add_id(is_null ? "" : std::string(stored), state));
     }
 
     bool add_actor(const tree& actor) {
         if (!index_.fields.write_member(index_.type.children[states_field]->child(), actor, "state", states_.next(), 0))
             return false;
-        const std::string& state = text_of(*member(actor, "state"));
-        if (!job_.with(actor, "id", [&](const tree& id) { return add_id(id, state == "moved_away"); })) return false;
-        if (!state_has_record(state)) return job_.only_keys(actor, {"id", "state"});
+        const presence state = presence_called(text_of(*member(actor, "state")));
+        if (!job_.with(actor, "id", [&](const tree& id) { return add_id(id, state); })) return false;
+        if (!has_record(state)) return job_.only_keys(actor, {"id", "state"});
 
         std::uint32_t class_index = 0;
         record_place place;
@@ -2166,11 +2037,6 @@ inline bool collapse_world_part(importer& fields, world_part part, const schema_
 } // namespace keepsake::detail::json
 
 #endif
-
-#include <cstdint>
-#include <map>
-#include <memory>
-#include <utility>
 
 namespace keepsake::detail::json {
 
@@ -2228,7 +2094,10 @@ public:
         append_block(file, type->stored_bytes());
         append_bytes(file, data);
         const std::size_t split = file.size();
-        for (const auto& [tag, body] : sections) append_varint(file, tag), append_block(file, body);
+        for (const auto& [tag, body] : sections) {
+            append_varint(file, tag);
+            append_block(file, body);
+        }
         write_header(file.data(), file_kind::document,
                      {file.size(), split, crc32c(byte_view(file).subspan(header_size))});
         return true;
@@ -2243,13 +2112,6 @@ inline bool import_document(import_job& job, const tree& item, bytes& file) {
 } // namespace keepsake::detail::json
 
 #endif
-
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <unordered_set>
-#include <utility>
 
 namespace keepsake::detail::json {
 
@@ -2319,8 +2181,8 @@ private:
         bytes data;
         if (!importer(job_, none, nullptr, nullptr).write_member(job_.schemas.node_of<Part>(), item_, name, data, 2))
             return false;
-        reader in{data.data() + data.size(), data.size()};
-        return read_any(in, data.data(), part, 2) == in.end ||
+        const read_ops& type = type_code<Part>::reading;
+        return read_exact(data, type.function, type, &part, {}) ||
                job_.fail(errc::malformed, "the slot's header is invalid");
     }
 
@@ -2427,7 +2289,7 @@ private:
     import_job& job_;
     const tree& item_;
     slot_options options_;
-    std::optional<slot_writer> out_;
+    std::optional<slot_writer<>> out_;
     std::unordered_set<std::string> other_names_;
 };
 
@@ -2450,9 +2312,6 @@ inline result<bytes> import_file(const tree& root, const json_options& options) 
 } // namespace keepsake::detail::json
 
 #endif
-
-#include <string>
-#include <string_view>
 
 namespace keepsake {
 

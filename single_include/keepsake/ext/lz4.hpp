@@ -30,10 +30,6 @@
 
 #include <lz4.h>
 
-#include <cstddef>
-#include <cstdint>
-#include <span>
-
 namespace keepsake {
 
 /// Each section is one LZ4 block.

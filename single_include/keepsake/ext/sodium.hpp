@@ -30,10 +30,6 @@
 
 #include <sodium.h>
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
-
 namespace keepsake {
 
 /// XChaCha20-Poly1305. A sealed section is a random nonce, then the ciphertext and its tag.

@@ -30,10 +30,6 @@
 
 #include <zstd.h>
 
-#include <cstddef>
-#include <cstdint>
-#include <span>
-
 namespace keepsake {
 
 /// Each section is one Zstandard frame.

@@ -3,12 +3,6 @@
 
 #include <keepsake/ext/json/world_export.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <memory>
-#include <string>
-#include <utility>
-
 namespace keepsake::detail::json {
 
 struct exported_document : exported {

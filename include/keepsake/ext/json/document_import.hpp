@@ -3,11 +3,6 @@
 
 #include <keepsake/ext/json/world_import.hpp>
 
-#include <cstdint>
-#include <map>
-#include <memory>
-#include <utility>
-
 namespace keepsake::detail::json {
 
 /// A document in the making. `item` has its schemas, objects and unknown sections; the caller fills the payload.
@@ -64,7 +59,10 @@ public:
         append_block(file, type->stored_bytes());
         append_bytes(file, data);
         const std::size_t split = file.size();
-        for (const auto& [tag, body] : sections) append_varint(file, tag), append_block(file, body);
+        for (const auto& [tag, body] : sections) {
+            append_varint(file, tag);
+            append_block(file, body);
+        }
         write_header(file.data(), file_kind::document,
                      {file.size(), split, crc32c(byte_view(file).subspan(header_size))});
         return true;

@@ -5,17 +5,6 @@
 #include <keepsake/ext/json/options.hpp>
 #include <keepsake/ext/json/world_shape.hpp>
 
-#include <cstddef>
-#include <functional>
-#include <map>
-#include <memory>
-#include <optional>
-#include <set>
-#include <string>
-
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail::json {
 
 /// For `viewing`, schemas are left out, maps and actors go by name and id, and objects stand where they are first

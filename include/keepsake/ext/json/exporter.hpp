@@ -5,13 +5,6 @@
 #include <keepsake/ext/json/numbers.hpp>
 #include <keepsake/ext/json/world_shape.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail::json {
 
 /// A payload and its objects. After a failure they hold what came before it.
@@ -83,22 +76,31 @@ private:
         const schema_node& node = type.unmarked();
         if (++job_.values % 65536 == 0 && job_.progress) job_.progress(job_.values);
         if (!spend(node_cost)) return false;
-        if (is_scalar(node.of)) return read_scalar(node, out);
-        byte_view block;
-        if (node.of == kind::string || node.of == kind::unknown) {
-            if (!in_.read_block(block) || !spend(block.size())) return false;
-            out = node.of == kind::string ? text_or_binary(as_text(block)) : binary(block);
-            return true;
+        const std::byte* start = in_.at;
+        opened head;
+        if (!in_.open(node, depth, head)) return false;
+        switch (node.of) {
+        case kind::string: out = text_or_binary(as_text(head.block)); return spend(head.block.size());
+        case kind::unknown: out = binary(head.block); return spend(head.block.size());
+        case kind::bitset: return read_bits(head, out);
+        case kind::record:
+        case kind::tuple: return read_product(head, start, out, sizes);
+        case kind::pointer: return read_pointer(head, out);
+        case kind::optional:
+            return head.count == 0 ||
+                   read(node.child(), can_be_null(node.child()) ? out.emplace_back() : out, head.depth, sizes);
+        case kind::variant:
+            out = make_object(1);
+            return read(*node.children[head.number], add_named(out, job_.schemas.labels(node)[head.number]), head.depth,
+                        sizes);
+        case kind::any:
+            if (!job_.viewing) out = typed(head.number);
+            return read(*head.other, job_.viewing ? out : add(out, "@value"), head.depth, sizes);
+        default: return is_list(node.of) ? read_list(head, out, sizes) : read_scalar(node, head.scalar, out);
         }
-        if (node.of == kind::bitset) return read_bits(node, out);
-        if (!in_.has_depth(depth--)) return false;
-        if (node.of == kind::record || node.of == kind::tuple) return read_product(node, out, depth, sizes);
-        return is_list(node.of) ? read_list(node, out, depth, sizes) : read_choice(node, out, depth, sizes);
     }
 
-    bool read_scalar(const schema_node& node, tree& out) {
-        number stored;
-        if (!in_.read_scalar(node, stored)) return false;
+    bool read_scalar(const schema_node& node, number stored, tree& out) {
         const auto name = [&](std::uint64_t bits, tree& to) {
             to = job_.schemas.labels(node)[to_size(node.enumerator(bits) - node.members.data())];
             return spend(node_cost + text_of(to).size());
@@ -115,72 +117,60 @@ private:
         return true;
     }
 
-    bool read_bits(const schema_node& node, tree& out) {
-        const std::byte* bits = nullptr;
-        if (!in_.read_bitset(node, bits) || !spend(to_size(node.length))) return false;
+    bool read_bits(const opened& head, tree& out) {
+        if (!spend(to_size(head.node->length))) return false;
         std::string digits;
-        for (std::size_t i = 0; i < node.length; ++i) digits += bit_at(bits, i) ? '1' : '0';
+        for (std::size_t i = 0; i < head.node->length; ++i) digits += bit_at(head.block.data(), i) ? '1' : '0';
         out = std::move(digits);
         return true;
     }
 
-    bool read_fields(const schema_node& node, tree& out, int depth, size_tree* sizes) {
-        const label_list& labels = job_.schemas.labels(node);
-        for (std::size_t i = 0; i < node.children.size(); ++i) {
-            const walker::step field(in_, node, i);
-            const bool named = node.of == kind::record;
-            size_tree* own = named ? size_tree::part(sizes, labels[i]) : sizes;
-            const std::byte* start = in_.at;
-            if (!read(*node.children[i], named ? add_named(out, labels[i]) : out.emplace_back(), depth, own))
-                return false;
-            if (named) size_tree::add(own, to_size(in_.at - start));
-        }
-        return true;
-    }
-
-    bool read_product(const schema_node& node, tree& out, int depth, size_tree* sizes) {
-        const std::byte* start = in_.at;
+    bool read_product(const opened& head, const std::byte* start, tree& out, size_tree* sizes) {
+        const schema_node& node = *head.node;
         if (job_.schemas.is_guid(node) && in_.in.left(start) >= 16) {
             in_.at += 16;
             out = guid{load_le<std::uint64_t>(start), load_le<std::uint64_t>(start + 8)}.text();
             return true;
         }
-        const world_part part = expand_ != nullptr ? world_part_of(job_.schemas, node) : world_part::none;
-        if (part == world_part::world) {
-            const bool ok = read(node.child(), out, depth, sizes);
-            expand_(job_, {part, key_, 0, sizes}, out);
+        const world_part of_world = expand_ != nullptr ? world_part_of(job_.schemas, node) : world_part::none;
+        if (of_world == world_part::world) {
+            const bool ok = read(node.child(), out, head.depth, sizes);
+            expand_(job_, {of_world, key_, 0, sizes}, out);
             return ok;
         }
-        const schema_node* kept = nullptr;
-        if (!in_.read_kept_type(node, kept)) return false;
-        out = node.of == kind::record ? make_object(node.children.size() + (kept != nullptr ? 1 : 0)) : tree::array();
-        if (kept != nullptr) {
-            tree& fields = job_.viewing ? out : add(out, "@kept", typed(number_at(start) - 1));
-            if (!read_fields(*kept, fields, depth, sizes)) return false;
-        }
-        if (part == world_part::none) return read_fields(node, out, depth, sizes);
-        const bool was_raw = std::exchange(raw_, true);
-        const bool ok = read_fields(node, out, depth, nullptr);
+        const bool named = node.of == kind::record;
+        out = named ? make_object(node.children.size() + (head.other != nullptr ? 1 : 0)) : tree::array();
+        tree& kept = head.other != nullptr && !job_.viewing ? add(out, "@kept", typed(head.number)) : out;
+        size_tree* counted = of_world == world_part::none ? sizes : nullptr;
+        const bool was_raw = std::exchange(raw_, raw_ || of_world != world_part::none);
+        const bool ok = in_.each_part(head, [&](const part& field) {
+            if (!named) return read(field.type, out.emplace_back(), head.depth, counted);
+            const std::string& label = job_.schemas.labels(field.owner)[field.index];
+            size_tree* own = size_tree::part(counted, label);
+            const std::byte* first = in_.at;
+            if (!read(field.type, add_named(field.kept ? kept : out, label), head.depth, own)) return false;
+            size_tree::add(own, to_size(in_.at - first));
+            return true;
+        });
         raw_ = was_raw;
-        if (ok) expand_(job_, {part, key_, to_size(in_.at - start), sizes}, out);
+        if (ok && of_world != world_part::none) expand_(job_, {of_world, key_, to_size(in_.at - start), sizes}, out);
         return ok;
     }
 
-    bool read_list(const schema_node& node, tree& out, int depth, size_tree* sizes) {
-        std::size_t count = 0;
+    bool read_list(const opened& head, tree& out, size_tree* sizes) {
+        const bool keyed = has_text_keys(*head.node);
         out = tree::array();
-        if (!in_.read_length(node, count)) return false;
-        if (is_byte_list(node) && (raw_ || count > 32)) {
-            if (!spend(count)) return false;
-            out = binary({std::exchange(in_.at, in_.at + count), count});
+        if (is_byte_list(*head.node) && (raw_ || head.count > 32)) {
+            if (!spend(head.count)) return false;
+            out = binary({std::exchange(in_.at, in_.at + head.count), head.count});
             return true;
         }
-        for (walker::step element(in_); element.index < count; ++element.index) {
-            if (has_text_keys(node)) key_ = as_label(cursor({in_.at, in_.in.end}).text().substr(0, 128));
-            if (!read(node.child(), out.emplace_back(), depth, sizes)) return false;
-        }
-        if (has_text_keys(node)) key_by_text(out);
-        return true;
+        const bool ok = in_.each_part(head, [&](const part& element) {
+            if (keyed) key_ = as_label(cursor({in_.at, in_.in.end}).text().substr(0, 128));
+            return read(element.type, out.emplace_back(), head.depth, sizes);
+        });
+        if (ok && keyed) key_by_text(out);
+        return ok;
     }
 
     /// Makes a list of entries an object, if its keys allow that.
@@ -197,33 +187,15 @@ private:
         entries = std::move(object);
     }
 
-    /// An optional, a variant, a pointer or an any.
-    bool read_choice(const schema_node& node, tree& out, int depth, size_tree* sizes) {
-        std::size_t index = 0;
-        if (node.of == kind::optional) {
-            if (!in_.read_index(index, 2, "optional flag")) return false;
-            return index == 0 || read(node.child(), can_be_null(node.child()) ? out.emplace_back() : out, depth, sizes);
-        }
-        if (node.of == kind::variant) {
-            if (!in_.read_index(index, node.children.size(), "variant index")) return false;
-            out = make_object(1);
-            return read(*node.children[index], add_named(out, job_.schemas.labels(node)[index]), depth, sizes);
-        }
-        if (node.of == kind::pointer) {
-            if (!in_.read_pointer(index)) return false;
-            if (index == 0) return true;
-            if (!owners_.add(index, node.holds) && !std::exchange(shared_wrongly_, true))
-                job_.problems.push_back(object_owners::refusal().within(in_.path(true)));
-            if (job_.viewing && node.holds != ownership::weak && !done_[index - 1])
-                return read_object(index - 1, out, depth, node.holds == ownership::shared);
-            out = with_member("@ref", index);
-            return true;
-        }
-        const std::byte* start = in_.at;
-        const schema_node* actual = nullptr;
-        if (!in_.read_type(actual)) return false;
-        if (!job_.viewing) out = typed(number_at(start));
-        return read(*actual, job_.viewing ? out : add(out, "@value"), depth, sizes);
+    bool read_pointer(const opened& head, tree& out) {
+        const ownership holds = head.node->holds;
+        if (head.number == 0) return true;
+        if (!owners_.add(head.number, holds) && !std::exchange(shared_wrongly_, true))
+            job_.problems.push_back(object_owners::refusal().within(in_.path(true)));
+        if (job_.viewing && holds != ownership::weak && !done_[head.number - 1])
+            return read_object(head.number - 1, out, head.depth, holds == ownership::shared);
+        out = with_member("@ref", head.number);
+        return true;
     }
 
     bool read_object(std::size_t index, tree& out, int depth, bool numbered) {
@@ -246,10 +218,6 @@ private:
         if (job_.viewing) out = with_fields(std::move(out), std::move(data));
         else add(out, "data", std::move(data));
         return ok;
-    }
-
-    [[nodiscard]] std::size_t number_at(const std::byte* start) const {
-        return to_size(cursor({start, in_.at}).varint());
     }
 
     tree typed(std::size_t number) {

@@ -6,13 +6,6 @@
 #include <keepsake/ext/json/options.hpp>
 #include <keepsake/ext/json/world_shape.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <initializer_list>
-#include <optional>
-#include <string>
-#include <string_view>
-
 namespace keepsake::detail::json {
 
 /// One JSON text on its way to a file. The first error sticks.
@@ -116,7 +109,8 @@ struct import_job {
     bool read_bytes(const tree& item, bytes& out) {
         return only_keys(item, {"@bytes"}) && with(item, "@bytes", [&](const tree& digits) {
                    const std::optional<bytes> data = digits.is_string() ? from_hex(text_of(digits)) : std::nullopt;
-                   return data ? (append_bytes(out, *data), true) : expected("pairs of hexadecimal digits", digits);
+                   if (data) append_bytes(out, *data);
+                   return data || expected("pairs of hexadecimal digits", digits);
                });
     }
 

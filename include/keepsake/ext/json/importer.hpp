@@ -5,13 +5,6 @@
 #include <keepsake/ext/json/schema_text.hpp>
 #include <keepsake/ext/json/world_shape.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <memory>
-#include <string>
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail::json {
 
 inline bool import_schema(import_job& job, const tree& item, std::shared_ptr<const schema>& type) {
@@ -102,8 +95,9 @@ public:
             return job.fail(errc::limit_exceeded, "the data is nested deeper than limits.max_depth");
         if (!nests || (is_byte_list(node) && item.is_object())) {
             bytes data;
-            return (node.of == kind::string ? job.read_text(item, data) : job.read_bytes(item, data)) &&
-                   (append_block(out, data), true);
+            if (!(node.of == kind::string ? job.read_text(item, data) : job.read_bytes(item, data))) return false;
+            append_block(out, data);
+            return true;
         }
         if (node.of == kind::record) return write_record(node, item, out, depth);
         if (has_text_keys(node) && item.is_object()) return write_entries(node.child(), item, out, depth - 1);

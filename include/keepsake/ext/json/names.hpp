@@ -3,13 +3,6 @@
 
 #include <keepsake/ext/json/tree.hpp>
 
-#include <cstddef>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <unordered_map>
-#include <vector>
-
 // What JSON calls fields, enumerators, alternatives and types.
 namespace keepsake::detail::json {
 
@@ -79,8 +72,8 @@ public:
 
     template <class T>
     const schema_node& node_of() {
-        const schema_node*& node = static_nodes_[&static_schema_of<T>];
-        if (node == nullptr) node = &parsed.intern(static_schema_of<T>.bytes)->root();
+        const schema_node*& node = static_nodes_[&type_code<T>::schema];
+        if (node == nullptr) node = &parsed.intern(type_code<T>::schema.bytes)->root();
         return *node;
     }
 

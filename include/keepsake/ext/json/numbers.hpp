@@ -3,13 +3,6 @@
 
 #include <keepsake/ext/json/printer.hpp>
 
-#include <bit>
-#include <cfloat>
-#include <charconv>
-#include <cstdint>
-#include <string>
-#include <string_view>
-
 // Numbers as JSON. What a double cannot hold is a string, so that it survives other people's JSON tools too.
 namespace keepsake::detail::json {
 

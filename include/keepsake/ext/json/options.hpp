@@ -3,9 +3,6 @@
 
 #include <keepsake/keepsake.hpp>
 
-#include <memory>
-#include <vector>
-
 namespace keepsake {
 
 struct json_options {

@@ -3,14 +3,6 @@
 
 #include <keepsake/ext/json/tree.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 namespace keepsake::detail::json {
 
 /// Converts UTF-16, with or without a byte-order mark. Anything else is taken to be UTF-8 already, and gives nothing.

@@ -3,11 +3,6 @@
 
 #include <keepsake/ext/json/tree.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <string>
-#include <string_view>
-
 // JSON text for people and for version control: one value a line, except that a few scalars share one.
 namespace keepsake::detail::json {
 
@@ -47,7 +42,10 @@ inline void print_to(std::string& out, const tree& item, int indent) {
     for (auto next = item.begin(); next != item.end(); ++next) {
         if (next != item.begin()) out += indent < 0 ? ", " : ",";
         if (indent >= 0) new_line(indent + 1);
-        if (item.is_object()) print_string(out, next.key()), out += ": ";
+        if (item.is_object()) {
+            print_string(out, next.key());
+            out += ": ";
+        }
         print_to(out, *next, indent < 0 ? indent : indent + 1);
     }
     if (indent >= 0) new_line(indent);

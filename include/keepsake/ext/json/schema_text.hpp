@@ -3,9 +3,6 @@
 
 #include <keepsake/ext/json/tree.hpp>
 
-#include <string>
-#include <string_view>
-
 // A schema in JSON is the lines of a schema lock, with single quotes so that nothing needs escaping.
 namespace keepsake::detail::json {
 

@@ -3,14 +3,6 @@
 
 #include <keepsake/ext/json/document_export.hpp>
 
-#include <algorithm>
-#include <cstddef>
-#include <memory>
-#include <optional>
-#include <string>
-#include <unordered_map>
-#include <utility>
-
 namespace keepsake::detail::json {
 
 class slot_exporter {
@@ -58,12 +50,11 @@ private:
 
     /// What a game under these limits would refuse, and so an import would not write.
     void note_oversized_sections() {
-        index_inflation indexes;
-        for (const section_entry& entry : in_.index) {
-            result<void> fits = indexes.add(entry, options_.limits);
-            if (fits && !known_section(entry.name)) fits = in_.check_size(entry);
-            if (!fits) return job_.note_damage(fits.error());
+        result<void> fits = in_.check_inflation();
+        for (std::size_t i = 0; fits && i < in_.index.size(); ++i) {
+            if (!known_section(in_.index[i].name)) fits = in_.check_size(in_.index[i]);
         }
+        if (!fits) job_.note_damage(fits.error());
     }
 
     tree header_of(bool holds_world) {
@@ -77,7 +68,7 @@ private:
     std::optional<bytes> read_section(const std::string& name, tree& notes) {
         const section_entry* entry = in_.find(name);
         if (entry == nullptr) {
-            job_.note_damage(slot_reader::missing_section(name));
+            job_.note_damage(slot_reader<>::missing_section(name));
             return std::nullopt;
         }
         const auto with = codec_for(*entry, options_);
@@ -187,7 +178,7 @@ private:
     export_job& job_;
     byte_view file_;
     slot_options options_;
-    slot_reader in_;
+    slot_reader<> in_;
     tree section_schemas_ = tree::array();
     std::unordered_map<const schema*, std::size_t> schema_numbers_;
     std::size_t next_codec_ = 0;

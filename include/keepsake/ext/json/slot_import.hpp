@@ -3,13 +3,6 @@
 
 #include <keepsake/ext/json/document_import.hpp>
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <unordered_set>
-#include <utility>
-
 namespace keepsake::detail::json {
 
 class slot_importer {
@@ -78,8 +71,8 @@ private:
         bytes data;
         if (!importer(job_, none, nullptr, nullptr).write_member(job_.schemas.node_of<Part>(), item_, name, data, 2))
             return false;
-        reader in{data.data() + data.size(), data.size()};
-        return read_any(in, data.data(), part, 2) == in.end ||
+        const read_ops& type = type_code<Part>::reading;
+        return read_exact(data, type.function, type, &part, {}) ||
                job_.fail(errc::malformed, "the slot's header is invalid");
     }
 
@@ -186,7 +179,7 @@ private:
     import_job& job_;
     const tree& item_;
     slot_options options_;
-    std::optional<slot_writer> out_;
+    std::optional<slot_writer<>> out_;
     std::unordered_set<std::string> other_names_;
 };
 

@@ -5,12 +5,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-
 // JSON in memory. Bytes are a binary value here, and `{"@bytes": "00ff"}` in text.
 namespace keepsake::detail::json {
 

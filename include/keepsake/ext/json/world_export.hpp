@@ -4,12 +4,6 @@
 #include <keepsake/ext/json/exporter.hpp>
 #include <keepsake/ext/json/schema_text.hpp>
 
-#include <cstddef>
-#include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-
 // A world stores its records as bytes. In JSON each actor is one object, with its id, state and fields together.
 namespace keepsake::detail::json {
 
@@ -80,24 +74,6 @@ private:
 
 inline std::uint32_t number_in(const tree& record, const char* field) { return record[field].get<std::uint32_t>(); }
 
-inline bool map_is_consistent(const tree& index, const tree& content, const record_exporter& records) {
-    std::uint64_t size = 0;
-    std::size_t transforms = 0;
-    for (const tree& record : content["records"]) {
-        if (number_in(record, "schema") >= records.schema_count() ||
-            number_in(record, "class_index") >= content["classes"].size())
-            return false;
-        size += std::uint64_t{number_in(record, "size")} + number_in(record, "objects_size");
-        transforms += record["has_transform"].get<bool>() ? 1U : 0U;
-    }
-    const tree& states = index["states"];
-    const auto recorded =
-        std::count_if(states.begin(), states.end(), [](const tree& state) { return state_has_record(text_of(state)); });
-    return !index["names"].empty() && index["ids"].size() == states.size() &&
-           to_size(recorded) == content["records"].size() && transforms == content["transforms"].size() &&
-           size == records.size();
-}
-
 /// Takes what it needs out of `index` and `content`. Empty, with the problem noted, if they do not fit together.
 inline std::optional<tree> expand_map(export_job& job, tree& index, tree& content, std::uint64_t size,
                                       size_tree* all_maps) {
@@ -107,8 +83,18 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
     size_tree::add(sizes, size);
     std::optional<record_exporter> records = record_exporter::open(job, content, where);
     if (!records) return std::nullopt;
-    if (!map_is_consistent(index, content, *records)) {
-        job.problems.emplace_back(errc::malformed, "the map's records do not fit its index, tables or data", where);
+    std::vector<presence> states;
+    for (const tree& state : index["states"]) states.push_back(presence_called(text_of(state)));
+    std::vector<stored_record> stored;
+    for (const tree& one : content["records"])
+        stored.push_back({number_in(one, "schema"), number_in(one, "size"), number_in(one, "objects_size"),
+                          number_in(one, "class_index"), one["has_transform"].get<bool>()});
+    std::optional<error> unfit = check_index(index["names"].size(), index["ids"].size(), states.size());
+    if (!unfit)
+        unfit = check_records(states, stored, records->schema_count(), content["classes"].size(),
+                              content["transforms"].size(), records->size());
+    if (unfit) {
+        job.problems.push_back(unfit->within(where));
         return std::nullopt;
     }
 
@@ -118,7 +104,7 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
     }
     const std::string null_guid = guid().text();
     tree actors = job.viewing ? make_object(index["ids"].size()) : tree::array();
-    auto record = content["records"].begin();
+    auto record = stored.begin();
     auto transform = content["transforms"].begin();
     std::size_t offset = 0;
     std::size_t classes_in_order = 0;
@@ -126,22 +112,21 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
     for (std::size_t slot = 0; slot < index["ids"].size() && job.memory >= node_cost; ++slot) {
         const std::string id = label_of(index["ids"][slot]);
         const std::string at = join({where, ".actors[", id, "]"});
-        const std::string& state = text_of(index["states"][slot]);
+
         const bool is_null = id.empty() || index["ids"][slot] == 0 || id == null_guid;
-        if (const auto refusal = job.world.add_id(id, is_null, state == "moved_away"))
+        if (const auto refusal = job.world.add_id(is_null ? "" : id, states[slot]))
             job.problems.push_back(refusal->within(at));
         tree actor = make_object(8);
         if (!job.viewing) add(actor, "id", std::move(index["ids"][slot]));
-        add(actor, records->key("state"), state);
-        if (state_has_record(state)) {
-            const std::size_t class_index = number_in(*record, "class_index");
+        add(actor, records->key("state"), index["states"][slot]);
+        if (has_record(states[slot])) {
+            const std::size_t class_index = record->class_index;
             classes_follow = classes_follow && class_index <= classes_in_order;
             classes_in_order = (std::max)(classes_in_order, class_index + 1);
             const std::string class_name = label_of(add(actor, records->key("class"), content["classes"][class_index]));
             job.memory -= (std::min)(job.memory, class_name.size());
-            if ((*record)["has_transform"].get<bool>()) add(actor, records->key("transform"), std::move(*transform++));
-            const record_place place{offset, number_in(*record, "size"), number_in(*record, "objects_size"),
-                                     number_in(*record, "schema")};
+            if (record->has_transform) add(actor, records->key("transform"), std::move(*transform++));
+            const record_place place{offset, record->size, record->objects_size, record->schema};
             size_tree* of_class = size_tree::part(sizes, class_name.empty() ? "(no class)" : class_name);
             size_tree::add(of_class, place.total());
             actor =
@@ -167,14 +152,11 @@ inline void expand_global(export_job& job, const world_site& site, tree& global)
     size_tree::add(sizes, site.size);
     std::optional<record_exporter> records = record_exporter::open(job, global, where);
     if (!records) return;
-    const std::uint32_t objects_size = number_in(global, "objects_size");
-    if (number_in(global, "schema") >= records->schema_count() || objects_size > records->size() ||
-        records->size() >= UINT32_MAX)
-        return static_cast<void>(
-            job.problems.emplace_back(errc::malformed, "the global does not fit its tables or data", where));
-    const record_place place{0, static_cast<std::uint32_t>(records->size() - objects_size), objects_size,
-                             number_in(global, "schema")};
-    tree expanded = records->with_record(make_object(), place, site.key, where, sizes);
+    const result<record_place> place = place_of_global(number_in(global, "schema"), records->schema_count(),
+                                                       number_in(global, "objects_size"), records->size());
+    if (!place) return job.problems.push_back(place.error().within(where));
+
+    tree expanded = records->with_record(make_object(), *place, site.key, where, sizes);
     records->add_schemas(expanded);
     global = std::move(expanded);
 }

@@ -3,10 +3,6 @@
 
 #include <keepsake/ext/json/importer.hpp>
 
-#include <cstddef>
-#include <string>
-#include <unordered_map>
-
 // Takes actors and globals apart again into the lists and bytes that a world stores.
 namespace keepsake::detail::json {
 
@@ -91,7 +87,10 @@ private:
             ++count;
             return data;
         }
-        void append_to(bytes& out) const { append_varint(out, count), append_bytes(out, data); }
+        void append_to(bytes& out) const {
+            append_varint(out, count);
+            append_bytes(out, data);
+        }
     };
 
     bool find_class(const tree& item, std::uint32_t& index) {
@@ -103,22 +102,22 @@ private:
         return true;
     }
 
-    bool add_id(const tree& id, bool departed) {
+    bool add_id(const tree& id, presence state) {
         const schema_node& type = index_.type.children[ids_field]->child();
         const std::size_t start = ids_.data.size();
         if (!index_.fields.write(type, id, ids_.next(), depth_ - 2)) return false;
         const std::string_view stored = as_text(ids_.data).substr(start);
         const bool is_null = (type.of != kind::record || job_.schemas.is_guid(type)) &&
                              stored.find_first_not_of('\0') == std::string_view::npos;
-        return job_.allows(job_.world.add_id(std::string(stored), is_null, departed));
+        return job_.allows(job_.world.add_id(is_null ? "" : std::string(stored), state));
     }
 
     bool add_actor(const tree& actor) {
         if (!index_.fields.write_member(index_.type.children[states_field]->child(), actor, "state", states_.next(), 0))
             return false;
-        const std::string& state = text_of(*member(actor, "state"));
-        if (!job_.with(actor, "id", [&](const tree& id) { return add_id(id, state == "moved_away"); })) return false;
-        if (!state_has_record(state)) return job_.only_keys(actor, {"id", "state"});
+        const presence state = presence_called(text_of(*member(actor, "state")));
+        if (!job_.with(actor, "id", [&](const tree& id) { return add_id(id, state); })) return false;
+        if (!has_record(state)) return job_.only_keys(actor, {"id", "state"});
 
         std::uint32_t class_index = 0;
         record_place place;

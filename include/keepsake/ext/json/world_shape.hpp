@@ -3,13 +3,6 @@
 
 #include <keepsake/ext/json/names.hpp>
 
-#include <cstddef>
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-#include <unordered_map>
-
 // Recognizes the stored parts of a world, whatever its id and transform types are.
 namespace keepsake::detail::json {
 
@@ -29,7 +22,7 @@ inline bool same_but_for(const schema_node& node, const schema_node& model, std:
 }
 
 inline bool is_map(schema_cache& schemas, const schema_node& index, const schema_node& content) {
-    return same_but_for(index, schemas.node_of<map_index<int>>(), ids_field) &&
+    return same_but_for(index, schemas.node_of<stored_index<int>>(), ids_field) &&
            same_but_for(content, schemas.node_of<stored_content<int>>(), transforms_field);
 }
 
@@ -47,24 +40,20 @@ inline world_part world_part_of(schema_cache& schemas, const schema_node& node) 
     return world_part::none;
 }
 
-/// What `world_state::add_map` refuses, for a world whose types are unknown. Ids and names are in any one spelling.
+/// Has a world judge names and ids whose types are unknown. An id is given in any one spelling, and a null one as
+/// nothing.
 class world_rules {
 public:
-    void start_map() { departed_.clear(); }
+    void start_map() { world_->start_map({{}, world_->types->ids(), {}}); }
+    std::optional<error> add_name(const std::string& name) { return world_->admit_name(name); }
 
-    std::optional<error> add_name(const std::string& name) {
-        if (names_.insert(name).second) return std::nullopt;
-        return error(errc::duplicate_id, "this map name is in the save twice");
-    }
-
-    std::optional<error> add_id(const std::string& id, bool is_null, bool departed) {
-        if (is_null) return error(errc::null_reference, "an actor's id cannot be null");
-        if ((departed ? departed_ : ids_).insert(id).second) return std::nullopt;
-        return error(errc::duplicate_id, "this id is in the save twice");
+    std::optional<error> add_id(const std::string& id, presence state) {
+        const auto number = static_cast<std::uint32_t>(world_->maps.size() - 1);
+        return world_->admit({number, world_->append_slot(number, &id, state)});
     }
 
 private:
-    std::set<std::string> names_, ids_, departed_;
+    std::unique_ptr<world_state<>> world_ = std::make_unique<world_state<>>(world_types_of<std::string, int>);
 };
 
 /// Notices an object that a `unique_ptr` would have to share.
@@ -83,8 +72,12 @@ private:
     std::unordered_map<std::size_t, bool> unique_;
 };
 
-inline bool state_has_record(std::string_view state) noexcept {
-    return state == "placed" || state == "spawned" || state == "returned";
+/// `name` is one of the enum's.
+inline presence presence_called(std::string_view name) noexcept {
+    const auto& all = enum_spec_of<presence>.items;
+    return std::find_if(all, std::end(all) - 1,
+                        [&](const auto& item) { return name == std::string_view(item.name, item.name_size); })
+        ->value;
 }
 
 } // namespace keepsake::detail::json

@@ -1,0 +1,75 @@
+#ifndef KEEPSAKE_BASE_BASE_IPP
+#define KEEPSAKE_BASE_BASE_IPP
+
+#include <keepsake/base/crc_hardware.hpp>
+#include <keepsake/base/error.hpp>
+
+namespace keepsake {
+
+KEEPSAKE_DETAIL_ONCE error::error(errc code, std::string reason, std::string path, std::size_t offset)
+    : code_(code), offset_(offset), path_(std::move(path)), reason_(std::move(reason)) {}
+KEEPSAKE_DETAIL_ONCE error::error(const error&) = default;
+KEEPSAKE_DETAIL_ONCE error::error(error&&) noexcept = default;
+KEEPSAKE_DETAIL_ONCE error& error::operator=(const error&) = default;
+KEEPSAKE_DETAIL_ONCE error& error::operator=(error&&) noexcept = default;
+KEEPSAKE_DETAIL_ONCE error::~error() = default;
+
+KEEPSAKE_DETAIL_ONCE std::string error::message() const {
+    return detail::join({path_, path_.empty() ? "" : ": ", reason_});
+}
+
+KEEPSAKE_DETAIL_ONCE error error::within(std::string_view outer) const {
+    std::string path(outer);
+    detail::extend_path(path, path_);
+    return {code_, reason_, std::move(path), offset_};
+}
+
+namespace detail {
+
+KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::string join(std::initializer_list<std::string_view> parts) {
+    std::string text;
+    for (const std::string_view part : parts) text += part;
+    return text;
+}
+
+KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::string decimal(std::uint64_t number) {
+    return std::to_string(number);
+}
+
+KEEPSAKE_DETAIL_ONCE void append_hex(std::string& out, unsigned char byte) {
+    out += "0123456789abcdef"[byte >> 4];
+    out += "0123456789abcdef"[byte & 15];
+}
+
+KEEPSAKE_DETAIL_ONCE void extend_path(std::string& path, std::string_view step) {
+    if (!path.empty() && !step.empty() && step.front() != '[') path += '.';
+    path += step;
+}
+
+KEEPSAKE_DETAIL_ONCE void append_bytes(bytes& out, byte_view data) {
+    const std::size_t size = out.size();
+    out.resize(size + data.size());
+    if (!data.empty()) std::memcpy(out.data() + size, data.data(), data.size());
+}
+
+KEEPSAKE_DETAIL_ONCE void append_varint(bytes& out, std::uint64_t number) {
+    std::byte digits[max_varint_size];
+    append_bytes(out, {digits, put_varint(digits, number)});
+}
+
+KEEPSAKE_DETAIL_ONCE void append_block(bytes& out, byte_view data) {
+    append_varint(out, data.size());
+    append_bytes(out, data);
+}
+
+KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::uint32_t crc_update(std::uint32_t crc, byte_view data) noexcept {
+    if (data.size() >= crc_block && crc_has_folding()) return crc_folding(crc, data.data(), data.size());
+    return crc_has_hardware() ? crc_hardware(crc, data.data(), data.size())
+                              : crc_software(crc, data.data(), data.size());
+}
+
+} // namespace detail
+
+} // namespace keepsake
+
+#endif

@@ -1,0 +1,112 @@
+#ifndef KEEPSAKE_ENGINE_DOCUMENT_IPP
+#define KEEPSAKE_ENGINE_DOCUMENT_IPP
+
+#include <keepsake/engine/frame.hpp>
+#include <keepsake/engine/planned_reader.hpp>
+
+namespace keepsake {
+
+KEEPSAKE_DETAIL_ONCE std::string report_entry::message() const {
+    return detail::join(
+        {path, path.empty() ? "" : ": ", change_name(what), note.empty() ? "" : " (", note, note.empty() ? "" : ")"});
+}
+
+KEEPSAKE_DETAIL_ONCE std::string load_report::text() const {
+    std::string lines;
+    for (const report_entry& entry : entries) lines += entry.message() + '\n';
+    return lines;
+}
+
+KEEPSAKE_DETAIL_ONCE std::size_t context::plan_count() const noexcept { return cache_ ? cache_->plan_count() : 0; }
+
+namespace detail {
+
+KEEPSAKE_DETAIL_ONCE void merge_report(load_report& to, const load_report& from, std::string_view prefix) {
+    for (const report_entry& entry : from.entries) {
+        std::string path(prefix);
+        extend_path(path, entry.path);
+        if (!to.has(entry.what, path)) to.entries.push_back({entry.what, std::move(path), entry.note});
+    }
+}
+
+/// Empties a buffer unless the save finishes, so that half a document is never taken for a whole one.
+class unfinished_buffer {
+public:
+    explicit unfinished_buffer(bytes& buffer) noexcept : buffer_(&buffer) {}
+    unfinished_buffer(const unfinished_buffer&) = delete;
+    unfinished_buffer& operator=(const unfinished_buffer&) = delete;
+    ~unfinished_buffer() {
+        if (buffer_ != nullptr) buffer_->clear();
+    }
+
+    void finish(std::size_t size) { std::exchange(buffer_, nullptr)->resize(size); }
+
+private:
+    bytes* buffer_;
+};
+
+KEEPSAKE_DETAIL_ONCE result<void> write_document(bytes& buffer, const save_source& source, const save_options& options,
+                                                 bool* altered) {
+    const static_schema& type = *source.schema;
+    unfinished_buffer guard(buffer);
+    if (source.sliced) return sliced_root();
+    if (type.bytes.size() > options.limits.max_schema_size) return schema_too_large(type.bytes.size());
+    save_state state(options);
+    state.root = source.memory;
+    writer out(state, buffer);
+    std::byte* at = out.start(0, header_size + type.block.size()) + header_size;
+    std::memcpy(at, type.block.data(), type.block.size());
+    at += type.block.size();
+    out.sum_from(at, type.crc);
+    at = source.ops->write(out, at, source.memory.data(), options.limits.max_depth);
+    const std::size_t split = at != nullptr ? out.offset(at) : 0;
+    if (at != nullptr && state.tables) at = state.tables->write_sections(out, at);
+    if (out.affordable(at, 0) == nullptr) return save_failure(state);
+    write_header(buffer.data(), file_kind::document, {out.offset(at), split, out.finish_sum(at)});
+    guard.finish(out.offset(at));
+    if (altered != nullptr) *altered = state.altered;
+    return {};
+}
+
+KEEPSAKE_DETAIL_ONCE result<bytes> write_document(const save_source& source, const save_options& options) {
+    bytes buffer;
+    if (const result<void> saved = write_document(buffer, source, options); !saved) return saved.error();
+    return {std::move(buffer)};
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline result<void> load_by_plan(const document& opened, const loadable& type, void* target,
+                                                          bool staged, const load_options& options) {
+    plan_cache own_cache;
+    if (options.context != nullptr && !internals::of(*options.context))
+        internals::of(*options.context) = std::make_shared<plan_cache>();
+    plan_cache& cache = options.context != nullptr ? *internals::of(*options.context) : own_cache;
+    const result<parsed_document> parsed = parse_document(opened, options.limits, cache);
+    if (!parsed) return parsed.error();
+    planned_reader in(parsed->root(), options, cache);
+    if (in.read_root(cache.find(parsed->type->root(), type, {.root = true}), target, staged, opened.size())) return {};
+    if (options.report != nullptr) options.report->entries.clear();
+    return in.take_failure();
+}
+
+KEEPSAKE_DETAIL_ONCE result<void> load_document(byte_view file, const loadable& type, void* target, bool staged,
+                                                const load_options& options) {
+    if (options.report != nullptr) options.report->entries.clear();
+    document opened;
+    if (result<void> valid = open_document(file, type.schema, options.limits, opened); !valid) return valid;
+    if (opened.expected_schema && opened.sections.empty() &&
+        read_exact(opened.payload, staged ? &stage_value : type.ops->function, *type.ops, target, options.limits))
+        return {};
+    return load_by_plan(opened, type, target, staged, options);
+}
+
+KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE void fresh_load::operator()(void* object,
+                                                                          std::optional<error>& failure) const {
+    if (const result<void> loaded = load_document(file, type, object, false, options); !loaded)
+        failure = loaded.error();
+}
+
+} // namespace detail
+
+} // namespace keepsake
+
+#endif

@@ -1,0 +1,136 @@
+#ifndef KEEPSAKE_ENGINE_PLAN_HPP
+#define KEEPSAKE_ENGINE_PLAN_HPP
+
+#include <keepsake/engine/report.hpp>
+#include <keepsake/engine/type_ops.hpp>
+#include <keepsake/schema/conversion.hpp>
+#include <keepsake/schema/number.hpp>
+#include <keepsake/schema/schema.hpp>
+
+// How to read one stored type into one C++ type. Plans are worked out when the data first reaches them.
+namespace keepsake::detail {
+
+/// Where a value stands, as far as that changes its plan.
+struct plan_mode {
+    /// Part of a set's element or a map's key, where a default could collide.
+    bool in_key = false;
+    bool map_entry = false;
+    /// The document's root, which must be the same struct.
+    bool root = false;
+    /// The result of migration steps, or the input of one: its own class needs no more checks.
+    bool migrated = false;
+    bool old_struct = false;
+    /// Unknown fields go to `planned_reader::leftovers`: this struct's, or also those of structs in its fields and
+    /// optionals.
+    bool collect = false;
+    bool collect_nested = false;
+
+    friend bool operator==(const plan_mode&, const plan_mode&) = default;
+};
+
+enum class action : std::uint8_t {
+    unplanned,
+    refuse,
+    follow,    // the plan's route
+    converted, // through an adapter's saved form
+    migrate,
+};
+
+/// A report entry that a plan makes every time it runs. `name` extends the path.
+struct plan_note {
+    change what;
+    std::string name;
+    std::string text;
+    /// A kept field beside one that the save lacks, which is what a forgotten `was` looks like.
+    bool suspect = false;
+};
+
+/// One stored field of a struct or a tuple.
+struct field_step {
+    enum class type : std::uint8_t { read, skip, keep };
+
+    type does = type::read;
+    const schema_node* stored = nullptr;
+    std::string_view name;
+    plan* inner = nullptr;
+    const field_ops* field = nullptr;
+    std::size_t index = 0;
+    /// In the object, once a first object has shown it.
+    std::ptrdiff_t offset = 0;
+};
+
+/// One or more adjacent stored fields, for `read_simply`.
+struct simple_step {
+    enum class type : std::uint8_t { compiled, copy, bounded, widen, skip };
+
+    type does = type::skip;
+    std::uint8_t own_size = 0;
+    std::ptrdiff_t offset = 0;
+    /// In the file.
+    std::size_t size = 0;
+    /// The largest valid byte of a `bounded`, or the sign bit of a `widen`.
+    std::uint64_t bits = 0;
+    const read_ops* compiled = nullptr;
+};
+
+struct product_plan {
+    std::vector<field_step> steps;
+    /// The same as `steps`, merged; empty unless all of them are simple.
+    std::vector<simple_step> simple;
+    /// What the simple steps would have reported one by one.
+    std::vector<plan_note> simple_notes;
+    std::uint64_t simple_noted = 0;
+    bool bound = false;
+    /// The levels that the simple steps need.
+    int depth = 1;
+    /// The reader's fields that the save lacks and that have a `default_value`.
+    std::vector<const field_ops*> defaults;
+    std::vector<plan_note> notes;
+    std::uint64_t noted = 0;
+    std::optional<error> failure;
+    /// Of the fields to keep, if there are any.
+    std::shared_ptr<const schema> kept_type;
+    /// The schema of the save's kept fields, which `steps` point into.
+    std::shared_ptr<const schema> kept_source;
+    std::vector<std::string> labels;
+};
+
+struct plan {
+    const schema_node* stored;
+    const schema_node* own;
+    const read_ops* ops;
+    plan_mode mode;
+    std::shared_ptr<const schema> stored_schema;
+
+    action does = action::unplanned;
+    route way = route::refused;
+    /// Whether the two types are identical.
+    bool exact = false;
+    /// Whether the compiled reader can take the value.
+    bool compiled = false;
+    /// Whether a `missing` outcome can leave the target half written.
+    bool spoils = false;
+    /// For `refuse`; `tolerable` if `default_incompatible` applies.
+    std::optional<error> failure{};
+    bool tolerable = false;
+
+    /// The element's plan, or each stored alternative's.
+    std::vector<plan*> inner{};
+    /// For each stored enumerator, flag or alternative, the reader's.
+    std::vector<std::size_t> matches{};
+    time_ratio ratio{};
+    /// For a struct to migrate: the stored version of each of the reader's classes.
+    std::vector<std::uint32_t> versions{};
+    /// For a struct without kept fields, and by the type of the kept fields.
+    std::unique_ptr<product_plan> plain{};
+    std::unordered_map<const schema_node*, product_plan> with_kept{};
+
+    std::vector<plan_note> notes{};
+    /// The path at which the notes, and an event that depends on the data, were last reported.
+    std::uint64_t noted = 0;
+    std::uint64_t event_noted = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,197 @@
+#ifndef KEEPSAKE_ENGINE_PLANNED_VALUES_IPP
+#define KEEPSAKE_ENGINE_PLANNED_VALUES_IPP
+
+// The planned reader for every kind but structs and tuples.
+
+#include <keepsake/base/unicode.hpp>
+#include <keepsake/engine/planned_reader.hpp>
+
+namespace keepsake::detail {
+
+inline outcome planned_reader::read_number(plan& job, void* target) {
+    const std::byte* start = at;
+    number stored;
+    if (!read_scalar(*job.stored, stored)) return outcome::failed;
+    const conversion converted = job.way != route::number ? convert_time(stored, job.ratio, job.own->child().of)
+                                                          : convert_number(stored, job.own->of);
+    if (converted.result == fit::out_of_range) {
+        at = start;
+        return done(fail(errc::out_of_range, does_not_fit(stored, describe(*job.own))));
+    }
+    if (converted.result == fit::rounded && report.wants(job.event_noted, change::rounded)) {
+        report.add(change::rounded, join({stored.text(), " to ", describe(*job.own)}));
+    }
+    store_native(target, converted.bits, job.ops->life.size);
+    return outcome::ok;
+}
+
+inline outcome planned_reader::read_enum(plan& job, void* target) {
+    const schema_node& type = *job.stored;
+    number stored;
+    if (!read_scalar(type, stored)) return outcome::failed;
+    std::uint64_t bits = 0;
+    // An enum has one name to translate; flags have one for each bit.
+    for (std::uint64_t left = stored.bits, first = 1; type.of == kind::flags ? left != 0 : first != 0;
+         left &= left - 1, first = 0) {
+        const schema_member& member = *type.enumerator(type.of == kind::flags ? left & (0 - left) : left);
+        const std::size_t match = job.matches[static_cast<std::size_t>(&member - type.members.data())];
+        if (match >= many_matches) {
+            const outcome lost = lose_name(job, match, member.name);
+            if (lost == outcome::failed || type.of != kind::flags || job.mode.in_key) return lost;
+            continue;
+        }
+        const schema_member& mine = job.own->members[match];
+        if (!mine.former.empty() || !member.former.empty()) {
+            if (mine.name != member.name && report.wants(job.event_noted, change::renamed)) {
+                report.add(change::renamed, join({"\"", mine.name, "\" saved as \"", member.name, "\""}));
+            }
+        }
+        bits |= mine.bits;
+    }
+    store_native(target, bits, job.ops->life.size);
+    return outcome::ok;
+}
+
+inline outcome planned_reader::read_text(plan& job, void* target) {
+    const std::byte* start = at;
+    if (const std::byte* next = job.ops->read(in, at, target, 0)) {
+        at = next;
+        return outcome::ok;
+    }
+    byte_view text;
+    if (!read_block(text)) return outcome::failed;
+    std::u32string wide;
+    at = start;
+    if (job.ops->as<string_ops>().char_size > 1 && !from_utf8(as_text(text), wide)) {
+        return done(fail(errc::out_of_range, "the saved string is not UTF-8, so it does not fit a wide string"));
+    }
+    return done(over_budget());
+}
+
+inline outcome planned_reader::read_bits(plan& job, void* target) {
+    byte_view bits;
+    if (!read_bitset(*job.stored, bits)) return outcome::failed;
+    job.ops->as<bitset_ops>().assign(target, bits.data(), to_size((std::min)(job.stored->length, job.own->length)));
+    for (std::uint64_t i = job.own->length; i < job.stored->length; ++i) {
+        if (bit_at(bits.data(), to_size(i))) note_dropped(job);
+    }
+
+    return outcome::ok;
+}
+
+inline void planned_reader::note_dropped(plan& job) {
+    if (report.wants(job.event_noted, change::dropped)) report.add(change::dropped, {});
+}
+
+/// Adds one element. It is `missing` if the container has its key already. `like_the_last` says that an earlier element
+/// has been read, and so has made the report's entries for a simple struct.
+KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* target, int depth, bool like_the_last) {
+    plan& element = *job.inner.front();
+    const auto& type = job.ops->as<collection_ops>();
+    if (type.append != nullptr) {
+        void* item = type.append(target);
+        if (like_the_last && !element.compiled && element.plain && read_simply(*element.plain, item, depth - 1))
+            return outcome::ok;
+        const outcome result = read(element, item, depth, false);
+        if (result == outcome::missing) type.pop(target);
+        return result;
+    }
+    const staging::scope temporary(stack);
+    void* item = type.element.make(stack).source;
+    const outcome result = read(element, item, depth, false);
+    return result != outcome::ok || type.insert(target, item) ? result : outcome::missing;
+}
+
+inline outcome planned_reader::read_collection(plan& job, void* target, int depth) {
+    const auto& type = job.ops->as<collection_ops>();
+    std::size_t count = 0;
+    if (!read_length(*job.stored, count) || !spend(count, type.cost)) return outcome::failed;
+    if (!type.start(target, count)) {
+        return done(fail(errc::null_reference,
+                         "the container's comparator or hasher is null; give it one in the member's "
+                         "initializer, or load_into a container that has one"));
+    }
+    bool dropped = false;
+    for (step element(*this); element.index < count; ++element.index) {
+        const std::byte* start = at;
+        prefetch(at, 1024);
+        const outcome result = read_element(job, target, depth, element.index != 0);
+        if (result == outcome::ok) continue;
+        if (result != outcome::missing || job.mode.in_key) return result;
+        if (!pass_over(*job.inner.front(), start, depth)) return outcome::failed;
+        dropped = true;
+    }
+    if (type.finish != nullptr) type.finish(target);
+    if (dropped) note_dropped(job);
+    return outcome::ok;
+}
+
+/// Elements keep their positions: one that the save lacks, or that cannot be read, stays as it is.
+inline outcome planned_reader::read_array(plan& job, void* target, int depth, bool staged) {
+    std::size_t count = 0;
+    if (!read_length(*job.stored, count)) return outcome::failed;
+    plan& inner = *job.inner.front();
+    bool dropped = false;
+    for (step element(*this); element.index < count; ++element.index) {
+        const std::byte* start = at;
+        const outcome result =
+            element.index < job.own->length
+                ? read_unspoiled(inner, job.ops->as<array_ops>().element(target, element.index), depth, staged)
+                : outcome::missing;
+        if (result == outcome::ok) continue;
+        if (result != outcome::missing || job.mode.in_key) return result;
+        if (!pass_over(inner, start, depth)) return outcome::failed;
+        dropped = true;
+    }
+    if (dropped) note_dropped(job);
+    if (count < job.own->length && report.wants(job.event_noted, change::defaulted)) {
+        report.add(change::defaulted,
+                   join({"the save has ", decimal(count), " of ", decimal(job.own->length), " elements"}), "[]");
+    }
+    return outcome::ok;
+}
+
+inline outcome planned_reader::read_optional(plan& job, void* target, int depth, bool staged) {
+    std::size_t present = 1;
+    if (job.way != route::wrap && !read_index(present, 2, "optional flag")) return outcome::failed;
+    if (job.way == route::unwrap)
+        return present == 0 ? outcome::missing : read(*job.inner.front(), target, depth, staged);
+    const auto& type = job.ops->as<optional_ops>();
+    const outcome result = present == 0 ? outcome::ok : read(*job.inner.front(), type.emplace(target), depth, false);
+    if (present == 0 || result != outcome::ok) type.reset(target);
+    return result;
+}
+
+inline outcome planned_reader::read_variant(plan& job, void* target, int depth) {
+    std::size_t index = 0;
+    if (!read_index(index, job.matches.size(), "variant index")) return outcome::failed;
+    if (job.inner[index] == nullptr) return lose_name(job, job.matches[index], describe(*job.stored->children[index]));
+    plan& chosen = *job.inner[index];
+    const outcome result = read(chosen, job.ops->as<variant_ops>().emplace(target, job.matches[index]), depth, false);
+    // Enums have no stored name, so a changed one may be another enum that shares an enumerator.
+    const bool guessed = !chosen.compiled && (chosen.own->of == kind::enumeration || chosen.own->of == kind::flags);
+    if (guessed && report.wants(job.event_noted, change::converted))
+        report.add(change::converted, "matched by a shared enumerator");
+    return result;
+}
+
+inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged, commit_function set) {
+    plan& inner = *job.inner.front();
+    staging::scope temporaries(stack);
+    const auto& type = job.ops->as<converted_ops>();
+    void* saved = type.saved.make(stack).source;
+    const std::byte* start = at;
+    if (const outcome result = read(inner, saved, depth, false); result != outcome::ok) return result;
+
+    if (const result<void> made = type.restore(stack, saved, set, target); !made) {
+        at = start;
+        return done(fail(made.error()));
+    }
+    if (staged) temporaries.keep();
+    else temporaries.commit();
+    return outcome::ok;
+}
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,187 @@
+#ifndef KEEPSAKE_ENGINE_PRODUCT_PLANNER_HPP
+#define KEEPSAKE_ENGINE_PRODUCT_PLANNER_HPP
+
+#include <keepsake/engine/planner.hpp>
+#include <keepsake/schema/builder.hpp>
+
+// Lines up the stored fields of a struct or a tuple with the reader's.
+namespace keepsake::detail {
+
+KEEPSAKE_DETAIL_COLD inline void plan_tuple(plan_cache& cache, const plan& job, product_plan& fields) {
+    const std::size_t count = job.own->children.size();
+    for (std::size_t i = 0; i < count; ++i) fields.labels.push_back(tuple_label(i, count));
+    for (std::size_t i = 0; i < count; ++i) {
+        const schema_node& stored = *job.stored->children[i];
+        plan& inner = child_plan(cache, stored, job, i, {.in_key = job.mode.in_key || (job.mode.map_entry && i == 0)});
+        fields.steps.push_back(
+            {.stored = &stored, .name = fields.labels[i], .inner = &inner, .field = job.ops->children + i, .index = i});
+    }
+}
+
+/// The schema of a struct that has just the `keep` steps.
+KEEPSAKE_DETAIL_COLD inline bytes kept_schema(const std::vector<field_step>& steps, const schema_node& names) {
+    schema_builder builder;
+    std::vector<std::size_t> children;
+    for (const field_step& step : steps) {
+        if (step.does == field_step::type::keep) children.push_back(builder.copy(*step.stored));
+    }
+    return builder.finish(builder.add(names, std::move(children)));
+}
+
+/// `kept` lists the fields that an older build kept for this object. They come first in the payload.
+KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job, const schema_node* kept,
+                                             product_plan& fields) {
+    const schema_node& own = *job.own;
+    const member_index index(own);
+    const bool keeps = own.open || job.mode.collect;
+    const plan_mode nested{
+        .in_key = job.mode.in_key, .collect = job.mode.collect_nested, .collect_nested = job.mode.collect_nested};
+    std::vector<const schema_member*> sources(own.members.size());
+    schema_node kept_names;
+    kept_names.of = kind::record;
+
+    for (const schema_node* part : {kept, job.stored}) {
+        for (std::size_t i = 0; part != nullptr && i < part->members.size(); ++i) {
+            const schema_member& member = part->members[i];
+            field_step step{.stored = part->children[i], .name = member.name, .index = index.find(member)};
+            if (step.index == many_matches || (step.index != no_match && sources[step.index] != nullptr)) {
+                fields.failure.emplace(
+                    errc::ambiguous_name,
+                    step.index == many_matches ? "this saved field matches two fields through their former names"
+                                               : join({"the saved fields \"", sources[step.index]->name, "\" and \"",
+                                                       member.name, "\" both match this field"}),
+                    std::string(step.index == many_matches ? member.name : own.members[step.index].name));
+                return;
+            }
+            if (step.index != no_match) {
+                sources[step.index] = &member;
+                step.name = own.members[step.index].name;
+                step.field = job.ops->children + step.index;
+                step.inner = &child_plan(cache, *step.stored, job, step.index, nested);
+                if (step.name != member.name)
+                    fields.notes.push_back(
+                        {change::renamed, std::string(step.name), join({"saved as \"", member.name, "\""})});
+            } else {
+                const change what = own.has_retired(member) ? change::retired : keeps ? change::kept : change::skipped;
+                step.does = what == change::kept ? field_step::type::keep : field_step::type::skip;
+                if (what == change::kept) kept_names.members.push_back(member);
+                // What an old struct leaves is reported when the migrated value is read.
+                if (!job.mode.old_struct || what != change::kept)
+                    fields.notes.push_back({what, std::string(member.name), {}});
+            }
+            fields.steps.push_back(step);
+        }
+    }
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (sources[i] != nullptr) continue;
+        for (plan_note& note : fields.notes) note.suspect = note.what == change::kept;
+        fields.notes.push_back({change::defaulted, std::string(own.members[i].name), {}});
+        if (job.ops->children[i].set_default != nullptr) fields.defaults.push_back(job.ops->children + i);
+    }
+    if (!kept_names.members.empty()) fields.kept_type = cache.intern(kept_schema(fields.steps, kept_names));
+    if (kept != nullptr) fields.kept_source = kept->owner->shared_from_this();
+}
+
+KEEPSAKE_DETAIL_COLD inline product_plan& plan_product(plan_cache& cache, plan& job, const schema_node* kept) {
+    if (kept != nullptr) {
+        if (const auto found = job.with_kept.find(kept); found != job.with_kept.end()) return found->second;
+    }
+    product_plan fields;
+    if (job.own->of == kind::tuple) plan_tuple(cache, job, fields);
+    else plan_record(cache, job, kept, fields);
+    for (const field_step& step : fields.steps) {
+        if (step.inner != nullptr && step.inner->does == action::unplanned) make_plan(cache, *step.inner);
+    }
+    if (kept != nullptr) return job.with_kept.emplace(kept, std::move(fields)).first->second;
+    job.plain = std::make_unique<product_plan>(std::move(fields));
+    return *job.plain;
+}
+
+/// The largest valid value of a one-byte type whose values run from 0 without a gap.
+KEEPSAKE_DETAIL_COLD inline std::optional<std::uint64_t> byte_bound(const schema_node& node) {
+    if (node.of == kind::boolean) return 1;
+    if (node.of != kind::enumeration || node.min_size != 1 || node.members.empty()) return std::nullopt;
+    for (std::uint64_t bits = 0; bits < node.members.size(); ++bits) {
+        if (node.enumerator(bits) == nullptr) return std::nullopt;
+    }
+    return node.members.size() - 1;
+}
+
+/// Whether `to` holds every value of the integer kind `from`.
+constexpr bool widens(kind from, kind to) noexcept {
+    return is_integer(from) && is_integer(to) && number_size(to) > number_size(from) &&
+           (is_unsigned(from) || is_signed(to));
+}
+
+/// Whether a flat object's memory is its stored form.
+KEEPSAKE_DETAIL_COLD inline bool lies_in_order(const read_ops& type, const void* object) {
+    bool in_order = type.stored.flat;
+    if (in_order && type.of == form::array) return lies_in_order(type.child(), object);
+    if (!in_order || !type.is_product()) return in_order;
+    type.as<product_ops>().with_parts(object, [&](void* const* parts) {
+        const auto* next = static_cast<const std::byte*>(object);
+        for (std::size_t i = 0; in_order && i != type.as<product_ops>().count; next += type.child(i++).stored.size)
+            in_order = parts[i] == next && lies_in_order(type.child(i), next);
+    });
+    return in_order;
+}
+
+/// Empty if the field needs the general reader. `address` is that of the field in some object.
+KEEPSAKE_DETAIL_COLD inline std::optional<simple_step> simplify(const field_step& step, const void* address) {
+    using type = simple_step::type;
+    const schema_node& stored = *step.stored;
+    const bool plain = stored.fixed && !stored.checked && stored.min_size <= UINT32_MAX;
+    const std::size_t size = to_size(stored.min_size);
+    if (step.does == field_step::type::skip && plain) return simple_step{.size = size};
+    if (address == nullptr) return std::nullopt;
+    const plan& job = *step.inner;
+    if (job.does == action::follow && job.way == route::number && widens(stored.of, job.own->of)) {
+        const std::uint64_t sign = is_signed(stored.of) ? std::uint64_t{1} << (8 * size - 1) : 0;
+        return simple_step{type::widen, static_cast<std::uint8_t>(job.ops->life.size), step.offset, size, sign};
+    }
+    if (!job.compiled) return std::nullopt;
+    if (lies_in_order(*job.ops, address)) {
+        if (plain) return simple_step{type::copy, 0, step.offset, size};
+        if (const auto bound = byte_bound(stored)) return simple_step{type::bounded, 0, step.offset, size, *bound};
+    }
+    return simple_step{.does = type::compiled, .offset = step.offset, .compiled = job.ops};
+}
+
+/// Merges fields that lie alike in the file and in memory.
+KEEPSAKE_DETAIL_COLD inline void append_simple(std::vector<simple_step>& steps, const simple_step& next) {
+    simple_step* last = steps.empty() || steps.back().does != next.does ? nullptr : &steps.back();
+    if (last != nullptr && next.does == simple_step::type::copy &&
+        last->offset + static_cast<std::ptrdiff_t>(last->size) == next.offset)
+        last->size += next.size;
+    else steps.push_back(next);
+}
+
+/// Takes the fields' offsets from a real object.
+KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fields, void* object) {
+    std::vector<simple_step> simple;
+    std::vector<plan_note> notes;
+    bool all_simple = !job.own->open && !job.stored->open;
+    for (field_step& step : fields.steps) {
+        void* address = nullptr;
+        if (step.does == field_step::type::read && step.field->property == nullptr && step.field->stable) {
+            address = job.ops->as<product_ops>().part(object, step.index);
+            step.offset = static_cast<std::byte*>(address) - static_cast<std::byte*>(object);
+        }
+        const std::optional<simple_step> next = all_simple ? simplify(step, address) : std::nullopt;
+        all_simple = next.has_value();
+        if (!next) continue;
+        append_simple(simple, *next);
+        if (step.stored->fixed) fields.depth = (std::max)(fields.depth, step.stored->depth + 1);
+        if (next->does == simple_step::type::widen)
+            notes.push_back({change::converted, std::string(step.name), step.inner->notes.front().text});
+    }
+    if (all_simple) {
+        fields.simple = std::move(simple);
+        fields.simple_notes = std::move(notes);
+    }
+    fields.bound = true;
+}
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,188 @@
+#ifndef KEEPSAKE_ENGINE_TABLE_WRITER_IPP
+#define KEEPSAKE_ENGINE_TABLE_WRITER_IPP
+
+// Writes any C++ object by its tables.
+
+#include <keepsake/base/cursor.hpp>
+#include <keepsake/engine/type_ops.hpp>
+#include <keepsake/schema/number.hpp>
+
+namespace keepsake::detail {
+
+KEEPSAKE_DETAIL_ONCE std::byte* writer::reserve(const std::byte* at, std::size_t size) {
+    const std::size_t used = offset(at);
+    buffer_.reserve(size);
+    return extend(used, 0);
+}
+
+KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::append(std::byte* at, byte_view data) {
+    for (std::size_t done = 0; done != data.size();) {
+        const std::size_t size = (std::min)(data.size() - done, window);
+        at = room(at, size);
+        std::memcpy(at, data.data() + done, size);
+        at += size;
+        done += size;
+    }
+    return at;
+}
+
+KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::long_varint(std::byte* at, std::uint64_t number,
+                                                                             std::size_t size) {
+    return put_varint(room(at, varint_size(number) + size), number);
+}
+
+KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::extend(std::size_t used, std::size_t size) {
+    if (summed_ < used) {
+        const std::size_t whole_blocks = (used - summed_) / crc_block * crc_block;
+        crc_ = crc_update(crc_, {buffer_.data() + summed_, whole_blocks});
+        summed_ += whole_blocks;
+    }
+    const std::size_t needed = used + size;
+    std::size_t wanted = (std::max)(needed, used + std::clamp(used, std::size_t{128}, window));
+    if (needed <= buffer_.capacity() && buffer_.capacity() != 0) wanted = (std::min)(wanted, buffer_.capacity());
+    if (buffer_.size() < wanted) buffer_.resize(wanted);
+    limit_ = buffer_.data() + wanted;
+    return buffer_.data() + used;
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* writer::fail(const std::byte* at, errc code, std::string_view reason) {
+    return fail({code, std::string(reason), {}, offset(at)});
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* writer::fail(const error& cause) {
+    state.failure = cause;
+    return nullptr;
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* writer::too_deep(const std::byte* at) {
+    return fail(at, errc::limit_exceeded, "the data is nested deeper than limits.max_depth");
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* writer::unnamed(const std::byte* at, kind of) {
+    const number stored{of, load_bits(at, number_size(of))};
+    return fail(at, errc::invalid_value, join({"the enum has no name for the value ", stored.text()}));
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* writer::miscounted(const std::byte* at) {
+    return fail(at, errc::invalid_value, "the adapter's size and items disagree");
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* writer::within(std::string_view step) {
+    return state.failure ? fail(state.failure->within(step)) : nullptr;
+}
+KEEPSAKE_DETAIL_ONCE std::byte* writer::within(std::size_t index) { return within(join({"[", decimal(index), "]"})); }
+
+KEEPSAKE_DETAIL_ONCE std::byte* writer::within_field(const std::byte* names, std::size_t index, std::size_t count) {
+    if (names == nullptr) return within(tuple_label(index, count));
+    std::uint64_t size = 0;
+    names = get_varint(names + 1, names + 1 + max_varint_size, size);
+    cursor in({names, to_size(size)});
+    for (; index != 0; --index) in.text();
+    return within(in.text());
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* write_fields(writer& out, std::byte* at, const void* object, int depth,
+                                             const product_write_ops& type, std::size_t first) {
+    type.with_parts(object, [&](void* const* parts) {
+        std::byte* next = at;
+        for (std::size_t i = first; i != type.count && next != nullptr; ++i) {
+            const write_ops& field = *type.fields[i];
+            if (field.plain != 0) {
+                next = out.room(next, field.plain);
+                copy_number(next, parts[i], field.plain);
+                next += field.plain;
+            } else {
+                next = field.write(out, next, parts[i], depth);
+                if (next == nullptr) out.within_field(type.names, i, type.count);
+            }
+        }
+        at = next;
+    });
+    return at;
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* write_product(writer& out, std::byte* at, const void* object, int depth,
+                                              const write_ops& self) {
+    const auto& type = static_cast<const product_write_ops&>(self);
+    if (depth < 1) return out.too_deep(at);
+    if (type.keeper != nullptr)
+        type.with_parts(object,
+                        [&](void* const* parts) { at = type.keeper->write(out, at, parts[type.count], depth - 1); });
+    else if (type.count == 0) at = out.varint(at, 0);
+    return write_fields(out, at, object, depth - 1, type, 0);
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* write_elements(writer& out, std::byte* at, const void* items, int depth,
+                                               const array_write_ops& type, std::size_t first) {
+    for (std::size_t i = first; i != type.length; ++i) {
+        at = type.element->write(out, at, static_cast<const std::byte*>(items) + i * type.stride, depth);
+        if (at == nullptr) return out.within(i);
+    }
+    return at;
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* write_array(writer& out, std::byte* at, const void* object, int depth,
+                                            const write_ops& self) {
+    if (depth < 1) return out.too_deep(at);
+    return write_elements(out, at, object, depth - 1, static_cast<const array_write_ops&>(self), 0);
+}
+
+inline std::byte* write_entry(writer& out, std::byte* at, const collection_write_ops& type, const void* element,
+                              const void* mapped, int depth) {
+    if (type.mapped == nullptr) return type.element->write(out, at, element, depth);
+    if (depth < 1) return out.too_deep(at);
+    at = type.element->write(out, at, element, depth - 1);
+    if (at == nullptr) return out.within("first");
+    at = type.mapped->write(out, at, mapped, depth - 1);
+    return at != nullptr ? at : out.within("second");
+}
+
+/// Hash order must not reach the file, so elements go in the order of their keys' bytes, and with equal keys of all.
+KEEPSAKE_DETAIL_NOINLINE inline bool order_by_bytes(writer& out, const collection_write_ops& type, const void* object,
+                                                    int depth, std::vector<std::size_t>& order) {
+    for (bool whole = type.mapped == nullptr;; whole = true) {
+        std::vector<std::size_t> ends{0};
+        bytes keys;
+        save_state trial(out.state.options);
+        trial.sorting = true;
+        writer key_writer(trial, keys);
+        std::byte* at = key_writer.start(0, 0);
+        type.each(object, nullptr, [&](const void* element, const void* mapped) {
+            at = whole ? write_entry(key_writer, at, type, element, mapped, depth)
+                       : type.element->write(key_writer, at, element, depth);
+            if (at != nullptr) ends.push_back(key_writer.offset(at));
+            return at != nullptr;
+        });
+        if (trial.failure) out.fail(trial.failure->within("[]"));
+        if (at == nullptr) return false;
+        order.resize(ends.size() - 1);
+        std::iota(order.begin(), order.end(), std::size_t{0});
+        const auto key = [&](std::size_t i) { return as_text({keys.data() + ends[i], ends[i + 1] - ends[i]}); };
+        std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
+        const auto equal = [&](std::size_t a, std::size_t b) { return key(a) == key(b); };
+        if (whole || std::adjacent_find(order.begin(), order.end(), equal) == order.end()) return true;
+    }
+}
+
+KEEPSAKE_DETAIL_ONCE std::byte* write_collection(writer& out, std::byte* at, const void* object, int depth,
+                                                 const write_ops& self) {
+    const auto& type = static_cast<const collection_write_ops&>(self);
+    if (depth-- < 1) return out.too_deep(at);
+    const std::size_t count = type.size(object);
+    out.memory += std::uint64_t{count} * type.cost;
+    at = out.varint(at, count);
+    std::vector<std::size_t> order;
+    if (!type.ordered && !order_by_bytes(out, type, object, depth, order)) return nullptr;
+    std::size_t written = 0;
+    type.each(object, &order, [&](const void* element, const void* mapped) {
+        at = write_entry(out, at, type, element, mapped, depth);
+        if (at == nullptr) out.within(written);
+        ++written;
+        return at != nullptr;
+    });
+    return at == nullptr || written == count ? at : out.miscounted(at);
+}
+
+} // namespace keepsake::detail
+
+#endif

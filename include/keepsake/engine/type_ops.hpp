@@ -1,0 +1,272 @@
+#ifndef KEEPSAKE_ENGINE_TYPE_OPS_HPP
+#define KEEPSAKE_ENGINE_TYPE_OPS_HPP
+
+// The tables through which the engine handles C++ objects. Each file of types/ fills in those of its kind. Writing and
+// reading have a table each, so that a type which is only saved need not be loadable.
+
+#include <keepsake/base/function_ref.hpp>
+#include <keepsake/base/reader.hpp>
+#include <keepsake/engine/staging.hpp>
+#include <keepsake/engine/writer.hpp>
+#include <keepsake/reflect/form.hpp>
+#include <keepsake/schema/shape.hpp>
+
+namespace keepsake::detail {
+
+struct layout {
+    /// The fewest stored bytes. If `fixed`, every value takes as many.
+    std::size_t size = 1;
+    bool fixed = false;
+    /// The levels of nesting that are certain to be needed.
+    int depth = 0;
+    /// Whether the object's memory is its stored form, provided that its fields lie in order.
+    bool flat = false;
+    /// Whether some stored patterns are invalid, and whether an object can produce one.
+    bool checked = false;
+    bool has_enum = false;
+    std::size_t align = 1;
+};
+
+inline constexpr layout empty_layout{.size = 1, .fixed = true, .depth = 1, .checked = true};
+
+/// Passes on the addresses of a struct's or a tuple's fields, and then that of its keeper. A property has its owner's.
+using parts_function = void (*)(const void* object, function_ref<void(void* const* parts)> use);
+
+// `depth` is always the levels of nesting that are left.
+
+struct write_ops {
+    std::byte* (*function)(writer& out, std::byte* at, const void* object, int depth, const write_ops& self) = nullptr;
+    /// The size of a number whose memory is its stored form, or else 0.
+    std::size_t plain = 0;
+
+    KEEPSAKE_DETAIL_INLINE std::byte* write(writer& out, std::byte* at, const void* object, int depth) const {
+        return function(out, at, object, depth, *this);
+    }
+};
+
+struct product_write_ops : write_ops {
+    parts_function with_parts = nullptr;
+    const write_ops* const* fields = nullptr;
+    std::size_t count = 0;
+    const write_ops* keeper = nullptr;
+    /// A struct's attributes, which start with its fields' names. Null for a tuple.
+    const std::byte* names = nullptr;
+};
+
+struct array_write_ops : write_ops {
+    const write_ops* element = nullptr;
+    std::size_t stride = 0;
+    std::size_t length = 0;
+};
+
+/// Is given an element, or a key and its value. False stops the iteration.
+using element_use = function_ref<bool(const void* element, const void* mapped)>;
+
+struct collection_write_ops : write_ops {
+    const write_ops* element = nullptr;
+    /// For a map, whose `element` is the key.
+    const write_ops* mapped = nullptr;
+    std::size_t (*size)(const void* object) = nullptr;
+    /// Goes through the container. An unordered one can be given the positions to take, in order.
+    void (*each)(const void* object, const std::vector<std::size_t>* order, element_use use) = nullptr;
+    bool ordered = true;
+    /// Of one element, towards `limits::max_memory`.
+    std::size_t cost = 0;
+};
+
+struct plan;
+struct read_ops;
+class planned_reader;
+class migration_run;
+
+/// Reads bytes of the type's own schema into an object that a failure may spoil. It only says yes or no: it returns the
+/// next position, or null. After a no the planned reader goes over the same bytes, to name the error or to deal with
+/// what is unusual but valid, such as two keys that now compare equal.
+using read_function = const std::byte* (*)(reader& in, const std::byte* at, void* object, int depth,
+                                           const read_ops& self);
+
+/// How reading one value ended. `missing` is a value that the reader's type cannot hold, such as an unknown enumerator:
+/// the nearest field or element does without. `mismatch` is a tolerated change of kind, which only a field can absorb.
+enum class outcome : std::uint8_t { ok, missing, mismatch, failed };
+
+using custom_read = outcome (*)(planned_reader&, plan&, void* target, int depth, bool staged);
+
+/// How to make a temporary. `construct` is null where the type does not allow it, or where nothing needs it.
+struct lifetime {
+    std::size_t size = 0;
+    std::size_t align = 1;
+    void (*construct)(void* where, const void* like) = nullptr;
+    void (*destroy)(void*) = nullptr;
+
+    /// A blank, with the allocator and the comparator of `like` if that is not null.
+    staging::entry& make(staging& stack, const void* like = nullptr) const {
+        KEEPSAKE_ASSERT(construct != nullptr);
+        staging::entry& entry = stack.add(size, align);
+        construct(entry.source, like);
+        entry.destroy = destroy;
+        return entry;
+    }
+};
+
+/// A field with a getter and a setter.
+struct property_ops {
+    /// Is given the owner.
+    read_function read;
+    /// Stages a `setter_argument`. Null if the field is `restored_directly`.
+    void* (*stage)(staging& stack, const void* owner, bool live, bool exact);
+    bool (*fits)(void* owner, const void* item);
+    commit_function set;
+    lifetime blank;
+};
+
+struct field_ops {
+    const read_ops* type = nullptr;
+    const property_ops* property = nullptr;
+    /// Applies the `default_value`, through `staged` unless that is null.
+    void (*set_default)(void* owner, staging* staged) = nullptr;
+    /// Whether the field is at the same offset in every object.
+    bool stable = true;
+};
+
+/// Names are not here: the planner reads those from the type's own schema, whose children are in the same order.
+struct read_ops {
+    read_function function = nullptr;
+    form of = form::invalid;
+    layout stored{};
+    /// Fields, alternatives, or the one type inside.
+    const field_ops* children = nullptr;
+    /// For a type that `load_into` replaces as a whole.
+    lifetime life{};
+    commit_function move_over = nullptr;
+
+    KEEPSAKE_DETAIL_INLINE const std::byte* read(reader& in, const std::byte* at, void* object, int depth) const {
+        return function(in, at, object, depth, *this);
+    }
+
+    [[nodiscard]] const read_ops& child(std::size_t i = 0) const noexcept { return *children[i].type; }
+    [[nodiscard]] bool is_product() const noexcept { return of == form::record || of == form::tuple; }
+
+    template <class Table>
+    [[nodiscard]] const Table& as() const noexcept {
+        KEEPSAKE_ASSERT(Table::is_for(of));
+        return static_cast<const Table&>(*this);
+    }
+};
+
+template <form... Forms>
+struct ops_for : read_ops {
+    static constexpr bool is_for(form of) noexcept { return ((of == Forms) || ...); }
+};
+
+struct string_ops : ops_for<form::string> {
+    std::size_t char_size = 1;
+};
+
+struct migration_step {
+    std::uint32_t from = 0;
+    result<void> (*run)(migration_run&) = nullptr;
+};
+
+/// One class with a stored name, in the order of `schema_node::classes`.
+struct class_ops {
+    std::span<const migration_step> steps;
+    /// The fields that it and its bases declare.
+    std::size_t first_field = 0;
+    std::size_t end_field = 0;
+};
+
+struct product_ops : ops_for<form::record, form::tuple> {
+    parts_function with_parts = nullptr;
+    std::size_t count = 0;
+    bool has_keeper = false;
+    const class_ops* classes = nullptr;
+    custom_read migrate = nullptr;
+
+    [[nodiscard]] void* part(const void* object, std::size_t i) const {
+        void* found = nullptr;
+        with_parts(object, [&](void* const* parts) { found = parts[i]; });
+        return found;
+    }
+};
+
+struct array_ops : ops_for<form::array> {
+    std::size_t length = 0;
+
+    [[nodiscard]] void* element(void* array, std::size_t i) const noexcept {
+        return static_cast<std::byte*>(array) + i * child().life.size;
+    }
+};
+
+/// An element is either made in place by `append`, or made aside and given to `insert`.
+struct collection_ops : ops_for<form::collection> {
+    /// Of one element, towards `limits::max_memory`.
+    std::size_t cost = 0;
+    /// Empties it. False if that many elements would call a comparator or a hasher that is null.
+    bool (*start)(void* object, std::size_t count) = nullptr;
+    void* (*append)(void* object) = nullptr;
+    void (*pop)(void* object) = nullptr;
+    lifetime element{};
+    /// False if it has the key already.
+    bool (*insert)(void* object, void* element) = nullptr;
+    /// May be null.
+    void (*finish)(void* object) = nullptr;
+};
+
+struct optional_ops : ops_for<form::optional> {
+    void* (*emplace)(void* object) = nullptr;
+    void (*reset)(void* object) = nullptr;
+};
+
+struct variant_ops : ops_for<form::variant> {
+    std::size_t count = 0;
+    void* (*emplace)(void* object, std::size_t index) = nullptr;
+};
+
+struct bitset_ops : ops_for<form::bitset> {
+    /// Takes the first `count` stored bits, and clears any others.
+    void (*assign)(void* object, const std::byte* bits, std::size_t count) = nullptr;
+};
+
+struct converted_ops : ops_for<form::converted> {
+    lifetime saved{};
+    /// Whether it has a schema node of its own, around that of the saved form.
+    bool marked = false;
+    /// Stages what the saved form gives, for `commit(target, ...)`, or if that is null to replace `target`.
+    result<void> (*restore)(staging& stack, void* saved, commit_function commit, void* target) = nullptr;
+};
+
+/// A type that needs the document's run-time tables.
+struct linked_ops : ops_for<form::dynamic, form::pointer> {
+    custom_read read_linked = nullptr;
+    void (*reset)(void* object) = nullptr;
+};
+
+struct pointer_type;
+
+struct pointer_ops : linked_ops {
+    /// Null for a script object.
+    const pointer_type* pointer = nullptr;
+};
+
+// The table-driven writer and reader, for the kinds whose code need not be made for each type.
+
+std::byte* write_product(writer& out, std::byte* at, const void* object, int depth, const write_ops& self);
+std::byte* write_array(writer& out, std::byte* at, const void* object, int depth, const write_ops& self);
+std::byte* write_collection(writer& out, std::byte* at, const void* object, int depth, const write_ops& self);
+const std::byte* read_product(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);
+const std::byte* read_array(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);
+const std::byte* read_collection(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);
+const std::byte* read_optional(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);
+const std::byte* read_variant(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);
+
+// Straight-line code that has met an enum without a name goes over the same fields or elements with these, which say
+// where it is.
+
+std::byte* write_fields(writer& out, std::byte* at, const void* object, int depth, const product_write_ops& type,
+                        std::size_t first);
+std::byte* write_elements(writer& out, std::byte* at, const void* items, int depth, const array_write_ops& type,
+                          std::size_t first);
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,139 @@
+#ifndef KEEPSAKE_ENGINE_WRITER_HPP
+#define KEEPSAKE_ENGINE_WRITER_HPP
+
+#include <keepsake/base/crc32c.hpp>
+#include <keepsake/base/polymorphic_base.hpp>
+#include <keepsake/base/result.hpp>
+#include <keepsake/engine/options.hpp>
+#include <keepsake/schema/kind.hpp>
+
+namespace keepsake::detail {
+
+class writer;
+
+/// The run-time schemas and objects of a save. Only types that can need them bring in the implementation.
+class section_output : public polymorphic_base {
+public:
+    /// Appends the sections that follow the payload.
+    virtual std::byte* write_sections(writer& out, std::byte* at) = 0;
+};
+
+/// What the writers of one save share: the root's, and those of objects and sort keys.
+struct save_state {
+    explicit save_state(const save_options& given) noexcept : options(given) {}
+
+    const save_options& options;
+    /// The object being saved, which no saved pointer may lead back to.
+    byte_view root;
+    /// The bytes only decide an order, so pointers are not followed.
+    bool sorting = false;
+    /// Whether a world inside the object has migrated or lost something since it was loaded.
+    bool altered = false;
+    std::optional<error> failure;
+    std::unique_ptr<section_output> tables;
+};
+
+/// Appends to a buffer. The position is passed and returned, so that it stays in a register; null means failure.
+///
+/// It hands out the buffer one window at a time. At the end of each it checksums what is still in the cache, and a
+/// buffer that has to grow is zeroed one window at a time too.
+class writer {
+public:
+    static constexpr std::size_t window = crc_lookahead;
+
+    writer(save_state& shared, bytes& buffer) noexcept
+        : state(shared), buffer_(buffer), limit_(buffer.data() + (std::min)(buffer.size(), window)) {}
+
+    save_state& state;
+    /// What a load of the bytes so far will count towards `limits::max_memory`.
+    std::uint64_t memory = 0;
+
+    /// The position at `offset`, with room for `size` bytes.
+    std::byte* start(std::size_t offset, std::size_t size) {
+        const bool fits = offset + size <= static_cast<std::size_t>(limit_ - buffer_.data());
+        return fits && size != 0 ? buffer_.data() + offset : extend(offset, size);
+    }
+
+    /// Gives the buffer a capacity of `size`, and returns where `at` is now.
+    std::byte* reserve(const std::byte* at, std::size_t size);
+
+    /// Checksums everything from `at` on, continuing from `crc`.
+    void sum_from(const std::byte* at, std::uint32_t crc) noexcept {
+        summed_ = offset(at);
+        crc_ = crc;
+    }
+
+    std::uint32_t finish_sum(const std::byte* at) const noexcept {
+        return ~crc_update(crc_, {buffer_.data() + summed_, at});
+    }
+
+    [[nodiscard]] std::size_t offset(const std::byte* at) const noexcept {
+        return static_cast<std::size_t>(at - buffer_.data());
+    }
+
+    KEEPSAKE_DETAIL_INLINE std::byte* room(std::byte* at, std::size_t size) {
+        return KEEPSAKE_DETAIL_RARELY(static_cast<std::size_t>(limit_ - at) < size) ? extend(offset(at), size) : at;
+    }
+
+    /// Asks for the cache lines that the next few elements will be written to.
+    KEEPSAKE_DETAIL_INLINE static void prefetch_after(const std::byte* at) noexcept { prefetch_lines(at, 1024, 128); }
+
+    /// Writes a count and makes room for `size` more bytes.
+    KEEPSAKE_DETAIL_INLINE std::byte* varint(std::byte* at, std::uint64_t number, std::size_t size = 0) {
+        if (KEEPSAKE_DETAIL_RARELY(number >= 0x80 || static_cast<std::size_t>(limit_ - at) <= size))
+            return long_varint(at, number, size);
+        *at = static_cast<std::byte>(number);
+        return at + 1;
+    }
+
+    std::byte* append(std::byte* at, byte_view data);
+
+    /// A length and the bytes.
+    KEEPSAKE_DETAIL_INLINE std::byte* block(std::byte* at, byte_view data) {
+        if (KEEPSAKE_DETAIL_RARELY(data.size() >= 0x80 || static_cast<std::size_t>(limit_ - at) <= data.size())) {
+            return append(long_varint(at, data.size(), 0), data);
+        }
+        *at = static_cast<std::byte>(data.size());
+        copy_short(at + 1, data.data(), data.size());
+        return at + 1 + data.size();
+    }
+
+    /// A string whose characters take `char_size` bytes each once it is loaded.
+    KEEPSAKE_DETAIL_INLINE std::byte* text(std::byte* at, std::string_view characters, std::size_t char_size = 1) {
+        memory += characters.size() * char_size;
+        return block(at, as_bytes(characters));
+    }
+
+    KEEPSAKE_DETAIL_COLD std::byte* fail(const std::byte* at, errc code, std::string_view reason);
+    KEEPSAKE_DETAIL_COLD std::byte* fail(const error& cause);
+    KEEPSAKE_DETAIL_COLD std::byte* too_deep(const std::byte* at);
+    /// For an enum of this kind of number, whose bytes are at `at`.
+    KEEPSAKE_DETAIL_COLD std::byte* unnamed(const std::byte* at, kind of);
+    KEEPSAKE_DETAIL_COLD std::byte* miscounted(const std::byte* at);
+
+    /// These add a step to the failure's path on the way out. `names` is as in `product_write_ops`.
+    KEEPSAKE_DETAIL_COLD std::byte* within(std::string_view step);
+    KEEPSAKE_DETAIL_COLD std::byte* within(std::size_t index);
+    KEEPSAKE_DETAIL_COLD std::byte* within_field(const std::byte* names, std::size_t index, std::size_t count);
+
+    /// Passes `at` through if a load could afford what was written from the offset `start` on.
+    KEEPSAKE_DETAIL_INLINE std::byte* affordable(std::byte* at, std::size_t start) {
+        const limits& allowed = state.options.limits;
+        if (at == nullptr || memory <= memory_budget(allowed, offset(at) - start)) return at;
+        return fail(at, errc::limit_exceeded,
+                    "loading this save would need more than limits.max_memory or max_inflation allows");
+    }
+
+private:
+    std::byte* long_varint(std::byte* at, std::uint64_t number, std::size_t size);
+    std::byte* extend(std::size_t used, std::size_t size);
+
+    bytes& buffer_;
+    std::byte* limit_;
+    std::size_t summed_ = ~std::size_t{0};
+    std::uint32_t crc_ = crc_seed;
+};
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,60 @@
+#ifndef KEEPSAKE_SCHEMA_LOCK_LOCK_HPP
+#define KEEPSAKE_SCHEMA_LOCK_LOCK_HPP
+
+#include <keepsake/base/internals.hpp>
+#include <keepsake/base/result.hpp>
+#include <keepsake/schema/lock/schema_diff.hpp>
+#include <keepsake/schema/shape.hpp>
+
+namespace keepsake {
+
+namespace detail {
+
+class schema;
+
+using named_schemas = std::map<std::string, std::shared_ptr<const schema>, std::less<>>;
+
+struct lock_content {
+    named_schemas types;
+    std::vector<std::string> clashes;
+    /// Version 1 of the text has only what saves say.
+    bool has_limits = true;
+};
+
+/// Defined with the kinds of type.
+template <class T>
+constexpr const shape& checked_shape();
+
+} // namespace detail
+
+/// The schemas of a game's saved types, by name. Commit its `text()` with each release, and have a test `compare` that
+/// with today's types.
+class schema_lock {
+public:
+    /// Adds a root type with everything inside it. If another has the name, `compare` says so.
+    template <class T>
+    schema_lock& add(std::string_view name) {
+        add_shape(name, detail::checked_shape<T>());
+        return *this;
+    }
+
+    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string text() const;
+
+    /// An error names the line.
+    KEEPSAKE_DETAIL_DECLARE static result<schema_lock> parse(std::string_view text);
+
+private:
+    friend detail::internals;
+    friend class type_registry;
+    [[nodiscard]] const detail::lock_content& internals() const noexcept { return content_; }
+    KEEPSAKE_DETAIL_DECLARE void add_shape(std::string_view name, const detail::shape& root);
+
+    detail::lock_content content_;
+};
+
+/// Every change from a released lock to today's. Types are paired by their names in the lock, or else by stored name.
+KEEPSAKE_DETAIL_DECLARE schema_diff compare(const schema_lock& released, const schema_lock& today);
+
+} // namespace keepsake
+
+#endif

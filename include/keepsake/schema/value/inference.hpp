@@ -1,0 +1,182 @@
+#ifndef KEEPSAKE_SCHEMA_VALUE_INFERENCE_HPP
+#define KEEPSAKE_SCHEMA_VALUE_INFERENCE_HPP
+
+#include <keepsake/schema/builder.hpp>
+#include <keepsake/schema/match.hpp>
+#include <keepsake/schema/value/value_body.hpp>
+
+// Finds a stored type for a `value`: the one that it came with where it still fits, and otherwise one made to measure.
+namespace keepsake::detail {
+
+inline const schema_member* find_member(const schema_node& node, std::string_view name) noexcept {
+    for (const schema_member& member : node.members) {
+        if (member.name == name) return &member;
+    }
+    return nullptr;
+}
+
+inline bool conforms(const value& item, const schema_node& type, int depth);
+
+inline bool fields_conform(const value& item, std::size_t first, const schema_node& type, int depth) {
+    for (std::size_t i = 0; i < type.children.size(); ++i) {
+        if (type.of == kind::record && item.names()[first + i] != type.members[i].name) return false;
+        if (!conforms(item.items()[first + i], *type.children[i], depth)) return false;
+    }
+    return true;
+}
+
+/// Whether `item` can be written as `type` and mean what it does now.
+inline bool conforms(const value& item, const schema_node& type, int depth) {
+    const schema_node& node = type.unmarked();
+    const value_body& body = value_access::body(item);
+    const auto all = [&](auto test) { return std::all_of(body.items.begin(), body.items.end(), test); };
+    if (depth < 0) return false;
+    if (node.of == kind::any) return true;
+    if (node.of == kind::optional && !nullable(node.child()))
+        return item.is_null() || conforms(item, node.child(), depth - 1);
+    if (node.of == kind::optional && item.is_null()) return true;
+    if (node.of != item.type()) return false;
+    if (node.id < first_node_id) return true;
+    if (node.of == kind::tuple)
+        return body.items.size() == node.children.size() && fields_conform(item, 0, node, depth - 1);
+    if (node.of == kind::optional || is_list(node.of)) {
+        return (node.of != kind::array || body.items.size() == node.length) &&
+               all([&](const value& inner) { return conforms(inner, node.child(), depth - 1); });
+    }
+    // The other kinds take their meaning from their node's attributes.
+    if (!body.origin || &core_of(*body.origin) != &node) return false;
+    switch (node.of) {
+    case kind::record:
+        return body.classes.empty() && (node.open || !body.kept) &&
+               body.items.size() == node.children.size() + (body.kept ? body.kept->children.size() : 0) &&
+               fields_conform(item, 0, node, depth - 1) &&
+               (!body.kept || fields_conform(item, node.children.size(), *body.kept, depth - 1));
+    case kind::variant:
+        return conforms(body.items.front(), *node.children[to_size(value_access::bits(item))], depth - 1);
+    case kind::flags: return all([&](const value& name) { return find_member(node, name.text()) != nullptr; });
+    default: return true;
+    }
+}
+
+/// Adds the fields of `rest` to a struct. They keep their former names and types.
+KEEPSAKE_DETAIL_LAZY void graft(value& record, value rest) {
+    value_body& body = value_access::body(record);
+    for (std::size_t i = 0; i < rest.names().size(); ++i) {
+        if (record.find(rest.names()[i]) == nullptr) record.set(rest.names()[i], std::move(rest.items()[i]));
+    }
+    if (!rest.names().empty()) body.kept = value_access::body(rest).origin;
+}
+
+template <class = void>
+class type_inference {
+public:
+    /// `migrating` marks the structs that a step made, so that the planner does not take them for version 1.
+    explicit type_inference(bool migrating) noexcept : migrating_(migrating) {}
+
+    bytes schema_of(const value& item, int depth) { return builder_.finish(infer(item, nullptr, depth)); }
+
+private:
+    static constexpr auto any_id = static_cast<std::size_t>(kind::any);
+
+    /// `hint` is the type that the item's place had.
+    std::size_t infer(const value& item, const schema_node* hint, int depth) {
+        const value_body& body = value_access::body(item);
+        if (depth < 0) return any_id; // the writer refuses it
+        for (const schema_node* known : {hint, body.origin.get()}) {
+            if (known != nullptr && conforms(item, *known, depth)) return builder_.copy(*known);
+        }
+        const schema_node* origin =
+            body.origin && core_of(*body.origin).of == item.type() ? &core_of(*body.origin) : nullptr;
+        switch (item.type()) {
+        case kind::none:
+        case kind::optional: return builder_.add(kind::optional, {any_id});
+        case kind::record: return infer_record(item, origin, depth - 1);
+        case kind::enumeration: return infer_names(item.type(), {&item, 1});
+        case kind::flags: return infer_names(item.type(), item.items());
+        case kind::map: return infer_map(item, origin, depth - 1);
+        case kind::array:
+        case kind::sequence:
+        case kind::set: {
+            const std::size_t element = common_type(item, origin != nullptr ? &origin->child() : nullptr, depth - 1,
+                                                    [](const value& whole) { return &whole; });
+            return builder_.add(item.type() == kind::set ? kind::set : kind::sequence, {element});
+        }
+        case kind::tuple:
+        case kind::variant: {
+            std::vector<std::size_t> children;
+            for (const value& inner : item.items()) children.push_back(infer(inner, nullptr, depth - 1));
+            return builder_.add(item.type(), std::move(children));
+        }
+        default: return origin != nullptr ? builder_.copy(*origin) : static_cast<std::size_t>(item.type());
+        }
+    }
+
+    /// The one type of `part(element)` for every element, or else `any`.
+    template <class Part>
+    std::size_t common_type(const value& list, const schema_node* hint, int depth, Part part) {
+        std::size_t common = 0;
+        for (const value& element : list.items()) {
+            const value* inner = part(element);
+            const std::size_t id = inner != nullptr ? infer(*inner, hint, depth) : any_id;
+            if (common != 0 && id != common) return any_id;
+            common = id;
+        }
+        return common != 0 ? common : any_id;
+    }
+
+    std::size_t infer_map(const value& item, const schema_node* origin, int depth) {
+        std::vector<std::size_t> halves;
+        for (const std::size_t half : {0U, 1U}) {
+            const auto part = [half](const value& entry) {
+                return entry.items().size() == 2 ? &entry.items()[half] : nullptr;
+            };
+            halves.push_back(
+                common_type(item, origin != nullptr ? origin->child().children[half] : nullptr, depth - 1, part));
+        }
+        return builder_.add(kind::map, {builder_.add(kind::tuple, std::move(halves))});
+    }
+
+    std::size_t infer_names(kind of, std::span<const value> listed) {
+        schema_node node;
+        node.of = of;
+        for (const value& name : listed) {
+            if (node.members.size() == 64 || find_member(node, name.text()) != nullptr) continue;
+            node.members.push_back(
+                {{name.text(), {}}, of == kind::flags ? std::uint64_t{1} << node.members.size() : 0});
+        }
+        return builder_.add(node, {static_cast<std::size_t>(of == kind::flags ? kind::uint64 : kind::uint8)});
+    }
+
+    std::size_t infer_record(const value& item, const schema_node* origin, int depth) {
+        const value_body& body = value_access::body(item);
+        schema_node node;
+        node.of = kind::record;
+        std::vector<std::size_t> children;
+        for (std::size_t i = 0; i < body.items.size(); ++i) {
+            const schema_node* hint = nullptr;
+            node.members.emplace_back().name = body.names[i];
+            for (const schema_node* source : {body.kept.get(), origin}) {
+                const schema_member* member = source != nullptr ? find_member(*source, body.names[i]) : nullptr;
+                if (member == nullptr) continue;
+                hint = source->children[static_cast<std::size_t>(member - source->members.data())];
+                node.members.back().former = member->former;
+            }
+            children.push_back(infer(body.items[i], hint, depth));
+        }
+        if (origin != nullptr && body.classes.empty()) node.classes = origin->classes;
+        for (const value_class& stated : body.classes)
+            node.classes.push_back({{stated.name, {}}, stated.is_base, stated.version});
+        if (migrating_ && origin == nullptr) {
+            if (node.classes.empty()) node.classes.emplace_back();
+            node.classes.front().oldest = made_by_migration;
+        }
+        return builder_.add(node, std::move(children));
+    }
+
+    schema_builder builder_;
+    bool migrating_;
+};
+
+} // namespace keepsake::detail
+
+#endif

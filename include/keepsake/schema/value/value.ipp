@@ -1,0 +1,183 @@
+#ifndef KEEPSAKE_SCHEMA_VALUE_VALUE_IPP
+#define KEEPSAKE_SCHEMA_VALUE_VALUE_IPP
+
+#include <keepsake/schema/number.hpp>
+#include <keepsake/schema/value/value_body.hpp>
+
+namespace keepsake {
+
+KEEPSAKE_DETAIL_ONCE value::value() noexcept = default;
+KEEPSAKE_DETAIL_ONCE value::~value() = default;
+
+KEEPSAKE_DETAIL_ONCE value::value(std::string text) : kind_(kind::string) { body().text = std::move(text); }
+KEEPSAKE_DETAIL_ONCE value::value(std::string_view text) : value(std::string(text)) {}
+KEEPSAKE_DETAIL_ONCE value::value(kind of, std::vector<value> items) : kind_(of) { body().items = std::move(items); }
+
+KEEPSAKE_DETAIL_ONCE value::value(const value& other)
+    : kind_(other.kind_), bits_(other.bits_),
+      body_(other.body_ ? std::make_unique<detail::value_body>(*other.body_) : nullptr) {}
+
+KEEPSAKE_DETAIL_ONCE value::value(value&& other) noexcept
+    : kind_(std::exchange(other.kind_, kind::none)), bits_(std::exchange(other.bits_, 0)),
+      body_(std::move(other.body_)) {}
+
+KEEPSAKE_DETAIL_ONCE value& value::operator=(value other) noexcept {
+    kind_ = other.kind_;
+    bits_ = other.bits_;
+    body_.swap(other.body_);
+    return *this;
+}
+
+KEEPSAKE_DETAIL_ONCE value value::list(std::vector<value> items) { return {kind::sequence, std::move(items)}; }
+KEEPSAKE_DETAIL_ONCE value value::tuple(std::vector<value> items) { return {kind::tuple, std::move(items)}; }
+KEEPSAKE_DETAIL_ONCE value value::flags(std::vector<value> names) { return {kind::flags, std::move(names)}; }
+KEEPSAKE_DETAIL_ONCE value value::map() { return {kind::map, {}}; }
+KEEPSAKE_DETAIL_ONCE value value::record() { return {kind::record, {}}; }
+
+KEEPSAKE_DETAIL_ONCE value value::record(std::string_view stored_name, std::uint32_t version) {
+    value made = record();
+    made.set_version(stored_name, version);
+    return made;
+}
+
+KEEPSAKE_DETAIL_ONCE value value::enumerator(std::string name) {
+    value made(std::move(name));
+    made.kind_ = kind::enumeration;
+    return made;
+}
+
+KEEPSAKE_DETAIL_ONCE value value::alternative(value chosen) {
+    value made(kind::variant, {});
+    made.body().items.push_back(std::move(chosen));
+    return made;
+}
+
+KEEPSAKE_DETAIL_ONCE detail::value_body& value::body() {
+    if (!body_) body_ = std::make_unique<detail::value_body>();
+    return *body_;
+}
+
+KEEPSAKE_DETAIL_ONCE bool value::become(kind of) {
+    if (is_null()) *this = value(of, {});
+    return kind_ == of;
+}
+
+KEEPSAKE_DETAIL_ONCE std::string_view value::text() const noexcept {
+    return body_ && kind_ != kind::unknown ? std::string_view(body_->text) : std::string_view();
+}
+KEEPSAKE_DETAIL_ONCE std::span<value> value::items() noexcept {
+    return body_ ? std::span(body_->items) : std::span<value>();
+}
+KEEPSAKE_DETAIL_ONCE std::span<const std::string> value::names() const noexcept {
+    return detail::value_access::body(*this).names;
+}
+
+KEEPSAKE_DETAIL_ONCE value* value::find(std::string_view name) noexcept {
+    for (std::size_t i = 0; i < names().size(); ++i) {
+        if (body_->names[i] == name) return &body_->items[i];
+    }
+    return nullptr;
+}
+
+KEEPSAKE_DETAIL_ONCE const value& value::no_field() noexcept {
+    static const value null;
+    return null;
+}
+
+KEEPSAKE_DETAIL_ONCE const value& value::operator[](std::string_view name) const noexcept {
+    const value* found = find(name);
+    return found != nullptr ? *found : no_field();
+}
+
+KEEPSAKE_DETAIL_ONCE bool value::set(std::string_view name, value item) {
+    if (!become(kind::record)) return false;
+    if (value* found = find(name)) {
+        *found = std::move(item);
+    } else {
+        std::string copy(name);
+        body().items.resize(names().size() + 1); // so that the two lists stay in step if either cannot grow
+        body_->items.pop_back();
+        body_->names.push_back(std::move(copy));
+        body_->items.push_back(std::move(item));
+    }
+    return true;
+}
+
+KEEPSAKE_DETAIL_ONCE bool value::push_back(value item) {
+    if (!become(kind::sequence) && kind_ != kind::set && kind_ != kind::array && kind_ != kind::tuple &&
+        kind_ != kind::flags)
+        return false;
+    body().items.push_back(std::move(item));
+    return true;
+}
+
+KEEPSAKE_DETAIL_ONCE bool value::insert(value key, value item) {
+    if (!become(kind::map)) return false;
+    value entry = tuple({});
+    entry.push_back(std::move(key));
+    entry.push_back(std::move(item));
+    body().items.push_back(std::move(entry));
+    return true;
+}
+
+KEEPSAKE_DETAIL_ONCE value value::take(std::string_view name) {
+    value* found = find(name);
+    if (found == nullptr) return {};
+    value taken = std::move(*found);
+    const std::ptrdiff_t at = found - body_->items.data();
+    body_->items.erase(body_->items.begin() + at);
+    body_->names.erase(body_->names.begin() + at);
+    return taken;
+}
+
+KEEPSAKE_DETAIL_ONCE bool value::rename(std::string_view from, std::string_view to) {
+    const value* found = find(from);
+    if (found == nullptr || find(to) != nullptr) return false;
+    body_->names[static_cast<std::size_t>(found - body_->items.data())] = to;
+    return true;
+}
+
+KEEPSAKE_DETAIL_ONCE void value::set_version(std::string_view stored_name, std::uint32_t version) {
+    detail::value_body& own = body();
+    if (own.classes.empty() && own.origin) {
+        for (const detail::schema_class& stored : detail::core_of(*own.origin).classes)
+            own.classes.push_back({std::string(stored.name), stored.version, stored.is_base});
+    }
+    for (detail::value_class& known : own.classes) {
+        if (known.name == stored_name) return static_cast<void>(known.version = version);
+    }
+    own.classes.push_back({std::string(stored_name), version, !own.classes.empty()});
+}
+
+KEEPSAKE_DETAIL_ONCE bool value::equals(const value& other) const {
+    const detail::value_body& a = detail::value_access::body(*this);
+    const detail::value_body& b = detail::value_access::body(other);
+    const bool named = kind_ == kind::enumeration || kind_ == kind::variant;
+    return kind_ == other.kind_ && (named || bits_ == other.bits_) && a.text == b.text && a.names == b.names &&
+           a.items == b.items && a.object.store == b.object.store && a.object.index == b.object.index;
+}
+
+KEEPSAKE_DETAIL_ONCE result<std::uint64_t> value::bits_as(kind to) const {
+    const detail::number stored{kind_ == kind::time ? detail::core_of(*body_->origin).child().of : kind_, bits_};
+    if (!detail::is_number(stored.of)) return not_a(kind_name(to));
+    const detail::conversion converted = detail::convert_number(stored, to);
+    if (converted.result == detail::fit::out_of_range)
+        return error(errc::out_of_range, detail::does_not_fit(stored, kind_name(to)));
+    return converted.bits;
+}
+
+KEEPSAKE_DETAIL_ONCE error value::not_a(std::string_view wanted) const {
+    return {errc::incompatible, detail::join({"expected ", wanted, ", found ",
+                                              this == &no_field() ? "no field of that name" : kind_name(kind_)})};
+}
+
+KEEPSAKE_DETAIL_DEFINE std::vector<std::string_view> unknown_fields::names() const {
+    std::vector<std::string_view> all;
+    if (!block_) return all;
+    for (const detail::schema_member& field : block_->type->root().members) all.push_back(field.name);
+    return all;
+}
+
+} // namespace keepsake
+
+#endif

@@ -1,0 +1,398 @@
+#ifndef KEEPSAKE_SCHEMA_WALKER_HPP
+#define KEEPSAKE_SCHEMA_WALKER_HPP
+
+#include <keepsake/base/reader.hpp>
+#include <keepsake/schema/number.hpp>
+#include <keepsake/schema/schema.hpp>
+#include <keepsake/schema/tables.hpp>
+
+namespace keepsake::detail {
+
+/// Bytes to read, and what their numbers refer to.
+struct payload {
+    byte_view data;
+    /// Where `data` is in its document. If it is `synthetic`, where the data that it was made from is.
+    std::size_t origin = 0;
+    const tables* context = nullptr;
+    bool synthetic = false;
+};
+
+inline payload object_payload(const object_ref& object, const tables& context) noexcept {
+    const stored_object& stored = object.stored();
+    return {byte_view(object.store->data).subspan(stored.offset, stored.size), object.store->origin + stored.offset,
+            &context};
+}
+
+/// The start of one value.
+struct opened {
+    /// Without any mark.
+    const schema_node* node = nullptr;
+    /// The levels of nesting that are left for the values inside, and how many of them there are.
+    int depth = 0;
+    std::size_t count = 0;
+    detail::number scalar{};
+    /// A string's or a bitset's bytes.
+    byte_view block{};
+    /// A variant's index, a pointer's number, or the schema number of `other`.
+    std::size_t number = 0;
+    /// The type in a `kind::any`, or that of a struct's kept fields.
+    const schema_node* other = nullptr;
+};
+
+/// A value inside another.
+struct part {
+    const schema_node& type;
+    const schema_node& owner;
+    std::size_t index;
+    /// Whether `owner` lists kept fields, which come before the struct's own.
+    bool kept = false;
+};
+
+class walker;
+
+/// Is shown the bytes of each marked value that a walker skips.
+class mark_visitor {
+public:
+    virtual void visit(const walker& in, const schema_node& node, byte_view stored) = 0;
+
+protected:
+    ~mark_visitor() = default;
+};
+
+/// Moves through a payload by its schema alone: validates, skips, and knows the path that it is at.
+class walker {
+public:
+    walker(const payload& source, std::size_t memory) noexcept
+        : at(source.data.data()), in{source.data.data() + source.data.size(), memory}, source_(source) {}
+    walker(const walker&) = delete;
+    walker& operator=(const walker&) = delete;
+    ~walker() = default;
+
+    const std::byte* at;
+    reader in;
+    std::optional<error> failure;
+    mark_visitor* marks = nullptr;
+
+    // GCC sees a step's address being stored, and not always that its destructor takes it back.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
+    /// One step of the current path, for as long as it lives.
+    class step {
+    public:
+        /// A field. `name` must outlive the load.
+        step(walker& owner, std::string_view name) noexcept : step(owner, name, false) {}
+        /// An element; set `index` as it changes.
+        explicit step(walker& owner) noexcept : step(owner, {}, true) {}
+        /// The `i`th part of a stored struct or tuple.
+        step(walker& owner, const schema_node& node, std::size_t i) noexcept
+            : step(owner,
+                   node.of == kind::record ? node.members[i].name
+                   : i == 0                ? "first"
+                                           : "second",
+                   node.of != kind::record && node.children.size() != 2) {
+            index = i;
+        }
+        step(const step&) = delete;
+        step& operator=(const step&) = delete;
+        ~step() { owner_.path_ = parent_; }
+
+        std::size_t index = 0;
+
+    private:
+        friend walker;
+        step(walker& owner, std::string_view name, bool element) noexcept
+            : owner_(owner), parent_(owner.path_), name_(name), element_(element) {
+            owner.path_ = this;
+        }
+
+        walker& owner_;
+        const step* parent_;
+        std::string_view name_;
+        bool element_;
+    };
+
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic pop
+#endif
+
+    /// Reads other bytes, such as an object's, for as long as it lives.
+    class detour {
+    public:
+        detour(walker& owner, const payload& source) noexcept : owner_(owner), at_(owner.at), source_(owner.source_) {
+            owner.enter(source, source.data.data());
+        }
+        detour(const detour&) = delete;
+        detour& operator=(const detour&) = delete;
+        ~detour() { owner_.enter(source_, at_); }
+
+    private:
+        walker& owner_;
+        const std::byte* at_;
+        payload source_;
+    };
+
+    [[nodiscard]] const tables& context() const noexcept { return *source_.context; }
+    [[nodiscard]] bool synthetic() const noexcept { return source_.synthetic; }
+    [[nodiscard]] std::size_t offset() const noexcept {
+        return source_.origin + (source_.synthetic ? 0 : static_cast<std::size_t>(at - source_.data.data()));
+    }
+
+    /// With indices, as errors give it. Or without, as reports do: then a recursive type's repeats are left out too.
+    [[nodiscard]] KEEPSAKE_DETAIL_COLD std::string path(bool indices) const {
+        std::vector<const step*> steps;
+        for (const step* item = path_; item != nullptr; item = item->parent_) {
+            for (std::size_t i = 0; !indices && !item->element_ && i < steps.size(); ++i) {
+                if (steps[i]->name_.data() != item->name_.data()) continue;
+                steps.resize(i);
+            }
+            steps.push_back(item);
+        }
+        std::string text;
+        for (std::size_t i = steps.size(); i-- != 0;) {
+            if (steps[i]->element_) text += indices ? join({"[", decimal(steps[i]->index), "]"}) : "[]";
+            else extend_path(text, steps[i]->name_);
+        }
+        return text;
+    }
+
+    [[nodiscard]] std::vector<std::string_view> field_names() const {
+        std::vector<std::string_view> names;
+        for (const step* item = path_; item != nullptr; item = item->parent_) names.insert(names.begin(), item->name_);
+        return names;
+    }
+
+    /// Tells paths apart without spelling them out.
+    [[nodiscard]] std::uint64_t path_hash(std::uint64_t hash) const noexcept {
+        for (const step* item = path_; item != nullptr; item = item->parent_) {
+            hash = (hash ^ hash >> 29) * 0x9E3779B97F4A7C15 + reinterpret_cast<std::uintptr_t>(item->name_.data()) + 1;
+        }
+        return hash;
+    }
+
+    KEEPSAKE_DETAIL_COLD bool fail(errc code, std::string_view reason) {
+        failure.emplace(code, std::string(reason), path(true), offset());
+        return false;
+    }
+
+    KEEPSAKE_DETAIL_COLD bool fail(const error& cause) {
+        failure = error(cause.code(), cause.reason(), cause.path(), offset()).within(path(true));
+        return false;
+    }
+
+    error take_failure() {
+        return failure ? std::move(*failure) : error(errc::malformed, "the save could not be read");
+    }
+
+    bool has_depth(int depth, int needed = 1) {
+        return depth >= needed || fail(errc::limit_exceeded, "the data is nested deeper than limits.max_depth");
+    }
+
+    bool has_bytes(std::uint64_t size) {
+        return in.left(at) >= size || fail(errc::malformed, "the data ends before the value does");
+    }
+
+    bool at_end() { return at == in.end || fail(errc::malformed, "data follows the last value"); }
+
+    bool over_budget() {
+        return fail(errc::limit_exceeded, "the load needs more than limits.max_memory or max_inflation allows");
+    }
+
+    bool spend(std::uint64_t count, std::size_t cost) {
+        if (count > in.memory / cost) return over_budget();
+        in.memory -= to_size(count) * cost;
+        return true;
+    }
+
+    /// A varint below `bound`, such as a variant's index.
+    bool read_index(std::size_t& index, std::size_t bound, std::string_view what) {
+        std::uint64_t stored = 0;
+        const std::byte* next = get_varint(at, in.end, stored);
+        if (next == nullptr || stored >= bound) return bad_index(next, stored, what);
+        at = next;
+        index = to_size(stored);
+        return true;
+    }
+
+    /// A count of items that each take at least `size` of the remaining bytes.
+    bool read_count(std::size_t& count, std::uint64_t size) {
+        std::uint64_t claimed = 0;
+        const std::byte* next = get_varint(at, in.end, claimed);
+        if (next == nullptr || claimed > in.left(next) / size) return bad_count(next, claimed);
+        at = next;
+        count = to_size(claimed);
+        return true;
+    }
+
+    /// The length of an array, sequence, set or map, positioned at its first element.
+    bool read_length(const schema_node& list, std::size_t& count) {
+        if (list.of != kind::array) return read_count(count, list.child().min_size);
+        count = to_size(list.length);
+        return has_bytes(list.min_size) && (count != 0 || read_nothing());
+    }
+
+    bool read_block(byte_view& block) {
+        std::size_t size = 0;
+        if (!read_count(size, 1)) return false;
+        block = {at, size};
+        at += size;
+        return true;
+    }
+
+    /// The zero byte that stands for an empty struct, tuple or array.
+    bool read_nothing() {
+        std::size_t zero = 0;
+        return read_index(zero, 1, "empty value");
+    }
+
+    /// A number, an enum, flags or a time, validated.
+    bool read_scalar(const schema_node& node, number& stored) {
+        if (!has_bytes(node.min_size)) return false;
+        stored = {node.children.empty() ? node.of : node.child().of, load_bits(at, to_size(node.min_size))};
+        if (node.checked && !valid_scalar(node, stored)) return false;
+        at += node.min_size;
+        return true;
+    }
+
+    bool read_bitset(const schema_node& node, byte_view& bits) {
+        if (!has_bytes(node.min_size)) return false;
+        if (!padding_clear(at, node.length)) return fail(errc::malformed, "a bitset has bits past its length");
+        bits = {std::exchange(at, at + node.min_size), to_size(node.min_size)};
+        return true;
+    }
+
+    /// The type of a `kind::any`.
+    bool read_type(const schema_node*& type, std::size_t& index) {
+        if (!read_index(index, schema_count(), "schema number")) return false;
+        type = &context().find_schema(index)->root();
+        return true;
+    }
+
+    /// The struct that lists an open struct's kept fields, or null if it has none.
+    bool read_kept_type(const schema_node& node, const schema_node*& kept, std::size_t& number) {
+        kept = nullptr;
+        if (!node.open) return node.children.empty() ? read_nothing() : true;
+        if (!read_index(number, schema_count() + 1, "schema number")) return false;
+        if (number == 0) return true;
+        kept = &context().find_schema(--number)->root();
+        return (kept->of == kind::record && !kept->open && !kept->children.empty()) ||
+               fail(errc::malformed, "kept fields are not a plain struct");
+    }
+
+    /// 0 for null, or one more than the object's index.
+    bool read_pointer(std::size_t& number) { return read_index(number, context().object_count() + 1, "object number"); }
+
+    /// Reads and validates all of a value that comes before the values inside it. This and `each_part` are the grammar
+    /// of a payload, for everything that reads one by its schema alone.
+    bool open(const schema_node& type, int depth, opened& head) {
+        const schema_node& node = type.unmarked();
+        head = {.node = &node, .depth = depth - 1};
+        if (is_scalar(node.of)) return read_scalar(node, head.scalar);
+        if (node.of == kind::string || node.of == kind::unknown) return read_block(head.block);
+        if (node.of == kind::bitset) return read_bitset(node, head.block);
+        if (!has_depth(depth)) return false;
+        if (is_list(node.of)) return read_length(node, head.count);
+        switch (node.of) {
+        case kind::pointer: return read_pointer(head.number);
+        case kind::optional: return read_index(head.count, 2, "optional flag");
+        case kind::variant: head.count = 1; return read_index(head.number, node.children.size(), "variant index");
+        case kind::any: head.count = 1; return read_type(head.other, head.number);
+        default:
+            if (!read_kept_type(node, head.other, head.number)) return false;
+            head.count = node.children.size() + (head.other != nullptr ? head.other->children.size() : 0);
+            return true;
+        }
+    }
+
+    /// Has `read(part)` move past each value inside the one that was just opened, with the path leading to it.
+    template <class Read>
+    bool each_part(const opened& head, const Read& read) {
+        const schema_node& node = *head.node;
+        if (is_list(node.of)) {
+            for (step element(*this); element.index < head.count; ++element.index) {
+                if (!read(part{node.child(), node, element.index})) return false;
+            }
+        } else if (node.of == kind::record || node.of == kind::tuple) {
+            for (const schema_node* owner : {head.other, &node}) {
+                for (std::size_t i = 0; owner != nullptr && i < owner->children.size(); ++i) {
+                    const step field(*this, *owner, i);
+                    if (!read(part{*owner->children[i], *owner, i, owner == head.other})) return false;
+                }
+            }
+        } else if (head.count != 0) {
+            return read(part{node.of == kind::any ? *head.other : *node.children[head.number], node, 0});
+        }
+        return true;
+    }
+
+    /// Validates one value and moves past it.
+    bool skip(const schema_node& node, int depth) { return skip_plain(node, 1, depth) || skip_parts(node, depth); }
+
+    /// Validates the objects that no known pointer led to. Kept fields may still refer to them.
+    bool skip_unread_objects(int depth) {
+        const tables& own = context();
+        const step section(*this, "(objects)");
+        for (step element(*this); own.store && element.index < own.store->objects.size(); ++element.index) {
+            const object_ref object{own.store, element.index};
+            if (object.stored().read) continue;
+            const detour inside(*this, object_payload(object, own));
+            if (!skip(object.stored().type->root(), depth) || !at_end()) return false;
+        }
+        return true;
+    }
+
+private:
+    void enter(const payload& source, const std::byte* position) noexcept {
+        source_ = source;
+        at = position;
+        in.end = source.data.data() + source.data.size();
+    }
+
+    [[nodiscard]] std::size_t schema_count() const noexcept {
+        return context().schemas ? context().schemas->size() : 0;
+    }
+
+    KEEPSAKE_DETAIL_COLD bool bad_index(const std::byte* next, std::uint64_t stored, std::string_view what) {
+        return fail(errc::malformed, next == nullptr ? join({"the ", what, " is cut short or badly encoded"})
+                                                     : join({decimal(stored), " is not a valid ", what}));
+    }
+
+    KEEPSAKE_DETAIL_COLD bool bad_count(const std::byte* next, std::uint64_t claimed) {
+        if (next == nullptr) return bad_index(next, claimed, "length");
+        return fail(errc::malformed, join({"a length of ", decimal(claimed), " does not fit the ",
+                                           decimal(in.left(next)), " bytes that remain"}));
+    }
+
+    bool valid_scalar(const schema_node& node, number stored) {
+        const bool valid = node.of == kind::enumeration ? node.enumerator(stored.bits) != nullptr
+                           : node.of == kind::flags     ? (stored.bits & ~node.all_bits) == 0
+                                                        : stored.bits <= 1;
+        return valid || fail(errc::malformed, join({stored.text(), " is not a valid ", kind_name(node.of)}));
+    }
+
+    /// For values in which any bytes are valid.
+    bool skip_plain(const schema_node& node, std::size_t count, int depth) noexcept {
+        if (!node.fixed || node.checked || depth < node.depth || in.left(at) < count * node.min_size) return false;
+        at += count * node.min_size;
+        return true;
+    }
+
+    bool skip_parts(const schema_node& node, int depth) {
+        const std::byte* start = at;
+        opened head;
+        if (!open(node, depth, head)) return false;
+        if (!(is_list(head.node->of) && skip_plain(head.node->child(), head.count, head.depth)) &&
+            !each_part(head, [&](const part& inner) { return skip(inner.type, head.depth); }))
+            return false;
+        if (marks != nullptr && node.of == kind::marked) marks->visit(*this, node, {start, at});
+        return true;
+    }
+
+    payload source_;
+    const step* path_ = nullptr;
+};
+
+} // namespace keepsake::detail
+
+#endif

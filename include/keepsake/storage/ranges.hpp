@@ -1,0 +1,56 @@
+#ifndef KEEPSAKE_STORAGE_RANGES_HPP
+#define KEEPSAKE_STORAGE_RANGES_HPP
+
+// Reading parts of blobs.
+
+#include <keepsake/storage/storage.hpp>
+
+namespace keepsake::detail {
+
+KEEPSAKE_DETAIL_LAZY bool really_locked(const std::unique_ptr<storage_lock>& lock) { return !lock || lock->obtained(); }
+
+/// Reads bytes in memory. `owner`, if there is one, keeps them alive.
+class view_reader final : public blob_reader {
+public:
+    explicit view_reader(byte_view data, std::shared_ptr<const bytes> owner = nullptr) noexcept
+        : data_(data), owner_(std::move(owner)) {}
+
+    [[nodiscard]] std::uint64_t size() const override { return data_.size(); }
+
+    result<void> read(std::uint64_t offset, std::span<std::byte> out) override {
+        if (!out.empty()) std::memcpy(out.data(), data_.data() + offset, out.size());
+        return {};
+    }
+
+private:
+    byte_view data_;
+    std::shared_ptr<const bytes> owner_;
+};
+
+/// A range that the caller has not checked.
+KEEPSAKE_DETAIL_LAZY result<bytes> read_range(blob_reader& blob, std::uint64_t offset, std::uint64_t size,
+                                              std::size_t limit) {
+    if (offset > blob.size() || size > blob.size() - offset)
+        return error(errc::truncated, "the file ends before its data does");
+    if (size > limit)
+        return error(errc::limit_exceeded, join({decimal(size), " bytes are more than limits.max_memory"}));
+    bytes data(to_size(size));
+    if (const result<void> filled = blob.read(offset, data); !filled) return filled.error();
+    return {std::move(data)};
+}
+
+/// Passes a range to `use` in pieces, so that a large one takes little memory.
+template <class Use>
+result<void> stream_range(blob_reader& blob, std::uint64_t offset, std::uint64_t size, const Use& use) {
+    constexpr std::size_t piece = 1 << 18;
+    for (std::uint64_t done = 0; done < size; done += piece) {
+        const result<bytes> data = read_range(blob, offset + done, size - done < piece ? size - done : piece, piece);
+        if (!data) return data.error();
+        if (result<void> used = use(byte_view(*data)); !used) return used;
+    }
+    return {};
+}
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,107 @@
+#ifndef KEEPSAKE_TYPES_CONVERTED_HPP
+#define KEEPSAKE_TYPES_CONVERTED_HPP
+
+// Types that an adapter turns into a saved form and back.
+
+#include <keepsake/types/traits.hpp>
+
+namespace keepsake::detail {
+
+/// A converted type between its `from_saved` and its place. If it cannot be moved, its saved form stands in for it.
+template <class T>
+struct restored {
+    static constexpr bool movable = std::is_move_constructible_v<T>;
+    using held = std::conditional_t<movable, T, saved_type<T>>;
+
+    static result<held> make(saved_type<T>&& saved) {
+        if constexpr (movable) {
+            return adapter_of<T>::from_saved(std::move(saved));
+        } else {
+            if constexpr (std::is_copy_constructible_v<held>) // so that an exception comes before anything has changed
+                static_cast<void>(adapter_of<T>::from_saved(held(saved)));
+            return std::move(saved);
+        }
+    }
+
+    static void commit(void* target, void* source) {
+        if constexpr (movable && std::is_move_assignable_v<T>) move_over<T>(target, source);
+        else rebuild(static_cast<T*>(target), std::move(*static_cast<held*>(source)));
+    }
+
+private:
+    static void rebuild(T* target, held&& source) noexcept {
+        target->~T();
+        if constexpr (movable) ::new (static_cast<void*>(target)) T(std::move(source));
+        else ::new (static_cast<void*>(target)) T(adapter_of<T>::from_saved(std::move(source)));
+    }
+};
+
+/// Reads the saved form, and passes the `restored<T>::held` to `use`.
+template <class T, class Use>
+const std::byte* read_converted(reader& in, const std::byte* at, int depth, const Use& use) {
+    temporary<saved_type<T>> saved([] { return make_blank<saved_type<T>>(); });
+    at = read_part(in, at, *saved, depth);
+    if (at == nullptr) return nullptr;
+    temporary<result<typename restored<T>::held>> made([&] { return restored<T>::make(std::move(*saved)); });
+    if (!*made) return nullptr;
+    use(**made);
+    return at;
+}
+
+template <class T>
+concept has_mark = requires { adapter_of<T>::marked_as; };
+
+template <>
+struct form_traits<form::converted> : basic_traits<kind::marked, converted_ops> {
+    template <class T>
+    using children = type_list<saved_type<T>>;
+
+    template <class T>
+    static constexpr void attributes(sink& out) {
+        out.number(attribute::mark, static_cast<std::uint64_t>(adapter_of<T>::marked_as));
+    }
+
+    template <class T>
+    static constexpr const shape& find_shape() {
+        if constexpr (has_mark<T>) return shape_holder<T>::value;
+        else return get_shape<saved_type<T>>();
+    }
+
+    template <class T>
+    static constexpr layout find_layout() {
+        return {.size = layout_of<saved_type<T>>.size};
+    }
+
+    template <class T>
+    static constexpr void fill_reading(converted_ops& ops) {
+        ops.function = &read_erased<T>;
+        ops.saved = lifetime_of<saved_type<T>>(&construct_blank<saved_type<T>>);
+        ops.marked = has_mark<T>;
+        ops.restore = [](staging& stack, void* saved, commit_function commit, void* target) -> result<void> {
+            auto made = restored<T>::make(std::move(*static_cast<saved_type<T>*>(saved)));
+            if (!made) return made.error();
+            stack.add<typename restored<T>::held>(commit != nullptr ? commit : &restored<T>::commit, target,
+                                                  [&] { return std::move(*made); });
+            return {};
+        };
+    }
+
+    template <class T>
+    static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
+        if constexpr (requires { adapter_of<T>::note(out.state, object); }) adapter_of<T>::note(out.state, object);
+        const auto& saved = adapter_of<T>::to_saved(object);
+        if constexpr (is_result<to_saved_result<T>>)
+            return saved ? write_part(out, at, *saved, depth) : out.fail(saved.error());
+        else return write_part(out, at, saved, depth);
+    }
+
+    template <class T>
+    static const std::byte* read(reader& in, const std::byte* at, T& object, int depth) {
+        return read_converted<T>(in, at, depth,
+                                 [&](auto& made) { restored<T>::commit(address_of(object), address_of(made)); });
+    }
+};
+
+} // namespace keepsake::detail
+
+#endif

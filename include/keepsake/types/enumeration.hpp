@@ -1,0 +1,84 @@
+#ifndef KEEPSAKE_TYPES_ENUMERATION_HPP
+#define KEEPSAKE_TYPES_ENUMERATION_HPP
+
+// Enums that are stored by name, and flags.
+
+#include <keepsake/types/number.hpp>
+
+namespace keepsake::detail {
+
+template <class E>
+constexpr bool enumerator_names_clash() {
+    const auto& spec = enum_spec_of<E>;
+    for (const enumerator<E>& item : spec.items) {
+        for (std::size_t i = 0; i < max_former_enumerators && item.former[i] != nullptr; ++i) {
+            const std::string_view former = item.former[i];
+            int uses = 0;
+            for (const enumerator<E>& other : spec.items) {
+                uses += former == std::string_view(other.name, other.name_size);
+                for (std::size_t k = 0; k < max_former_enumerators && other.former[k] != nullptr; ++k)
+                    uses += former == other.former[k];
+            }
+            if (uses != 1) return true;
+        }
+    }
+    return false;
+}
+
+template <class E>
+struct diagnose_enum {
+    static_assert(!enumerator_names_clash<E>(),
+                  "keepsake: a former enumerator name is empty or in use; give the new enumerator another name");
+    static_assert(enum_spec_of<E>.style != enum_style::flags ||
+                      enum_facts_of<E>.named_bits == enum_facts_of<E>.used_bits,
+                  "keepsake: flags are stored bit by bit; give each bit of a combined flag a name of its own");
+};
+
+template <>
+struct form_traits<form::enumeration> : scalar_traits {
+    template <class E>
+    static constexpr kind stored_as = enum_spec_of<E>.style == enum_style::flags ? kind::flags : kind::enumeration;
+    template <class E>
+    using children = type_list<std::underlying_type_t<E>>;
+
+    template <class E>
+    static constexpr void attributes(sink& out) {
+        // Flags are stored bit by bit, so names for no bit or for several are left out.
+        const auto each = [](auto visit) {
+            for (std::size_t i = 0; i != enum_spec_of<E>.size; ++i) {
+                const enumerator<E>& item = enum_spec_of<E>.items[i];
+                if (enum_spec_of<E>.style == enum_style::named || single_bit(enum_bits(item.value))) visit(item);
+            }
+        };
+        out.nest(attribute::names,
+                 [&](sink& body) { each([&](const enumerator<E>& item) { body.text({item.name, item.name_size}); }); });
+        out.nest(attribute::values,
+                 [&](sink& body) { each([&](const enumerator<E>& item) { body.varint(enum_bits(item.value)); }); });
+        std::size_t member = 0;
+        each([&](const enumerator<E>& item) {
+            for (std::size_t i = 0; i < max_former_enumerators && item.former[i] != nullptr; ++i) {
+                out.former(member, item.former[i]);
+            }
+            ++member;
+        });
+    }
+
+    template <class E>
+    static void find_mistakes() {
+        static_cast<void>(sizeof(diagnose_enum<E>));
+    }
+
+    template <class E, bool OnlyEnums>
+    KEEPSAKE_DETAIL_INLINE static bool valid(const std::byte* wire) noexcept {
+        return has_name<E>(load_bits(wire, sizeof(E)));
+    }
+
+    template <class E>
+    static std::byte* explain(writer& out, std::byte* at, const E& /*item*/) {
+        return out.unnamed(at, number_kind<E>());
+    }
+};
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,92 @@
+#ifndef KEEPSAKE_TYPES_MIGRATION_STEPS_HPP
+#define KEEPSAKE_TYPES_MIGRATION_STEPS_HPP
+
+// A class's `migrate_from` options, as functions that the engine can call.
+
+#include <keepsake/engine/values.hpp>
+#include <keepsake/reflect/defaults.hpp>
+#include <keepsake/types/traits.hpp>
+
+namespace keepsake::detail {
+
+template <class... Fields>
+constexpr bool any_default(type_list<Fields...> /*fields*/) {
+    return (has_default<Fields> || ...);
+}
+
+template <class Step>
+struct step_traits {
+    static constexpr bool valid = false;
+};
+
+template <class Result, class Argument, bool Noexcept>
+struct step_traits<Result (*)(Argument) noexcept(Noexcept)> {
+    using input = std::remove_cvref_t<Argument>;
+    using output = typename unwrapped<Result>::type;
+    static constexpr bool edits = std::is_same_v<Argument, value&> && std::is_void_v<output>;
+
+    static constexpr bool converts() {
+        if constexpr (std::is_void_v<output>) return false;
+        else return form_of<input> == form::record && form_of<output> == form::record;
+    }
+    static constexpr bool valid = edits || converts();
+
+    static result<void> run(Result (*step)(Argument), migration_run& migration) {
+        if constexpr (edits && std::is_void_v<Result>) {
+            step(migration.data);
+            return result<void>();
+        } else if constexpr (edits) {
+            return step(migration.data);
+        } else {
+            static_assert(!any_default(fields_of<output>{}),
+                          "keepsake: a step's result counts as saved, so its default_value would never apply; return a "
+                          "struct with just the fields that the step sets");
+            temporary<input> holder(&make_blank<input>);
+            input& old = *holder;
+            if (result<void> taken = migration.take_old(loadable_of<input>(), address_of(old)); !taken) return taken;
+            const Result made = step(static_cast<Argument&&>(old));
+            if constexpr (is_result<Result>) {
+                if (!made) return made.error();
+                return migration.put_new(source_of<output>(*made));
+            } else {
+                return migration.put_new(source_of<output>(made));
+            }
+        }
+    }
+};
+
+/// Runs the `I`th option of `Class`, which is a migration.
+template <class Class, std::size_t I>
+result<void> run_step([[maybe_unused]] migration_run& migration) {
+    const auto step = option_at<I>(type_spec_of<Class>().options).step;
+    using traits = step_traits<std::remove_const_t<decltype(step)>>;
+    static_assert(traits::valid,
+                  "keepsake: a migration step takes a keepsake::value& and returns void, or takes an old "
+                  "struct and returns a newer one; either may return a keepsake::result");
+    if constexpr (traits::valid) return traits::run(step, migration);
+    else return {};
+}
+
+template <class Class>
+struct KEEPSAKE_DETAIL_LOCAL migration_table {
+    using listed = typename decltype(type_spec_of<Class>())::options_type;
+
+    template <std::size_t... I>
+    static constexpr auto collect(std::index_sequence<I...> /*options*/) {
+        std::array<migration_step, static_cast<std::size_t>(listed::count(option_kind::migration))> all{};
+        std::size_t count = 0;
+        [[maybe_unused]] const auto add = [&]<std::size_t Option>(index<Option>) {
+            const auto option = option_at<Option>(type_spec_of<Class>().options);
+            if constexpr (option_kind_of<std::remove_const_t<decltype(option)>> == option_kind::migration)
+                all[count++] = {option.from, &run_step<Class, Option>};
+        };
+        (add(index<I>{}), ...);
+        return all;
+    }
+
+    static constexpr auto steps = collect(std::make_index_sequence<listed::size>{});
+};
+
+} // namespace keepsake::detail
+
+#endif

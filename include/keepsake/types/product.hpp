@@ -1,0 +1,234 @@
+#ifndef KEEPSAKE_TYPES_PRODUCT_HPP
+#define KEEPSAKE_TYPES_PRODUCT_HPP
+
+// Tuples, and all that structs share with them.
+
+#include <keepsake/engine/values.hpp>
+#include <keepsake/types/product_layout.hpp>
+#include <keepsake/types/property.hpp>
+
+namespace keepsake::detail {
+
+template <class T, class Fields = fields_of<T>, class Keepers = typename product_traits<T>::keepers>
+struct KEEPSAKE_DETAIL_LOCAL field_table;
+
+template <class T, class... Fields, class... Keepers>
+struct KEEPSAKE_DETAIL_LOCAL field_table<T, type_list<Fields...>, type_list<Keepers...>> {
+    static constexpr bool direct = (Fields::direct && ...);
+
+    template <class Field>
+    static void* address(const T& object) {
+        if constexpr (Field::direct) return address_of(Field::ref(object));
+        else return address_of(object);
+    }
+
+    static void with_parts(const void* owner, function_ref<void(void* const*)> use) {
+        [[maybe_unused]] const T& object = *static_cast<const T*>(owner);
+        if constexpr (direct) {
+            void* const all[] = {address_of(Fields::ref(object))..., address_of(Keepers::ref(object))..., nullptr};
+            use(all);
+        } else {
+            void* const all[] = {address<Fields>(object)..., address<Keepers>(object)..., nullptr};
+            use(all);
+        }
+    }
+
+    template <class Field>
+    static constexpr const write_ops* writing_of() {
+        if constexpr (Field::direct) return &type_code<typename Field::type>::writing;
+        else return &property_writing<T, Field>;
+    }
+
+    template <class Field>
+    static constexpr field_ops reading_of() {
+        field_ops ops{&type_code<typename Field::type>::reading, nullptr, nullptr,
+                      std::is_void_v<typename Field::virtual_base>};
+        if constexpr (!Field::direct) ops.property = &property_reading<T, Field>;
+        if constexpr (has_default<Field>) ops.set_default = &set_default<T, Field>;
+        return ops;
+    }
+
+    // Most structs share the tables of their fields' types, which are quicker to make.
+    struct writing {
+        static constexpr const write_ops* each[] = {writing_of<Fields>()..., nullptr};
+    };
+    struct reading {
+        static constexpr field_ops each[] = {reading_of<Fields>()..., {}};
+    };
+    using shared = table_of<type_list<typename Fields::type...>>;
+    using write_source = std::conditional_t<direct, shared, field_table>;
+    using read_source =
+        std::conditional_t<direct && ((!has_default<Fields> && std::is_void_v<typename Fields::virtual_base>) && ...),
+                           shared, field_table>;
+};
+
+/// As in `product_write_ops`.
+template <class T>
+constexpr const std::byte* names_of() noexcept {
+    if constexpr (form_of<T> == form::record) return attributes_of<T>.data;
+    else return nullptr;
+}
+
+template <class T, std::size_t Begin>
+KEEPSAKE_DETAIL_INLINE bool write_run(writer& out, std::byte*& at, const T& object, int depth) {
+    using field = field_at<T, Begin>;
+    using type = typename field::type;
+    constexpr field_place place = places_of<T>.fields[Begin];
+    if constexpr (place.shape.fixed) {
+        constexpr std::size_t size = places_of<T>.span(Begin, place.run_end);
+        at = out.room(at, size);
+        copy_run<T, Begin, place.run_end>(at, object);
+        if constexpr (layout_of<T>.has_enum) {
+            if (!valid_run<T, true, Begin>(at, std::make_index_sequence<place.run_end - Begin>{})) {
+                write_fields(out, at, address_of(object), depth, type_code<T>::writing, Begin);
+                return false;
+            }
+        }
+        at += size;
+        return true;
+    } else {
+        if constexpr (!field::direct) at = write_part<type>(out, at, field::read(object), depth);
+        else if constexpr (traits_of<type>::template is_short<type>())
+            at = write_inline(out, at, field::ref(object), depth);
+        else at = write_part(out, at, field::ref(object), depth);
+        if (at != nullptr) return true;
+        out.within_field(names_of<T>(), Begin, fields_of<T>::size);
+        return false;
+    }
+}
+
+template <class T, std::size_t Begin>
+KEEPSAKE_DETAIL_INLINE bool read_run(reader& in, const std::byte*& at, T& object, [[maybe_unused]] int depth) {
+    using field = field_at<T, Begin>;
+    using type = typename field::type;
+    constexpr field_place place = places_of<T>.fields[Begin];
+    if constexpr (place.shape.fixed) {
+        constexpr std::size_t size = places_of<T>.span(Begin, place.run_end);
+        if (KEEPSAKE_DETAIL_RARELY(in.left(at) < size)) return false;
+        if constexpr (layout_of<T>.checked) {
+            if (!valid_run<T, false, Begin>(at, std::make_index_sequence<place.run_end - Begin>{})) return false;
+        }
+        copy_run<T, Begin, place.run_end>(at, object);
+        at += size;
+        return true;
+    } else {
+        if constexpr (!field::direct)
+            at = read_property<T, field>(in, at, address_of(object), depth, type_code<type>::reading);
+        else if constexpr (traits_of<type>::template is_short<type>())
+            at = read_inline(in, at, field::ref(object), depth);
+        else at = read_part(in, at, field::ref(object), depth);
+        return at != nullptr;
+    }
+}
+
+template <class... Fields>
+type_list<typename Fields::type...> types_of(type_list<Fields...>);
+
+template <class Keeper>
+KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops keeper_writing{&write_kept};
+
+template <kind Kind>
+struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
+    template <class T>
+    using children = decltype(types_of(fields_of<T>{}));
+    template <class T>
+    using each_field = std::make_index_sequence<fields_of<T>::size>;
+    template <class T>
+    using keeper_of = type_at<0, typename product_traits<T>::keepers>;
+
+    template <class T>
+    static constexpr layout find_layout() {
+        layout whole = places_of<T>.whole;
+        if constexpr (keeps_unknown<T>) {
+            whole.size = fields_of<T>::size == 0 ? 1 : whole.size + 1;
+            whole.fixed = false;
+        }
+        whole.flat = whole.fixed && whole.flat && whole.size == sizeof(T) && std::is_trivially_copyable_v<T>;
+        whole.align = alignof(T);
+        return whole;
+    }
+
+    template <class T>
+    static constexpr void fill_writing(product_write_ops& ops) {
+        ops = {{&write_product},
+               &field_table<T>::with_parts,
+               field_table<T>::write_source::writing::each,
+               fields_of<T>::size,
+               nullptr,
+               names_of<T>()};
+        if constexpr (straight_line<T>) ops.function = &write_erased<T>;
+        if constexpr (keeps_unknown<T>) ops.keeper = &keeper_writing<typename keeper_of<T>::type>;
+    }
+
+    template <class T>
+    static constexpr void fill_reading(product_ops& ops) {
+        if constexpr (straight_line<T>) ops.function = &read_erased<T>;
+        else ops.function = &read_product;
+        ops.children = field_table<T>::read_source::reading::each;
+        ops.with_parts = &field_table<T>::with_parts;
+        ops.count = fields_of<T>::size;
+        ops.has_keeper = keeps_unknown<T>;
+    }
+
+    template <class Wire, class T>
+    KEEPSAKE_DETAIL_INLINE static void copy([[maybe_unused]] Wire* wire, [[maybe_unused]] const T& object) noexcept {
+        if constexpr (fields_of<T>::size != 0) copy_run<T, 0, fields_of<T>::size>(wire, object);
+        else if constexpr (!std::is_const_v<Wire>) *wire = std::byte{0};
+    }
+
+    template <class T, bool OnlyEnums>
+    KEEPSAKE_DETAIL_INLINE static bool valid(const std::byte* wire) noexcept {
+        if constexpr (fields_of<T>::size == 0) return *wire == std::byte{0};
+        else return valid_run<T, OnlyEnums, 0>(wire, each_field<T>{});
+    }
+
+    template <class T>
+    KEEPSAKE_DETAIL_INLINE static bool lies_in_order(const T& object) noexcept {
+        return adjacent<T, 0>(object, each_field<T>{});
+    }
+
+    template <class T>
+    static std::byte* explain(writer& out, std::byte* at, const T& object) {
+        return write_fields(out, at, address_of(object), layout_of<T>.depth, type_code<T>::writing, 0);
+    }
+
+    template <class T>
+    KEEPSAKE_DETAIL_INLINE static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
+        if constexpr (keeps_unknown<T>) {
+            at = keeper_writing<typename keeper_of<T>::type>.write(out, at, &keeper_of<T>::ref(object), depth - 1);
+            if (at == nullptr) return nullptr;
+        }
+        return write_runs(out, at, object, depth - 1, std::make_index_sequence<places_of<T>.runs>{});
+    }
+
+    template <class T, std::size_t... Run>
+    KEEPSAKE_DETAIL_INLINE static std::byte* write_runs([[maybe_unused]] writer& out, std::byte* at,
+                                                        [[maybe_unused]] const T& object, [[maybe_unused]] int depth,
+                                                        std::index_sequence<Run...> /*runs*/) {
+        return (write_run<T, places_of<T>.run_starts[Run]>(out, at, object, depth) && ...) ? at : nullptr;
+    }
+
+    template <class T>
+    KEEPSAKE_DETAIL_INLINE static const std::byte* read(reader& in, const std::byte* at, T& object, int depth) {
+        if constexpr (keeps_unknown<T>) {
+            at = in.zero(at);
+            if (at == nullptr) return nullptr;
+            keeper_of<T>::ref(object).clear();
+        }
+        return read_runs(in, at, object, depth - 1, std::make_index_sequence<places_of<T>.runs>{});
+    }
+
+    template <class T, std::size_t... Run>
+    KEEPSAKE_DETAIL_INLINE static const std::byte* read_runs([[maybe_unused]] reader& in, const std::byte* at,
+                                                             [[maybe_unused]] T& object, [[maybe_unused]] int depth,
+                                                             std::index_sequence<Run...> /*runs*/) {
+        return (read_run<T, places_of<T>.run_starts[Run]>(in, at, object, depth) && ...) ? at : nullptr;
+    }
+};
+
+template <>
+struct form_traits<form::tuple> : product_form<kind::tuple> {};
+
+} // namespace keepsake::detail
+
+#endif

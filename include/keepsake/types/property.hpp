@@ -1,0 +1,127 @@
+#ifndef KEEPSAKE_TYPES_PROPERTY_HPP
+#define KEEPSAKE_TYPES_PROPERTY_HPP
+
+// Fields that have a getter and a setter, or a default.
+
+#include <keepsake/reflect/defaults.hpp>
+#include <keepsake/types/converted.hpp>
+
+namespace keepsake::detail {
+
+template <class T, class Field>
+void commit_setter(void* owner, void* item) {
+    Field::write(*static_cast<T*>(owner), std::move(*static_cast<typename Field::type*>(item)));
+}
+
+template <class T, class Field>
+std::byte* write_property(writer& out, std::byte* at, const void* owner, int depth, const write_ops& /*self*/) {
+    return write_part<typename Field::type>(out, at, Field::read(*static_cast<const T*>(owner)), depth);
+}
+
+template <class T, class Field>
+const std::byte* read_property(reader& in, const std::byte* at, void* owner, int depth, const read_ops& /*self*/) {
+    T& object = *static_cast<T*>(owner);
+    if constexpr (restored_directly<typename Field::type>) {
+        return read_converted<typename Field::type>(in, at, depth,
+                                                    [&](auto& item) { Field::write(object, std::move(item)); });
+    } else {
+        temporary<boxed<typename Field::type>> holder([&] { return setter_argument<Field>(object, false, true); });
+        auto& item = (*holder).item;
+        at = read_part(in, at, item, depth);
+        if (at == nullptr || !fits_field<Field>(object, item)) return nullptr;
+        Field::write(object, std::move(item));
+        return at;
+    }
+}
+
+template <class T, class Field>
+KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops property_writing{&write_property<T, Field>};
+
+template <class T, class Field>
+constexpr property_ops make_property() {
+    using type = typename Field::type;
+    property_ops ops{&read_property<T, Field>,
+                     nullptr,
+                     [](void* owner, const void* item) {
+                         return fits_field<Field>(*static_cast<T*>(owner), *static_cast<const type*>(item));
+                     },
+                     &commit_setter<T, Field>,
+                     {}};
+    if constexpr (!restored_directly<type>) {
+        ops.stage = [](staging& stack, const void* owner, bool live, bool exact) -> void* {
+            const auto make = [&] { return setter_argument<Field>(*static_cast<const T*>(owner), live, exact); };
+            return address_of(stack.add<boxed<type>>(nullptr, nullptr, make).item);
+        };
+    }
+    if constexpr (!std::is_array_v<type> && can_make<type>) ops.blank = lifetime_of<type>(&construct_blank<type>);
+    return ops;
+}
+
+template <class T, class Field>
+KEEPSAKE_DETAIL_LOCAL inline constexpr property_ops property_reading = make_property<T, Field>();
+
+template <class T, class Field>
+void set_default(void* owner, staging* staged) {
+    using type = typename Field::type;
+    T& object = *static_cast<T*>(owner);
+    if constexpr (!default_fits<Field>()) {
+        static_cast<void>(object), static_cast<void>(staged); // diagnosed with the struct
+    } else if constexpr (std::is_array_v<type>) {
+        if (staged != nullptr) {
+            staged->defer([](void* target, void*) { set_default<T, Field>(target, nullptr); }, owner, nullptr);
+        } else if constexpr (Field::direct) {
+            fill_default<Field>(Field::ref(object));
+        } else {
+            boxed<type> filled{};
+            fill_default<Field>(filled.item);
+            Field::write(object, std::move(filled.item));
+        }
+    } else if constexpr (Field::direct) {
+        if (staged == nullptr) Field::ref(object) = make_default<Field>();
+        else staged->add<type>(&move_over<type>, address_of(Field::ref(object)), &make_default<Field>);
+    } else {
+        if (staged == nullptr) Field::write(object, make_default<Field>());
+        else staged->add<type>(&commit_setter<T, Field>, owner, &make_default<Field>);
+    }
+}
+
+/// The language does not tell a bit-field's width, so values are tried in it. An enum's counts as far as its names
+/// need.
+template <class Field, class Owner>
+std::uint32_t bit_field_width(Owner& object) {
+    using type = typename Field::type;
+    std::uint32_t width = 1;
+    if constexpr (form_of<type> == form::enumeration) {
+        bool all_fit = true;
+        for (const enumerator<type>& item : enum_spec_of<type>.items) {
+            const auto needed = static_cast<std::uint32_t>(std::bit_width(enum_bits(item.value)));
+            if (!fits_field<Field>(object, item.value)) all_fit = false;
+            else if (needed > width) width = needed;
+        }
+        return all_fit ? 0 : width;
+    } else if constexpr (std::is_same_v<type, bool>) {
+        return 0;
+    } else {
+        constexpr std::uint32_t sign = is_signed(number_kind<type>()) ? 1 : 0;
+        while (width < 8 * sizeof(type) &&
+               fits_field<Field>(object, static_cast<type>(std::uint64_t{1} << (width - sign))))
+            ++width;
+        return width < 8 * sizeof(type) ? width : 0;
+    }
+}
+
+template <class T, class Field>
+void write_bit_field([[maybe_unused]] sink& out, [[maybe_unused]] std::size_t member) {
+    if constexpr (Field::bit_field) {
+        std::uint32_t width = 1; // without an object to try, the narrowest
+        if constexpr (can_make<T>) {
+            temporary<T> sample(&make_blank<T>);
+            width = bit_field_width<Field>(*sample);
+        }
+        if (width != 0) out.bit_field(member, width);
+    }
+}
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,91 @@
+#ifndef KEEPSAKE_TYPES_VARIANT_HPP
+#define KEEPSAKE_TYPES_VARIANT_HPP
+
+#include <keepsake/types/record.hpp>
+
+namespace keepsake::detail {
+
+/// Whether a save could not tell two alternatives apart.
+constexpr bool look_alike(const shape& a, const shape& b, int depth = 8) {
+    if (a.of != b.of || a.child_count != b.child_count || a.attributes_size != b.attributes_size) return false;
+    for (std::size_t i = 0; i < a.attributes_size; ++i) {
+        if (a.attributes[i] != b.attributes[i]) return false;
+    }
+    for (std::size_t i = 0; depth > 0 && i < a.child_count; ++i) {
+        if (!look_alike(a.children[i](), b.children[i](), depth - 1)) return false;
+    }
+    return true;
+}
+
+template <class... Alternatives>
+constexpr bool alternatives_clash() {
+    const shape* const shapes[] = {&get_shape<Alternatives>()...};
+    const char* const names[] = {stored_name_of<Alternatives>()...};
+    for (std::size_t i = 0; i < sizeof...(Alternatives); ++i) {
+        for (std::size_t k = 0; k < i; ++k) {
+            const bool named = shapes[i]->of == kind::record && shapes[k]->of == kind::record;
+            if (named && (names[i] == nullptr || names[k] == nullptr)) continue;
+            if (named ? std::string_view(names[i]) == names[k] : look_alike(*shapes[i], *shapes[k])) return true;
+        }
+    }
+    return false;
+}
+
+template <class Alternatives>
+struct diagnose_variant;
+
+template <class... Alternatives>
+struct diagnose_variant<type_list<Alternatives...>> {
+    static_assert(((get_shape<Alternatives>().of != kind::record || stored_name_of<Alternatives>() != nullptr) && ...),
+                  "keepsake: a struct in a variant is matched by its stored name; give it one with KEEPSAKE_TYPE");
+    static_assert(!alternatives_clash<Alternatives...>(),
+                  "keepsake: two alternatives of this variant are stored alike; wrap each in a struct with its own "
+                  "KEEPSAKE_TYPE name");
+};
+
+template <class T, std::size_t I>
+std::variant_alternative_t<I, T>& emplace_alternative(T& variant) {
+    using alternative = std::variant_alternative_t<I, T>;
+    if constexpr (default_made<alternative>) return variant.template emplace<I>();
+    else return variant.template emplace<I>(make_blank<alternative>());
+}
+
+template <>
+struct form_traits<form::variant> : basic_traits<kind::variant, variant_ops> {
+    template <class T>
+    using children = typename variant_traits<T>::alternatives;
+
+    template <class T>
+    static void find_mistakes() {
+        static_cast<void>(sizeof(diagnose_variant<children_of<T>>));
+    }
+
+    template <class T>
+    static constexpr void fill_reading(variant_ops& ops) {
+        ops.function = &read_variant;
+        ops.count = children_of<T>::size;
+        ops.emplace = [](void* object, std::size_t index) {
+            return emplace(*static_cast<T*>(object), index, std::make_index_sequence<children_of<T>::size>{});
+        };
+    }
+
+    template <class T, std::size_t... I>
+    static void* emplace(T& variant, std::size_t index, std::index_sequence<I...> /*alternatives*/) {
+        void* chosen = nullptr;
+        static_cast<void>(
+            ((index == I && (chosen = address_of(emplace_alternative<T, I>(variant))) != nullptr) || ...));
+        return chosen;
+    }
+
+    template <class T>
+    static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
+        if (object.valueless_by_exception()) return out.fail(at, errc::invalid_value, "the variant holds no value");
+        const void* chosen = std::visit([](const auto& item) -> const void* { return address_of(item); }, object);
+        return table_of<children_of<T>>::writing::each[object.index()]->write(out, out.varint(at, object.index()),
+                                                                              chosen, depth - 1);
+    }
+};
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,115 @@
+#ifndef KEEPSAKE_WORLD_EDITING_IPP
+#define KEEPSAKE_WORLD_EDITING_IPP
+
+// Finding maps, and moving, destroying and forgetting what is in them, whether or not they are entered.
+
+#include <keepsake/world/map_edit.hpp>
+
+namespace keepsake::detail {
+
+inline error no_such_map(std::string_view name) {
+    return {errc::not_found, "the world has no such map", std::string(name)};
+}
+
+KEEPSAKE_DETAIL_DEFINE result<std::uint32_t> resident_map(world_core& world, std::string_view name) {
+    world_state<>& state = world_state<>::of(world);
+    result<std::uint32_t> number = state.find_map(state.names_of(name));
+    if (!number) return number;
+    const result<void> resident = *number != actor_place::nowhere ? state.require_content(*number) : no_such_map(name);
+    return resident ? number : resident.error();
+}
+
+KEEPSAKE_DETAIL_DEFINE std::vector<std::string> map_names(world_core& world) {
+    std::vector<std::string> names;
+    for (const std::uint32_t number : world_state<>::of(world).known_maps())
+        names.push_back(world.maps[number]->name());
+    return names;
+}
+
+KEEPSAKE_DETAIL_LAZY result<actor_place> resident_place(world_state<>& world, any_id id) {
+    const actor_place place = world.find(id);
+    if (!place) return error(errc::not_found, "the world does not know this actor", world.types->text(id));
+    if (const result<void> resident = world.require_content(place.map); !resident) return resident.error();
+    return place;
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> send_actor(world_core& world, any_id id, std::string_view to,
+                                               const void* transform) {
+    world_state<>& state = world_state<>::of(world);
+    const result<actor_place> from = resident_place(state, id);
+    if (!from) return from.error();
+    if (!has_record(state.maps[from->map]->state(from->slot)) || class_of(world, *from).empty())
+        return error(errc::invalid_value,
+                     "only an actor that was captured with a class_name, and is not destroyed, can move",
+                     state.where(*from));
+    const result<std::uint32_t> number = state.open_map(to);
+    const result<actor_place> arrived = number ? move_actor(state, id, *number, transform) : number.error();
+    return arrived ? result<void>() : arrived.error();
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> destroy_actor(world_core& world, any_id id) {
+    const result<actor_place> place = resident_place(world_state<>::of(world), id);
+    if (!place) return place.error();
+    const map_data& map = *world.maps[place->map];
+    const bool spawned =
+        map.state(place->slot) == presence::spawned || map.state(place->slot) == presence::destroyed_spawned;
+    world_state<>::of(world).clear_slot(*place, spawned ? presence::destroyed_spawned : presence::destroyed_placed);
+    if (map.visit) map.visit->statuses[place->slot].doomed = true;
+    return {};
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> forget_actor(world_core& world, any_id id) {
+    world_state<>& state = world_state<>::of(world);
+    if (state.find(id)) {
+        const result<actor_place> place = resident_place(state, id);
+        if (!place) return place.error();
+        const map_data& map = *state.maps[place->map];
+        const bool in_play = map.live(place->slot) && !is_destroyed(map.state(place->slot));
+        state.clear_slot(*place, presence::unsaved);
+        if (in_play) map.visit->statuses[place->slot].live = true;
+    }
+    state.forget_departures(id);
+    return {};
+}
+
+/// A placed actor counts as spawned once it has left its map, but that map still has it as departed.
+KEEPSAKE_DETAIL_DEFINE void forget_destroyed_spawns(world_core& world) {
+    world_state<>& state = world_state<>::of(world);
+    for (const std::uint32_t number : state.known_maps()) {
+        const map_data& map = *state.maps[number];
+        for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
+            if (map.state(slot) == presence::destroyed_spawned && !(map.visit && map.visit->statuses[slot].doomed) &&
+                !state.departure(actor_place::nowhere, map.index->ids.at(slot)))
+                state.clear_slot({number, slot}, presence::unsaved);
+        }
+    }
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> forget_map(world_core& world, std::string_view name) {
+    world_state<>& state = world_state<>::of(world);
+    const std::vector<std::string> names = state.names_of(name);
+    const std::uint32_t exact = state.map_called(names.front());
+    const result<std::uint32_t> number = exact != actor_place::nowhere ? exact : state.find_map(names);
+    if (!number) return number.error();
+    if (*number == actor_place::nowhere) return no_such_map(name);
+    const std::vector<std::uint32_t> away = state.empty_map(*number);
+    if (away.empty()) return {};
+    // They have also left the map that now answers to its name, which is added if there is none.
+    const std::string title = state.maps[*number]->name();
+    result<std::uint32_t> heir = actor_place::nowhere;
+    for (const std::string& known : state.settings->renames.with_formers(title)) {
+        if (state.map_called(known) != actor_place::nowhere) heir = state.map_called(known);
+    }
+    if (*heir == actor_place::nowhere) heir = state.open_map(title);
+    if (!heir) return heir.error();
+    for (const std::uint32_t slot : away) {
+        const any_id id = state.id_at({*number, slot});
+        if (state.find(id).map != *heir && !state.departure(*heir, id))
+            state.note_departure({*heir, state.append_slot(*heir, id, presence::moved_away)});
+    }
+    return {};
+}
+
+} // namespace keepsake::detail
+
+#endif

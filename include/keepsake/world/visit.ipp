@@ -1,0 +1,105 @@
+#ifndef KEEPSAKE_WORLD_VISIT_IPP
+#define KEEPSAKE_WORLD_VISIT_IPP
+
+// Entering a map, and what is done to single actors during the visit.
+
+#include <keepsake/world/map_edit.hpp>
+#include <keepsake/world/record_applier.hpp>
+
+namespace keepsake::detail {
+
+KEEPSAKE_DETAIL_DEFINE world_pointer map_link::lock() const noexcept {
+    world_pointer state = world.lock();
+    return state && state->maps[number]->visit && state->maps[number]->visit->serial == serial ? state : nullptr;
+}
+
+KEEPSAKE_DETAIL_DEFINE error map_link::stale() const {
+    return {errc::stale,
+            "this handle is from an earlier visit to the map, or from before the world was loaded or reset", name};
+}
+
+KEEPSAKE_DETAIL_DEFINE void map_link::leave() const noexcept {
+    if (const world_pointer state = lock()) state->maps[number]->end_visit();
+}
+
+KEEPSAKE_DETAIL_DEFINE result<map_link> enter_map(const world_pointer& world, std::string_view name) {
+    world_state<>& state = world_state<>::of(*world);
+    const result<std::uint32_t> number = state.open_map(name);
+    if (!number) return number.error();
+    if (const result<void> resident = state.require_content(*number); !resident) return resident.error();
+    map_data& map = *state.maps[*number];
+    auto visit = std::make_unique<map_visit<>>(++state.visits, map.index->ids.size());
+    map.end_visit();
+    map.visit = std::move(visit);
+    state.drop_contests(*number);
+    return map_link{world, *number, state.visits, map.name()};
+}
+
+/// Returns `use(world, slot)` for the id's slot in the map, which is added if need be.
+template <class T, class Use>
+result<T> with_slot(const map_link& link, any_id id, const Use& use) {
+    const world_pointer world = link.lock();
+    std::uint32_t slot = 0;
+    std::optional<error> failure;
+    if (!world || !world_state<>::of(*world).claim_slot(link.number, id, slot, failure))
+        return failure ? std::move(*failure) : link.stale();
+    return use(world_state<>::of(*world), *world->maps[link.number], slot);
+}
+
+KEEPSAKE_DETAIL_DEFINE result<restored_record> restore_actor(const map_link& link, any_id id,
+                                                             function_ref<saveable()> actor, load_report* report) {
+    if (report != nullptr) report->entries.clear();
+    return with_slot<restored_record>(
+        link, id, [&](world_state<>& world, map_data& map, std::uint32_t slot) -> result<restored_record> {
+            const presence state = map.state(slot);
+            map.visit->restoring = true;
+            if (state == presence::unsaved) map.visit->statuses[slot].live = true;
+            if (!has_record(state)) {
+                return restored_record{is_destroyed(state)             ? actor_fate::destroyed
+                                       : state == presence::moved_away ? actor_fate::moved_away
+                                                                       : actor_fate::authored,
+                                       nullptr};
+            }
+            ++map.visit->pass;
+            if (const result<void> loaded = record_applier<>(world, link.number, report).apply(slot, actor()); !loaded)
+                return loaded.error();
+            return restored_record{actor_fate::restored, transform_in(map, slot)};
+        });
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> mark_dirty(const map_link& link, any_id id) {
+    return with_slot<void>(link, id, [](world_state<>& /*world*/, map_data& map, std::uint32_t slot) {
+        map.visit->mark_dirty(slot);
+        return result<void>();
+    });
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> release(const map_link& link, any_id id) {
+    return with_slot<void>(link, id, [](world_state<>& /*world*/, map_data& map, std::uint32_t slot) {
+        map.visit->release(slot);
+        return result<void>();
+    });
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> adopt(const map_link& link, any_id id) {
+    const world_pointer locked = link.lock();
+    if (!locked) return link.stale();
+    world_state<>& world = world_state<>::of(*locked);
+    const actor_place from = world.find(id);
+    if (!from || from.map == link.number) return {};
+    const map_data& source = *world.maps[from.map];
+    // If this level places the actor itself, its own copy has yet to be restored.
+    const bool live = source.live(from.slot) && !world.contested(link.number, id);
+    const kept_parts* known = live ? source.visit->kept(from.slot) : nullptr;
+    kept_parts kept = known != nullptr ? *known : kept_parts();
+    const result<actor_place> arrived = move_actor(world, id, link.number, nullptr);
+    if (!arrived) return arrived.error();
+    map_visit<>& visit = *world.maps[link.number]->visit;
+    visit.statuses[arrived->slot].live = false;
+    if (live) visit.bring_to_life(arrived->slot, std::move(kept));
+    return mark_dirty(link, id);
+}
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,186 @@
+#ifndef KEEPSAKE_WORLD_WORLD_IPP
+#define KEEPSAKE_WORLD_WORLD_IPP
+
+// A world as a whole: its settings, its globals, and its way into and out of a save.
+
+#include <keepsake/assets/asset_collector.hpp>
+#include <keepsake/world/world_state.hpp>
+
+namespace keepsake::detail {
+
+#ifdef KEEPSAKE_SEPARATE_COMPILATION
+template struct world_code<guid, transform>;
+#endif
+
+KEEPSAKE_DETAIL_DEFINE world_pointer new_world(const world_types& types) {
+    auto world = std::make_shared<world_state<>>(types);
+    world->settings = std::make_shared<world_settings<>>();
+    return world;
+}
+
+/// For the game to change.
+KEEPSAKE_DETAIL_LAZY world_settings<>& chosen_settings(world_core& world) noexcept {
+    world_settings<>& settings = *world_state<>::of(world).settings;
+    settings.chosen = true;
+    return settings;
+}
+
+KEEPSAKE_DETAIL_DEFINE void set_options(world_core& world, world_options options) {
+    chosen_settings(world).options = std::move(options);
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> rename_map(world_core& world, std::string_view former, std::string_view current) {
+    world_settings<>& settings = chosen_settings(world);
+    result<void> added = settings.renames.add(settings.normalized(former), settings.normalized(current));
+    if (added) world_state<>::of(world).retitle_maps();
+    return added;
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> redirect_class(world_core& world, std::string from, std::string to) {
+    return chosen_settings(world).classes.add(std::move(from), std::move(to));
+}
+
+KEEPSAKE_DETAIL_DEFINE void replace_world(world_pointer& own, world_pointer loaded) {
+    if (loaded == own) return;
+    world_state<>::of(*loaded).settings = world_state<>::of(*own).settings;
+    world_state<>::of(*loaded).retitle_maps();
+    std::exchange(own, std::move(loaded))->replaced = true;
+}
+
+KEEPSAKE_DETAIL_DEFINE void succeed(world_core& world, const world_core& old) {
+    world_state<>& state = world_state<>::of(world);
+    const std::shared_ptr<world_settings<>>& before = static_cast<const world_state<>&>(old).settings;
+    if (!state.loaded) return;
+    if (!state.settings->chosen && before->chosen) {
+        state.settings = before;
+        state.retitle_maps();
+    } else if (!state.settings->renames.includes(before->renames) ||
+               !state.settings->classes.includes(before->classes)) {
+        state.note_incident({errc::ambiguous_name, "assigning a loaded world has dropped calls of rename_map or "
+                                                   "redirect_class; make them again, or use load_into"});
+    }
+}
+
+KEEPSAKE_DETAIL_DEFINE std::vector<error> take_incidents(world_core& world) {
+    return world_state<>::of(world).take_incidents();
+}
+KEEPSAKE_DETAIL_DEFINE bool is_altered(world_core& world) noexcept { return world_state<>::of(world).altered; }
+
+KEEPSAKE_DETAIL_DEFINE bool global_unread_and_unlike(world_core& world, std::string_view name, byte_view type) {
+    return world_state<>::of(world).globals.unread_and_unlike(name, type);
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> set_global(world_core& world, std::string_view name, const saveable& object) {
+    world_state<>& state = world_state<>::of(world);
+    return state.globals.set(name, object, state.settings->saving(), state.settings->cache);
+}
+
+KEEPSAKE_DETAIL_DEFINE result<void> get_global(world_core& world, std::string_view name, const saveable& object,
+                                               load_report* report) {
+    world_state<>& state = world_state<>::of(world);
+    load_report own;
+    load_report& changes = report != nullptr ? *report : own;
+    result<void> loaded = state.globals.get(name, object, state.settings->loading(&changes), state.settings->cache);
+    if (alters(changes)) state.altered = true;
+    return loaded;
+}
+
+KEEPSAKE_DETAIL_DEFINE std::vector<std::string> global_names(world_core& world) {
+    std::vector<std::string> names;
+    for (const auto& [name, global] : world_state<>::of(world).globals.entries) names.push_back(name);
+    return names;
+}
+
+KEEPSAKE_DETAIL_DEFINE bool has_global(world_core& world, std::string_view name, bool erase) {
+    auto& entries = world_state<>::of(world).globals.entries;
+    return erase ? entries.erase(std::string(name)) != 0 : entries.contains(name);
+}
+
+KEEPSAKE_DETAIL_DEFINE void set_current_map(world_core& world, std::string_view name) {
+    // A build from before a rename knows only the former name, and a later one follows it forward.
+    world_state<>::of(world).current_map = world_state<>::of(world).names_of(name).back();
+}
+
+KEEPSAKE_DETAIL_DEFINE std::string current_map(world_core& world) {
+    return world_state<>::of(world).settings->renames.newest(world_state<>::of(world).current_map);
+}
+
+KEEPSAKE_DETAIL_DEFINE std::string_view class_of(world_core& world, actor_place place) {
+    const map_content& content = *world.maps[place.map]->content;
+    return world_state<>::of(world).settings->classes.follow(content.classes[content.records[place.slot].class_index]);
+}
+
+KEEPSAKE_DETAIL_DEFINE result<value> fields_in(world_core& world, actor_place place) {
+    world_settings<>& settings = *world_state<>::of(world).settings;
+    const map_content& content = *world.maps[place.map]->content;
+    const load_options options = settings.loading(nullptr);
+    const auto decode = [&](const payload& source, const schema_node& type) {
+        return decode_payload(source, type, options.limits);
+    };
+    return record_reader<>(options, settings.cache).with_payload(content, content.records[place.slot].place, decode);
+}
+
+KEEPSAKE_DETAIL_DEFINE result<std::vector<asset_use>> list_assets(world_core& world, std::uint32_t number) {
+    world_state<>& state = world_state<>::of(world);
+    const bool whole = number == actor_place::nowhere;
+    const load_options options = state.settings->loading(nullptr);
+    asset_collector<> collector;
+    const auto scan = [&](const payload& source, const schema_node& type) {
+        return collector.scan(source, type, options.limits);
+    };
+    for (const auto& [name, global] : state.globals.entries) {
+        collector.prefix = name;
+        const result<void> scanned =
+            whole ? record_reader<>(options, state.settings->cache).with_payload(*global.store, global.place, scan)
+                  : result<void>();
+        if (!scanned) return scanned.error();
+    }
+    for (const std::uint32_t each : whole ? state.known_maps() : std::vector{number}) {
+        const map_data& map = *state.maps[each];
+        record_reader<> in(options, state.settings->cache);
+        result<void> scanned = state.require_content(each);
+        for (std::uint32_t slot = 0; scanned && slot < map.index->ids.size(); ++slot) {
+            if (!has_record(map.state(slot))) continue;
+            collector.prefix = state.where({each, slot});
+            if (map.state(slot) != presence::placed) collector.add_class(class_of(world, {each, slot}));
+            scanned = in.with_payload(*map.content, map.content->records[slot].place, scan);
+        }
+        if (!scanned) return scanned.error();
+    }
+    return std::move(collector.uses);
+}
+
+KEEPSAKE_DETAIL_DEFINE result<packed_world> pack_world(world_core& world) {
+    world_state<>& state = world_state<>::of(world);
+    state.note_uncaptured();
+    packed_world packed{{state.current_map, state.place, state.globals.pack()}, {}};
+    for (const std::uint32_t number : state.known_maps()) {
+        const map_data& map = *state.maps[number];
+        result<packed_content> content =
+            map.content ? pack_content(map.index->states, *map.content) : state.read_content(map, nullptr);
+        if (!content) return content.error().within(map.name());
+        packed.maps.emplace_back(pack_index(*map.index), std::move(*content));
+    }
+    return packed;
+}
+
+KEEPSAKE_DETAIL_DEFINE result<world_pointer> unpack_world(packed_world packed, const world_types& types) {
+    const auto state = std::make_shared<world_state<>>(types);
+    state->loaded = true;
+    state->current_map = std::move(packed.head.current_map);
+    state->place = std::move(packed.head.place);
+    if (const result<void> unpacked = state->globals.unpack(std::move(packed.head.globals)); !unpacked)
+        return unpacked.error();
+    for (auto& [index, stored] : packed.maps) {
+        result<map_content> content = unpack_content(index.states, std::move(stored));
+        if (!content) return content.error().within(join({"maps[", decimal(state->maps.size()), "]"}));
+        if (const result<void> added = state->add_map(std::move(index), copy_on_write(std::move(*content)), nullptr);
+            !added)
+            return added.error();
+    }
+    return world_pointer(state);
+}
+
+} // namespace keepsake::detail
+
+#endif
