@@ -23,19 +23,22 @@ target_link_libraries(keepsake_tests PRIVATE keepsake::compiled GTest::gtest_mai
 find_package(Threads REQUIRED)
 target_link_libraries(keepsake_tests PRIVATE Threads::Threads)
 target_compile_definitions(keepsake_tests PRIVATE KEEPSAKE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+add_executable(hosts_test hosts/macros_test.cpp)
+target_link_libraries(hosts_test PRIVATE keepsake::keepsake GTest::gtest_main Threads::Threads)
+
 if(codecs_FOUND AND nlohmann_json_FOUND)
     target_sources(keepsake_tests PRIVATE ext/codecs_test.cpp ext/json_test.cpp)
-    target_compile_definitions(keepsake_tests PRIVATE KEEPSAKE_TESTS_EXTENSIONS)
-    target_link_libraries(keepsake_tests PRIVATE PkgConfig::codecs nlohmann_json::nlohmann_json)
+    foreach(target keepsake_tests hosts_test)
+        target_compile_definitions(${target} PRIVATE KEEPSAKE_TESTS_EXTENSIONS)
+        target_link_libraries(${target} PRIVATE PkgConfig::codecs nlohmann_json::nlohmann_json)
+    endforeach()
 else()
     keepsake_skip("the tests of compression, encryption and JSON" "lz4, zstd, libsodium or nlohmann/json")
 endif()
 # Much of a test file's cost is its headers, so several are compiled as one. Each has a namespace of its own.
 set_target_properties(keepsake_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 gtest_discover_tests(keepsake_tests DISCOVERY_MODE PRE_TEST)
-
-add_executable(hosts_test hosts/macros_test.cpp)
-target_link_libraries(hosts_test PRIVATE keepsake::keepsake GTest::gtest_main Threads::Threads)
 gtest_discover_tests(hosts_test DISCOVERY_MODE PRE_TEST)
 
 if(NOT Python3_FOUND)

@@ -26,7 +26,8 @@ test('keepsake_tests',
   executable('keepsake_tests', sources, dependencies: [keepsake_compiled_dep, libraries], cpp_args: flags,
     link_with: plugin, override_options: ['unity=on', 'unity_size=10']),
   protocol: 'gtest', timeout: 600)
-test('hosts_test', executable('hosts_test', 'hosts/macros_test.cpp', dependencies: [keepsake_dep, libraries]),
+test('hosts_test',
+  executable('hosts_test', 'hosts/macros_test.cpp', dependencies: [keepsake_dep, libraries], cpp_args: flags),
   protocol: 'gtest')
 
 python = find_program('python3', required: get_option('tests'))

@@ -637,16 +637,19 @@ struct limits {
 
 namespace detail {
 
+/// What a file of any size may allocate, if `max_memory` allows.
+inline constexpr std::size_t always_affordable = std::size_t{1} << 27;
+
 /// What loading `size` bytes may allocate.
 KEEPSAKE_DETAIL_INLINE constexpr std::size_t memory_budget(const limits& allowed, std::size_t size) noexcept {
-    constexpr std::size_t always = std::size_t{1} << 27;
-    if (allowed.max_memory <= always) return allowed.max_memory;
-    const std::size_t rest = allowed.max_memory - always;
+
+    if (allowed.max_memory <= always_affordable) return allowed.max_memory;
+    const std::size_t rest = allowed.max_memory - always_affordable;
     // Two factors of half a word cannot overflow, which spares small files a division.
     const bool small_factors = (size | allowed.max_inflation) >> (4 * sizeof size) == 0;
     const bool unbound =
         small_factors ? size * allowed.max_inflation > rest : size != 0 && allowed.max_inflation > rest / size;
-    return unbound ? allowed.max_memory : always + size * allowed.max_inflation;
+    return unbound ? allowed.max_memory : always_affordable + size * allowed.max_inflation;
 }
 
 } // namespace detail
@@ -956,8 +959,9 @@ struct adapter {};
 /// The values of `adapter<T>::stored_as`.
 enum class container : std::uint8_t { string, sequence, set, map, optional };
 
-/// A struct is written and read from tables, which are quick to compile, unless it is an actor or an element of a
-/// vector. Specialize this as true to give it code of its own everywhere. The bytes are the same.
+/// A struct is written and read from tables, which are quick to compile, unless it has a fixed size, or is an actor or
+/// an element of a vector. Specialize this as true to give it code of its own everywhere. The bytes are the same.
+
 template <class T>
 inline constexpr bool straight_line = false;
 
@@ -1659,7 +1663,7 @@ public:
     [[nodiscard]] virtual std::vector<error> audit(std::span<const asset_use> uses) const = 0;
 };
 
-KEEPSAKE_DETAIL_DECLARE std::unique_ptr<asset_core> new_asset_core(asset_loader& loader);
+KEEPSAKE_DETAIL_DECLARE std::shared_ptr<asset_core> new_asset_core(asset_loader& loader);
 
 inline error null_asset() { return {errc::null_reference, "the asset reference is null"}; }
 
@@ -1762,7 +1766,7 @@ private:
                      detail::join({"the asset is a ", loaded->type_->name(), ", not a ", wanted.name()}), path);
     }
 
-    std::unique_ptr<detail::asset_core> core_;
+    std::shared_ptr<detail::asset_core> core_;
 };
 
 } // namespace keepsake
@@ -2364,7 +2368,7 @@ struct save_state {
     /// Whether a world inside the object has migrated or lost something since it was loaded.
     bool altered = false;
     std::optional<error> failure;
-    std::unique_ptr<section_output> tables;
+    std::shared_ptr<section_output> tables;
 };
 
 /// Appends to a buffer. The position is passed and returned, so that it stays in a register; null means failure.
@@ -2453,6 +2457,7 @@ public:
     /// Passes `at` through if a load could afford what was written from the offset `start` on.
     KEEPSAKE_DETAIL_INLINE std::byte* affordable(std::byte* at, std::size_t start) {
         const limits& allowed = state.options.limits;
+        if (memory <= always_affordable && memory <= allowed.max_memory) return at;
         if (at == nullptr || memory <= memory_budget(allowed, offset(at) - start)) return at;
         return fail(at, errc::limit_exceeded,
                     "loading this save would need more than limits.max_memory or max_inflation allows");
@@ -6751,8 +6756,13 @@ KEEPSAKE_DETAIL_INLINE bool read_run(reader& in, const std::byte*& at, T& object
 template <class... Fields>
 type_list<typename Fields::type...> types_of(type_list<Fields...>);
 
+template <class T>
+std::byte* write_keeper(writer& out, std::byte* at, const void* keeper, int depth, const write_ops& self) {
+    return write_kept(out, at, keeper, depth, self);
+}
+
 template <class Keeper>
-KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops keeper_writing{&write_kept};
+KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops keeper_writing{&write_keeper<Keeper>};
 
 template <kind Kind>
 struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
@@ -6783,13 +6793,13 @@ struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
                fields_of<T>::size,
                nullptr,
                names_of<T>()};
-        if constexpr (straight_line<T>) ops.function = &write_erased<T>;
+        if constexpr (straight_line<T> || layout_of<T>.fixed) ops.function = &write_erased<T>;
         if constexpr (keeps_unknown<T>) ops.keeper = &keeper_writing<typename keeper_of<T>::type>;
     }
 
     template <class T>
     static constexpr void fill_reading(product_ops& ops) {
-        if constexpr (straight_line<T>) ops.function = &read_erased<T>;
+        if constexpr (straight_line<T> || layout_of<T>.fixed) ops.function = &read_erased<T>;
         else ops.function = &read_product;
         ops.children = field_table<T>::read_source::reading::each;
         ops.with_parts = &field_table<T>::with_parts;
@@ -8947,7 +8957,7 @@ struct map_data {
     /// At least one of these two is set.
     copy_on_write<map_content> content;
     std::shared_ptr<const map_source> source;
-    std::unique_ptr<map_visit<>> visit;
+    std::shared_ptr<map_visit<>> visit;
     /// What paging it in has changed, such as in the game's transforms, for the next restore to report.
     load_report changes;
     /// It has been emptied and has lost its names, and stays only so that the other maps keep their numbers.
@@ -9161,7 +9171,7 @@ struct world_core {
     std::uint64_t seed;
     /// Finds an id's map and slot: an open-addressing table of 8 bytes an entry. The ids stay in their maps.
     std::vector<std::uint64_t> directory;
-    std::vector<std::unique_ptr<map_data>> maps;
+    std::vector<std::shared_ptr<map_data>> maps;
     std::shared_ptr<void> place;
     /// Set when the world lets go of it, for a capture or a restore that is still holding on.
     bool replaced;
@@ -9439,7 +9449,7 @@ public:
     virtual result<capture_report> commit() = 0;
 };
 
-KEEPSAKE_DETAIL_DECLARE std::unique_ptr<capture_core> start_capture(const map_link& link, bool full);
+KEEPSAKE_DETAIL_DECLARE std::shared_ptr<capture_core> start_capture(const map_link& link, bool full);
 
 } // namespace detail
 
@@ -9472,7 +9482,7 @@ private:
     friend detail::internals;
     [[nodiscard]] const detail::capture_core& internals() const noexcept { return *core_; }
 
-    std::unique_ptr<detail::capture_core> core_;
+    std::shared_ptr<detail::capture_core> core_;
 };
 
 } // namespace keepsake
@@ -10645,10 +10655,10 @@ public:
     /// The most that `write_blob` takes. A larger save fails with `errc::storage_full`, and touches nothing.
     [[nodiscard]] virtual std::uint64_t largest_blob() const { return UINT64_MAX; }
 
-    result<std::unique_ptr<blob_reader>> open(const std::string& name) final;
-    result<std::unique_ptr<blob_writer>> create(const std::string& name) final;
+    KEEPSAKE_DETAIL_ONCE result<std::unique_ptr<blob_reader>> open(const std::string& name) final;
+    KEEPSAKE_DETAIL_ONCE result<std::unique_ptr<blob_writer>> create(const std::string& name) final;
     /// Among the users of this object.
-    result<std::unique_ptr<storage_lock>> lock(const std::string& name) override;
+    KEEPSAKE_DETAIL_ONCE result<std::unique_ptr<storage_lock>> lock(const std::string& name) override;
 
 private:
     class held;
@@ -10672,10 +10682,10 @@ public:
     [[nodiscard]] bool atomic_writes() const override { return true; }
     [[nodiscard]] bool ranged_reads() const override { return true; }
 
-    result<std::shared_ptr<const bytes>> read_blob(const std::string& name) override;
-    result<void> write_blob(const std::string& name, bytes data) override;
-    result<void> remove(const std::string& name) override;
-    result<std::vector<std::string>> list() override;
+    KEEPSAKE_DETAIL_ONCE result<std::shared_ptr<const bytes>> read_blob(const std::string& name) override;
+    KEEPSAKE_DETAIL_ONCE result<void> write_blob(const std::string& name, bytes data) override;
+    KEEPSAKE_DETAIL_ONCE result<void> remove(const std::string& name) override;
+    KEEPSAKE_DETAIL_ONCE result<std::vector<std::string>> list() override;
 
 private:
     std::mutex mutex_;
@@ -10701,8 +10711,8 @@ public:
     virtual result<void> put_blob(const std::string& name, bytes data) = 0;
 
     /// The name is noted first, so that a crash cannot leave a blob that is never listed.
-    result<void> write_blob(const std::string& name, bytes data) final;
-    result<std::vector<std::string>> list() final;
+    KEEPSAKE_DETAIL_ONCE result<void> write_blob(const std::string& name, bytes data) final;
+    KEEPSAKE_DETAIL_ONCE result<std::vector<std::string>> list() final;
 
 private:
     struct catalog;
@@ -14711,7 +14721,7 @@ class section_writer final : public section_output {
 public:
     static section_writer& of(save_state& state) {
         if (!state.tables) {
-            auto made = std::make_unique<section_writer>();
+            auto made = std::make_shared<section_writer>();
             made->schemas.by_checksum = state.sorting;
             state.tables = std::move(made);
         }
@@ -16112,7 +16122,7 @@ public:
     // The steps of `add_map`, for a caller that wants to hear of each name and id.
 
     void start_map(map_index index) {
-        maps.emplace_back(std::make_unique<map_data>())->index = copy_on_write(std::move(index));
+        maps.emplace_back(std::make_shared<map_data>())->index = copy_on_write(std::move(index));
     }
 
     std::optional<error> admit_name(const std::string& name) {
@@ -16198,17 +16208,16 @@ public:
     /// The id's slot in this map, which is added if it is new. An error if the id is null or belongs to another map.
     KEEPSAKE_DETAIL_NOINLINE bool claim_slot(std::uint32_t number, any_id id, std::uint32_t& slot,
                                              std::optional<error>& failure) {
-        if (types->is_null(id)) {
-            failure.emplace(errc::null_reference, "the actor's id is null", where(number, id));
-            return false;
-        }
-        reserve_entries(1);
         const std::uint64_t hash = hash_of(id);
         const std::size_t entry = entry_of(id, hash);
         const actor_place known = place_in(directory[entry]);
         if (const actor_place own = known.map == number ? known : departure(number, id)) {
             slot = own.slot;
             return true;
+        }
+        if (types->is_null(id)) {
+            failure.emplace(errc::null_reference, "the actor's id is null", where(number, id));
+            return false;
         }
         const presence state = known ? maps[known.map]->state(known.slot) : presence::unsaved;
         if (known && (maps[known.map]->live(known.slot) ||
@@ -16223,6 +16232,7 @@ public:
                            state); // a destroyed spawn's id is free again, but stays destroyed until it is captured
         set_entry(entry, hash, {number, slot});
         if (known) clear_slot(known, presence::unsaved);
+        reserve_entries(0);
         return true;
     }
 
@@ -16558,8 +16568,8 @@ private:
     redirect_table<> redirects_;
 };
 
-KEEPSAKE_DETAIL_DEFINE std::unique_ptr<asset_core> new_asset_core(asset_loader& loader) {
-    return std::make_unique<asset_cache<>>(loader);
+KEEPSAKE_DETAIL_DEFINE std::shared_ptr<asset_core> new_asset_core(asset_loader& loader) {
+    return std::make_shared<asset_cache<>>(loader);
 }
 
 } // namespace detail
@@ -21407,7 +21417,7 @@ public:
     map_edit(world_state<>& world, std::uint32_t number, bytes buffer, bool replaces_all)
         : data_(std::move(buffer)), out(world.settings->saving(), world.settings->cache, data_,
                                         replaces_all ? std::span<const bytes>() : world.maps[number]->content->schemas),
-          world_(world), number_(number), transforms_(world.types->transforms()) {
+          world_(world), number_(number) {
         if (replaces_all) return;
         for (const std::string& name : world.maps[number]->content->classes) add_class(name);
     }
@@ -21426,7 +21436,10 @@ public:
             find_class(class_name);
         // The first few records tell how large the buffer will get.
         if (KEEPSAKE_DETAIL_RARELY(entries.size() == 64)) out.expect(entries.capacity() / 56 + 1);
-        if (transform != nullptr) transforms_.push_back(transform);
+        if (transform != nullptr) {
+            if (transforms_.size() == 0) transforms_ = world_.types->transforms();
+            transforms_.push_back(transform);
+        }
         entry& added = entries.emplace_back();
         added.slot = slot;
         added.state = state;
@@ -21633,7 +21646,8 @@ public:
             return;
         }
         const std::uint32_t slot = slot_++;
-        slot_status& status = map_->visit->statuses[slot];
+        map_visit<>& visit = *map_->visit;
+        slot_status& status = visit.statuses[slot];
         if (KEEPSAKE_DETAIL_RARELY(status.pass == pass_)) return duplicate(info, slot);
         status.pass = pass_;
         status.position = offered_++;
@@ -21654,8 +21668,8 @@ public:
         interrupted_ = true; // until the actor's own code has returned
         const presence now = has_record(before) ? before : spawned ? presence::spawned : presence::placed;
         record_place& place = edit_->add(slot, now, class_name, info.transform);
-        const saveable fields = state();
-        if (!edit_->out.write(fields, map_->visit->kept(slot), place)) fail(info.id, edit_->out.failure());
+        kept_parts* kept = visit.kept(slot);
+        if (!edit_->out.write(state(), kept, place)) fail(info.id, edit_->out.failure());
         interrupted_ = false;
         ++report_.recorded;
     }
@@ -21777,8 +21791,8 @@ private:
     bool finished_ = false;
 };
 
-KEEPSAKE_DETAIL_DEFINE std::unique_ptr<capture_core> start_capture(const map_link& link, bool full) {
-    return std::make_unique<capture_run<>>(link, full);
+KEEPSAKE_DETAIL_DEFINE std::shared_ptr<capture_core> start_capture(const map_link& link, bool full) {
+    return std::make_shared<capture_run<>>(link, full);
 }
 
 } // namespace keepsake::detail
@@ -22199,7 +22213,7 @@ KEEPSAKE_DETAIL_DEFINE result<map_link> enter_map(const world_pointer& world, st
     if (!number) return number.error();
     if (const result<void> resident = state.require_content(*number); !resident) return resident.error();
     map_data& map = *state.maps[*number];
-    auto visit = std::make_unique<map_visit<>>(++state.visits, map.index->ids.size());
+    auto visit = std::make_shared<map_visit<>>(++state.visits, map.index->ids.size());
     map.end_visit();
     map.visit = std::move(visit);
     state.drop_contests(*number);

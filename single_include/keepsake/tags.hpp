@@ -147,8 +147,9 @@ struct adapter {};
 /// The values of `adapter<T>::stored_as`.
 enum class container : std::uint8_t { string, sequence, set, map, optional };
 
-/// A struct is written and read from tables, which are quick to compile, unless it is an actor or an element of a
-/// vector. Specialize this as true to give it code of its own everywhere. The bytes are the same.
+/// A struct is written and read from tables, which are quick to compile, unless it has a fixed size, or is an actor or
+/// an element of a vector. Specialize this as true to give it code of its own everywhere. The bytes are the same.
+
 template <class T>
 inline constexpr bool straight_line = false;
 

@@ -113,7 +113,8 @@ TEST_F(Assets, NullMissingAndMistypedAssetsAreErrors) {
 }
 
 TEST_F(Assets, RedirectsChainButCannotCircle) {
-    ASSERT_TRUE(assets->redirect("gone", "stone") && assets->redirect("stone", "rock"));
+    ASSERT_TRUE(assets->redirect("gone", "stone"));
+    ASSERT_TRUE(assets->redirect("stone", "rock"));
     EXPECT_EQ(assets->resolve(asset_ref<Mesh>("gone")).value()->name, "rock");
     EXPECT_TRUE(fails(assets->redirect("rock", "gone"), errc::invalid_value, "circle"));
     EXPECT_TRUE(fails(assets->redirect("gone", "pebble"), errc::duplicate_id));

@@ -62,7 +62,7 @@ void add_workload(const std::string& workload, const std::string& name, const T&
     constexpr std::type_identity<T> type;
     add_figure(workload + " bytes", name, static_cast<double>(codec->save(data)), "B");
     require(codec->load(type) == data, name + " round-trips " + workload);
-    if constexpr (std::is_same_v<T, Player>) {
+    if constexpr (std::is_base_of_v<Player, T>) {
         add_looped(workload + " save", name, [codec, &data](benchmark::State& state) {
             while (state.KeepRunning()) {
                 benchmark::DoNotOptimize(codec->save(data));

@@ -5,6 +5,17 @@
 #include <algorithm>
 
 namespace bench {
+
+struct StraightPlayer : Player {
+    KEEPSAKE_BASES(Player);
+};
+
+} // namespace bench
+
+template <>
+inline constexpr bool keepsake::straight_line<bench::StraightPlayer> = true;
+
+namespace bench {
 namespace {
 
 struct Keepsake {
@@ -26,20 +37,14 @@ struct Keepsake {
 
 void add_keepsake(const Data& data) {
     add_contender<Keepsake>("keepsake", data);
+    static const StraightPlayer player{data.player};
+    add_workload<Keepsake>("player", "keepsake, straight_line", player);
 
     const auto file = std::make_shared<keepsake::bytes>(keepsake::save(data.actors).value());
     const auto target = std::make_shared<Actors>();
     require(keepsake::load_into(*file, *target) && *target == data.actors, "load_into round-trips");
     add_timed("actors load", "keepsake, load_into a reused target",
               [=] { return seconds_of([&] { keepsake::load_into(*file, *target).value(); }); });
-
-    // Shifted by one, so that about half of the elements need more room than the target's have.
-    const auto others = std::make_shared<Actors>(data.actors);
-    std::rotate(others->begin(), others->begin() + 1, others->end());
-    add_timed("actors load", "keepsake, load_into other actors", [=] {
-        Actors unlike = *others;
-        return seconds_of([&] { keepsake::load_into(*file, unlike).value(); });
-    });
 
     const HeapUse heap = heap_use_of([&] { keepsake::load<Actors>(*file).value(); });
     add_figure("actors load memory", "peak heap", static_cast<double>(heap.peak), "B");

@@ -132,6 +132,13 @@ void add_world(const Data& data) {
             require(levels[i].storage == game->levels[i].storage, "a restore round-trips");
         return seconds;
     });
+    add_timed("world restore", "over the levels' own actors", [file, game] {
+        World world = keepsake::load<World>(*file).value();
+        return seconds_of([&] {
+            for (std::size_t i = 0; i < map_count; ++i)
+                world.enter("map" + std::to_string(i))->restore(game->levels[i]).value();
+        });
+    });
     compare("world restore", "actors load/keepsake");
 
     add_look_up(1000, "world look-up among 1,000");

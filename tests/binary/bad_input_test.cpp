@@ -140,7 +140,8 @@ TEST(Limits, ASaveFailsExactlyWhenItsLoadWould) {
     for (int depth = 0; depth < 12; ++depth) EXPECT_EQ(agree({.max_depth = depth}), depth >= 9) << depth;
     int affordable = 0;
     for (std::size_t memory = 0; memory < 600; ++memory) affordable += agree({.max_memory = memory}) ? 1 : 0;
-    EXPECT_TRUE(affordable > 0 && affordable < 500);
+    EXPECT_TRUE(affordable > 0);
+    EXPECT_TRUE(affordable < 500);
     const std::size_t schema_size = schema_bytes<decltype(data)>().size();
     EXPECT_TRUE(agree({.max_schema_size = schema_size}));
     EXPECT_FALSE(agree({.max_schema_size = schema_size - 1}));

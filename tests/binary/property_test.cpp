@@ -166,7 +166,8 @@ TEST(Property, ThePlannedReaderAgreesWithTheModel) {
         const auto updated = keepsake::load_into(file, target);
         const auto loaded = keepsake::load<Node>(file, {.report = &report, .context = &plans});
         if (model.failure) {
-            ASSERT_TRUE(fails(loaded, *model.failure) && fails(updated, *model.failure));
+            ASSERT_TRUE(fails(loaded, *model.failure));
+            ASSERT_TRUE(fails(updated, *model.failure));
             ASSERT_EQ(target, Node());
             ++refused;
             continue;

@@ -9,5 +9,9 @@ else()
     find_package(keepsake 1.0 REQUIRED)
 endif()
 
-add_executable(game game.cpp)
-target_link_libraries(game PRIVATE keepsake::keepsake)
+add_executable(game game.cpp score.cpp)
+target_link_libraries(game PRIVATE keepsake::compiled)
+
+add_executable(header_only game.cpp score.cpp)
+target_link_libraries(header_only PRIVATE keepsake::keepsake)
+set_target_properties(header_only PROPERTIES UNITY_BUILD ON)

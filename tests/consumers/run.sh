@@ -9,15 +9,18 @@ cd "$work"
 cp -r "$here" game
 
 cmake_game() {
-    cmake -S game -B "$1" -G Ninja "${@:2}" >"$1.log"
+    cmake -S game -B "$1" -G Ninja --no-warn-unused-cli "${@:2}" >"$1.log"
+    cmake --build "$1" --target header_only >>"$1.log"
+    if grep keepsake_compiled "$1.log"; then exit 1; fi
     cmake --build "$1" >>"$1.log"
     "$1/game"
+    "$1/header_only"
 }
 
 echo "The single header, copied alone"
 mkdir -p copied/keepsake
 cp "$root/single_include/keepsake/keepsake.hpp" copied/keepsake
-g++ -std=c++20 -I copied game/game.cpp -o copied/game
+g++ -std=c++20 -I copied -include game/score.cpp game/game.cpp -o copied/game
 copied/game
 
 echo "CMake: find_package after install"
@@ -27,10 +30,10 @@ cmake_game installed -DCMAKE_PREFIX_PATH="$work/prefix"
 
 echo "pkg-config after that install"
 read -ra flags <<<"$(PKG_CONFIG_PATH=prefix/share/pkgconfig pkg-config --cflags keepsake)"
-g++ -std=c++20 "${flags[@]}" game/game.cpp -o configured
+g++ -std=c++20 "${flags[@]}" -include game/score.cpp game/game.cpp -o configured
 ./configured
 
-echo "CMake: FetchContent from a git URL, which must add no target and no message"
+echo "CMake: FetchContent from a git URL, which must build nothing unasked and print no message"
 git init -q -b main repository
 git -C "$root" ls-files -z | tar -C "$root" --null -T - -c | tar -C repository -x
 git -C repository add -A
@@ -41,14 +44,17 @@ if grep -Ei 'skipping|gtest|quickstart|keepsake_tests' nested.log; then exit 1; 
 echo "Meson: subproject"
 mkdir game/subprojects
 ln -s "$root" game/subprojects/keepsake
-meson setup --force-fallback-for=keepsake subproject game >/dev/null
+meson setup --force-fallback-for=keepsake,keepsake-compiled subproject game >/dev/null
 meson compile -C subproject >/dev/null
 subproject/game
+subproject/header_only
 
 echo "Meson: dependency after install"
-meson setup meson-library "$root" --prefix "$work/meson-prefix" -Dtests=disabled -Dexamples=disabled \
+meson setup meson-library "$root" --prefix "$work/meson-prefix" --libdir lib -Dtests=disabled -Dexamples=disabled \
     -Dtool=disabled >/dev/null
 meson install -C meson-library >/dev/null
-meson setup --wrap-mode=nofallback --pkg-config-path "$work/meson-prefix/share/pkgconfig" dependency game >/dev/null
+meson setup --wrap-mode=nofallback --pkg-config-path "$work/meson-prefix/share/pkgconfig,$work/meson-prefix/lib/pkgconfig" \
+    dependency game >/dev/null
 meson compile -C dependency >/dev/null
 dependency/game
+dependency/header_only

@@ -66,7 +66,9 @@ TEST_F(ManualGame, Assets) {
     request = assets.spawn_async(loadout.pawn, [&](keepsake::result<keepsake::spawned<Character>> made) {
         if (made) player = std::move(made->object);
     });
-    EXPECT_TRUE((*banner)->width == 8 && player && loader.made == 1);
+    EXPECT_TRUE((*banner)->width == 8);
+    EXPECT_TRUE(player);
+    EXPECT_TRUE(loader.made == 1);
 }
 
 struct Actor {
@@ -114,7 +116,9 @@ TEST_F(ManualGame, World) {
 
     auto loaded = keepsake::load_into(*file, world);
     Level again;
-    ASSERT_TRUE(captured && loaded && world.enter("Village")->restore(Bridge{again}));
+    ASSERT_TRUE(captured);
+    ASSERT_TRUE(loaded);
+    ASSERT_TRUE(world.enter("Village")->restore(Bridge{again}));
     EXPECT_EQ(again.actors.at(0)->health, 7);
 }
 
@@ -134,7 +138,9 @@ TEST_F(ManualGame, Slots) {
     auto saved = slots.save({.id = *id, .display_name = "John", .meta = {7}}, world);
     for (const auto& entry : *slots.list()) show(entry.display_name, entry.meta.level);
     auto loaded = slots.load_into(*id, world);
-    EXPECT_TRUE(saved->name == "John0000" && menu == "John7" && loaded->game_version == "1.2");
+    EXPECT_EQ(saved->name, "John0000");
+    EXPECT_EQ(menu, "John7");
+    EXPECT_EQ(loaded->game_version, "1.2");
 }
 
 TEST_F(ManualGame, ConflictsInABrowser) {
@@ -193,7 +199,8 @@ TEST_F(ManualGame, BackgroundSavesToAStoreOfYourOwn) {
         slots.save_async(header, world, {.on_done = [&](const auto& outcome) { show_icon(outcome.has_value()); }});
     for (const keepsake::error& failure : slots.update()) log(failure.message());
     EXPECT_TRUE(slots.flush().empty());
-    EXPECT_TRUE(shown && ticket.outcome()->name == "john");
+    EXPECT_TRUE(shown);
+    EXPECT_EQ(ticket.outcome()->name, "john");
 }
 
 TEST_F(ManualGame, Fixtures) {

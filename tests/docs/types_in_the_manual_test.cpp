@@ -26,6 +26,13 @@ struct Percent {
 
 } // namespace adapters_page
 
+struct Replay {
+    SAVEGAME(name) std::string name;
+};
+
+template <>
+inline constexpr bool keepsake::straight_line<Replay> = true;
+
 using adapters_page::Health;
 using adapters_page::Percent;
 
@@ -75,7 +82,8 @@ TEST(Manual, Readme) {
     const Hero hero{"Ada", 5, 1, 0.5F};
     keepsake::result<keepsake::bytes> file = keepsake::save(hero);
     keepsake::result<Hero> loaded = keepsake::load<Hero>(*file);
-    EXPECT_TRUE(loaded->gold == 5 && loaded->blink_timer == 0);
+    EXPECT_TRUE(loaded->gold == 5);
+    EXPECT_TRUE(loaded->blink_timer == 0);
 }
 
 TEST(Manual, Limits) {
@@ -123,7 +131,10 @@ TEST(Manual, TaggingAndSaving) {
     keepsake::load_report report;
     keepsake::result<void> loaded = keepsake::load_into(*saved, chest, {.report = &report});
     if (!loaded) log(loaded.error().message());
-    EXPECT_TRUE(refilled && buffer == *saved && fresh->id == 4 && report.empty());
+    EXPECT_TRUE(refilled);
+    EXPECT_EQ(buffer, *saved);
+    EXPECT_TRUE(fresh->id == 4);
+    EXPECT_TRUE(report.empty());
     EXPECT_EQ(reload<Mood>(Mood::angry), Mood::angry);
 }
 

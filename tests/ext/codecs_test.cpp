@@ -58,8 +58,11 @@ TEST_P(Codecs, AWorldsUnchangedMapsPassThroughCompressedAndEncrypted) {
     World world;
     Visit<std::string> town(world, "Town", {1});
     town.find(1)->state = text;
-    ASSERT_TRUE(town.capture() && slots.save({.id = "a"}, world) && slots.load_into("a", world) &&
-                slots.save({.id = "b"}, world) && slots.rename("b", "c"));
+    ASSERT_TRUE(town.capture());
+    ASSERT_TRUE(slots.save({.id = "a"}, world));
+    ASSERT_TRUE(slots.load_into("a", world));
+    ASSERT_TRUE(slots.save({.id = "b"}, world));
+    ASSERT_TRUE(slots.rename("b", "c"));
     EXPECT_LT(scratch.open(scratch.list()->at(0)).value()->size(), 2000U);
     ASSERT_TRUE(slots.load_into("c", world));
     EXPECT_TRUE(Visit<std::string>(world, "Town", {1}).find(1)->state == text);
@@ -97,7 +100,8 @@ TEST(Encryption, AnEditedHeaderOrAPlainSlotInItsPlaceIsRefused) {
     keepsake::memory_storage store;
     Slots slots(store, {.encryption = key(1), .accept_unencrypted = false});
     Slots plain(store);
-    ASSERT_TRUE(slots.save({.id = "a", .display_name = "Peasant"}, 1) && plain.save({.id = "b"}, 1));
+    ASSERT_TRUE(slots.save({.id = "a", .display_name = "Peasant"}, 1));
+    ASSERT_TRUE(plain.save({.id = "b"}, 1));
     namespace detail = keepsake::detail;
     bytes file = *store.read_blob("u0_a.0.sav").value();
     std::byte* frame = file.data() + file.size() - 32;

@@ -15,14 +15,16 @@ compile_and_link() {
         sources+=("$work/${header//\//_}.cpp")
         printf '#ifdef _WIN32\n#include <windows.h>\n#endif\n#include <%s>\n' "$header" >"${sources[-1]}"
     done
+    sources+=("$work/implementation.cpp")
+    cp ../src/keepsake.cpp "${sources[-1]}"
     printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} "$@" -std=c++20 -Wall -Wextra -Wpedantic -Wshadow \
-        -Wconversion -Wundef -Werror -I . -c {} -o {}.o
+        -Wconversion -Wundef -Werror -I . -DKEEPSAKE_SEPARATE_COMPILATION -c {} -o {}.o
     "$1" "$work/main.cpp" "${sources[@]/%/.o}" -o "$work/program"
-    echo "${#sources[@]} headers with $1"
+    echo "$((${#sources[@]} - 1)) headers with $1"
 }
 
 printf '%s\n' keepsake/*.hpp | compile_and_link x86_64-w64-mingw32-g++-posix
 printf '%s\n' keepsake/ext/*.hpp | compile_and_link clang++-19 -isystem "$entt"
 if [[ ${1:-} == --internal ]]; then
-    find keepsake -mindepth 2 -name '*.hpp' | compile_and_link clang++-19 -isystem "$entt"
+    find keepsake -mindepth 2 -name '*.hpp' ! -name enter.hpp ! -name leave.hpp | compile_and_link clang++-19 -isystem "$entt"
 fi

@@ -73,9 +73,10 @@ END
 echo "The hardware checksum with clang-cl's macros"
 clang++-19 -std=c++20 -I "$include" -x c++ - -o checksum <<'END'
 #include <keepsake/base/bytes.hpp>
+#include <keepsake/base/error.hpp>
 #define _MSC_VER 1940
 #define _M_X64 100
-#include <keepsake/base/crc32c.hpp>
+#include <keepsake/base/base.ipp>
 using namespace keepsake::detail;
 int main() { return crc_has_hardware() && crc32c(as_bytes("123456789")) == 0xE3069283 ? 0 : 1; }
 END

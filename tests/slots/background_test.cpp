@@ -33,7 +33,8 @@ TEST_F(Paging, ALaterReleasesSectionForAMapIsNotTakenForDamage) {
     ASSERT_TRUE(slots.save({.id = "a"}, world));
     const keepsake::slot_options options;
     keepsake::detail::slot_reader<> file(store.open("u0_a.0.sav").value(), options);
-    ASSERT_TRUE(file.read_header() && file.read_index());
+    ASSERT_TRUE(file.read_header());
+    ASSERT_TRUE(file.read_index());
     forge_slot(store, "u0_b.0.sav", options, [&](auto& out) {
         out.copy_from(file, true).value();
         for (const char* name : {"map/0/nav", "map/01/index", "map//records"}) out.add(name, {raw({1}), 0, 1}).value();
@@ -63,8 +64,10 @@ TEST_F(Paging, WhatAMapsTransformsLoseIsReportedAndPinsTheOriginal) {
 
 TEST_F(Paging, AForgottenMapLeavesNoGapInTheSlot) {
     for (const int map : {0, 1, 2}) set_health(world, map, map);
-    ASSERT_TRUE(slots.page_out(world) && world.forget_map("Map1") && slots.save({.id = "a"}, world) &&
-                slots.load_into("a", world));
+    ASSERT_TRUE(slots.page_out(world));
+    ASSERT_TRUE(world.forget_map("Map1"));
+    ASSERT_TRUE(slots.save({.id = "a"}, world));
+    ASSERT_TRUE(slots.load_into("a", world));
     EXPECT_EQ(world.map_names(), (lines{"Map0", "Map2"}));
     EXPECT_EQ(std::pair(health_in(world, 1), health_in(world, 2)), std::pair(100, 2));
 }
@@ -72,10 +75,13 @@ TEST_F(Paging, AForgottenMapLeavesNoGapInTheSlot) {
 TEST_F(Paging, ALossInAWorldInsideAStructPinsTheOriginal) {
     Box<World> game;
     float narrow = 0;
-    ASSERT_TRUE(game.item.set_global("score", 0.1) && slots.save({.id = "a"}, game) && slots.load_into("a", game) &&
-                slots.save({.id = "a"}, game));
+    ASSERT_TRUE(game.item.set_global("score", 0.1));
+    ASSERT_TRUE(slots.save({.id = "a"}, game));
+    ASSERT_TRUE(slots.load_into("a", game));
+    ASSERT_TRUE(slots.save({.id = "a"}, game));
     EXPECT_EQ(slots.peek("a")->pinned_count, 0U);
-    ASSERT_TRUE(game.item.get_global("score", narrow) && slots.save({.id = "a"}, game));
+    ASSERT_TRUE(game.item.get_global("score", narrow));
+    ASSERT_TRUE(slots.save({.id = "a"}, game));
     EXPECT_EQ(slots.peek("a")->pinned_count, 1U);
 }
 
@@ -102,13 +108,17 @@ TEST_F(Paging, MapsThatThePlayerLeftGoToScratchAndComeBack) {
 TEST_F(Paging, RemovingTheSlotThatTheGameCameFromLosesNothing) {
     for (int map = 0; map < 3; ++map) set_health(world, map, map);
     world.set_current("Map1", 2.F);
-    ASSERT_TRUE(world.set_global("stats", Stats{8}) && slots.save({.id = "a"}, world) && slots.load_into("a", world) &&
-                slots.remove("a"));
-    ASSERT_TRUE(world.destroy_actor(1) && slots.save({.id = "b"}, world));
+    ASSERT_TRUE(world.set_global("stats", Stats{8}));
+    ASSERT_TRUE(slots.save({.id = "a"}, world));
+    ASSERT_TRUE(slots.load_into("a", world));
+    ASSERT_TRUE(slots.remove("a"));
+    ASSERT_TRUE(world.destroy_actor(1));
+    ASSERT_TRUE(slots.save({.id = "b"}, world));
 
     World loaded;
     Stats stats;
-    ASSERT_TRUE(Slots(store).load_into("b", loaded) && loaded.get_global("stats", stats));
+    ASSERT_TRUE(Slots(store).load_into("b", loaded));
+    ASSERT_TRUE(loaded.get_global("stats", stats));
     EXPECT_EQ(std::tuple(health_in(loaded, 2), stats.health, loaded.current_map(), loaded.locate(1).status),
               std::tuple(2, 8, "Map1", actor_status::destroyed));
     EXPECT_TRUE(fails(slots.load_into("b", stats), errc::wrong_type, "holds a world"));
@@ -116,8 +126,9 @@ TEST_F(Paging, RemovingTheSlotThatTheGameCameFromLosesNothing) {
 
 TEST_F(Paging, WhatACrashLeftIsRemovedButARunningGamesPagesAreNot) {
     set_health(world, 0, 5);
-    ASSERT_TRUE(slots.page_out(world) && scratch.write_blob("page-ended.3", raw({1})) &&
-                scratch.write_blob("other", raw({1})));
+    ASSERT_TRUE(slots.page_out(world));
+    ASSERT_TRUE(scratch.write_blob("page-ended.3", raw({1})));
+    ASSERT_TRUE(scratch.write_blob("other", raw({1})));
     World second;
     ASSERT_TRUE(Slots(store, {.scratch = &scratch}).page_out(second));
     EXPECT_EQ(scratch.list()->size(), 2U);
@@ -134,11 +145,14 @@ struct RoughStamina {
 };
 
 TEST_F(Paging, ALossyRestoreAfterTheLoadPinsTheOriginalToo) {
-    ASSERT_TRUE(Visit<Stamina>(world, "Town", {1}).capture() && slots.save({.id = "a"}, world) &&
-                slots.load_into("a", world) && slots.save({.id = "a"}, world));
+    ASSERT_TRUE(Visit<Stamina>(world, "Town", {1}).capture());
+    ASSERT_TRUE(slots.save({.id = "a"}, world));
+    ASSERT_TRUE(slots.load_into("a", world));
+    ASSERT_TRUE(slots.save({.id = "a"}, world));
     EXPECT_EQ(slots.peek("a")->pinned_count, 0U);
-    ASSERT_TRUE(Visit<RoughStamina>(world, "Town", {1}).capture() && slots.save({.id = "a"}, world) &&
-                slots.save({.id = "a"}, world));
+    ASSERT_TRUE(Visit<RoughStamina>(world, "Town", {1}).capture());
+    ASSERT_TRUE(slots.save({.id = "a"}, world));
+    ASSERT_TRUE(slots.save({.id = "a"}, world));
     EXPECT_EQ(slots.peek("a")->pinned_count, 1U);
 }
 
@@ -169,7 +183,8 @@ TEST(Background, SavesLandInOrderAndReportOnTheCallersThreadWhilePlayGoesOn) {
         const std::thread::id game_thread = std::this_thread::get_id();
         for (int frame = 0; frame < 100; ++frame) {
             set_health(world, frame % 4, frame);
-            ASSERT_TRUE(world.set_global("frame", frame) && (frame % 3 != 0 || slots.page_out(world)));
+            ASSERT_TRUE(world.set_global("frame", frame));
+            ASSERT_TRUE((frame % 3 != 0 || slots.page_out(world)));
             slots.save_async({.id = "a"}, world, {.on_done = [&, frame](const auto& outcome) {
                                  EXPECT_TRUE(succeeds(outcome));
                                  EXPECT_EQ(std::this_thread::get_id(), game_thread);

@@ -30,8 +30,10 @@ TEST_F(Slot, ListsNewestFirstAndIgnoresOtherFiles) {
     for (const char* other :
          {"notes.txt", "u0_a.sav", "u.sav", "u0_-.0.sav", "u0_a_.0.sav", "u0_a.00.sav", "u0_a.0.sav.12.tmp"})
         ASSERT_TRUE(store.write_blob(other, raw({1})));
-    ASSERT_TRUE(put_text(slots, "a", "") && put_text(slots, "A", "") && put_text(slots, "b", "") &&
-                put_text(slots, "a", ""));
+    ASSERT_TRUE(put_text(slots, "a", ""));
+    ASSERT_TRUE(put_text(slots, "A", ""));
+    ASSERT_TRUE(put_text(slots, "b", ""));
+    ASSERT_TRUE(put_text(slots, "a", ""));
     EXPECT_EQ(listed(slots), (lines{"a", "b", "A"}));
 }
 
@@ -46,13 +48,18 @@ TEST_F(Slot, NewCharactersGetUniqueSafeNames) {
 }
 
 TEST_F(Slot, CopiesRenamesAndRemoves) {
-    ASSERT_TRUE(put_text(slots, "a", "old") && put_text(slots, "a", "new") && slots.copy("a", "b"));
+    ASSERT_TRUE(put_text(slots, "a", "old"));
+    ASSERT_TRUE(put_text(slots, "a", "new"));
+    ASSERT_TRUE(slots.copy("a", "b"));
     EXPECT_TRUE(fails(slots.copy("a", "b"), errc::duplicate_id));
     EXPECT_TRUE(fails(slots.rename("x", "y"), errc::not_found));
-    ASSERT_TRUE(slots.rename("a", "c") && slots.rename("b", "b", "Before the boss"));
+    ASSERT_TRUE(slots.rename("a", "c"));
+    ASSERT_TRUE(slots.rename("b", "b", "Before the boss"));
     EXPECT_EQ(listed(slots), (lines{"Before the boss", "c"}));
     EXPECT_EQ(text_in(slots, "b") + text_in(slots, "c"), "newnew");
-    ASSERT_TRUE(slots.remove("b") && slots.remove("c") && slots.remove("c"));
+    ASSERT_TRUE(slots.remove("b"));
+    ASSERT_TRUE(slots.remove("c"));
+    ASSERT_TRUE(slots.remove("c"));
     EXPECT_EQ(store.list().value(), lines{});
 }
 
@@ -70,7 +77,8 @@ TEST_F(Slot, AutosavesRotateEvenWhenTheClockIsSetBack) {
 }
 
 TEST_F(Slot, AnyDamagedByteFallsBackToTheBackupAndSaysSo) {
-    ASSERT_TRUE(put_text(slots, "a", "old") && put_text(slots, "a", "new"));
+    ASSERT_TRUE(put_text(slots, "a", "old"));
+    ASSERT_TRUE(put_text(slots, "a", "new"));
     for (std::size_t at = 0; at < store.read_blob("u0_a.1.sav").value()->size(); ++at) {
         flip(store, "u0_a.1.sav", at);
         std::string text;
@@ -82,14 +90,16 @@ TEST_F(Slot, AnyDamagedByteFallsBackToTheBackupAndSaysSo) {
 }
 
 TEST_F(Slot, SavingOverDamageNeverRotatesOutTheGoodBackup) {
-    ASSERT_TRUE(put_text(slots, "a", "old") && put_text(slots, "a", "new"));
+    ASSERT_TRUE(put_text(slots, "a", "old"));
+    ASSERT_TRUE(put_text(slots, "a", "new"));
     flip(store, "u0_a.1.sav", 40);
     ASSERT_TRUE(put_text(slots, "a", "newer"));
     EXPECT_EQ(text_in(slots, "a") + text_in(slots, "a", {.back = 1}), "newerold");
 }
 
 TEST_F(Slot, ADamagedSlotIsListedAsDamaged) {
-    ASSERT_TRUE(put_text(slots, "Ada", "old") && store.write_blob("u0_-ada.1.sav", raw({1, 2})));
+    ASSERT_TRUE(put_text(slots, "Ada", "old"));
+    ASSERT_TRUE(store.write_blob("u0_-ada.1.sav", raw({1, 2})));
     EXPECT_EQ(listed(slots), lines{"Ada (damaged)"});
     EXPECT_FALSE(slots.peek("Ada")->problem.has_value());
     ASSERT_TRUE(store.write_blob("u0_-ada.0.sav", {}));
@@ -97,7 +107,8 @@ TEST_F(Slot, ADamagedSlotIsListedAsDamaged) {
     ASSERT_TRUE(put_text(slots, "Ada", "fresh"));
     EXPECT_EQ(slots.peek("Ada")->pinned_count, 2U) << "what could not be read is kept";
     EXPECT_EQ(text_in(slots, "Ada"), "fresh");
-    ASSERT_TRUE(store.write_blob("u0_-ada.0.sav", {}) && store.write_blob("u0_-ada.1.sav", {}));
+    ASSERT_TRUE(store.write_blob("u0_-ada.0.sav", {}));
+    ASSERT_TRUE(store.write_blob("u0_-ada.1.sav", {}));
     EXPECT_TRUE(fails(slots.load<std::string>("Ada"), errc::empty_input, "also has a pinned backup"));
 }
 
@@ -110,8 +121,9 @@ TEST_F(Slot, OneThatFailedToLoadIsNotOverwrittenUnlessTheCallerInsists) {
     EXPECT_TRUE(slots.update().empty());
     EXPECT_EQ(ticket.outcome()->name, "Autosave 2");
 
-    ASSERT_TRUE(put_text(slots, "Autosave 1", "defaults", true) && put_text(slots, "Autosave 1", "more") &&
-                put_text(slots, "Autosave 1", "more"));
+    ASSERT_TRUE(put_text(slots, "Autosave 1", "defaults", true));
+    ASSERT_TRUE(put_text(slots, "Autosave 1", "more"));
+    ASSERT_TRUE(put_text(slots, "Autosave 1", "more"));
     int original = 0;
     ASSERT_TRUE(slots.load_into("Autosave 1", original, {.pinned = true}));
     EXPECT_EQ(original, 100);
@@ -122,7 +134,9 @@ TEST_F(Slot, TheFirstOverwriteAfterALossyLoadPinsTheOriginal) {
     for (int round = 1; round <= 6; ++round) {
         ASSERT_TRUE(slots.save({.id = "a"}, round + 0.1));
         ASSERT_TRUE(slots.load_into("a", narrow)->changes.lossy());
-        ASSERT_TRUE(slots.save({.id = "a"}, narrow) && slots.save({.id = "a"}, narrow) && slots.load_into("a", narrow));
+        ASSERT_TRUE(slots.save({.id = "a"}, narrow));
+        ASSERT_TRUE(slots.save({.id = "a"}, narrow));
+        ASSERT_TRUE(slots.load_into("a", narrow));
     }
     ASSERT_TRUE(slots.rename("a", "b"));
     EXPECT_EQ(slots.peek("b")->pinned_count, 4U);
@@ -148,7 +162,8 @@ TEST_F(Slot, UnknownSectionsAreCopiedThroughAndANewerFormatIsProtected) {
     ASSERT_TRUE(put_text(slots, "a", "y"));
     const keepsake::slot_options options;
     keepsake::detail::slot_reader<> file(store.open("u0_a.1.sav").value(), options);
-    ASSERT_TRUE(file.read_header() && file.read_index());
+    ASSERT_TRUE(file.read_header());
+    ASSERT_TRUE(file.read_index());
     EXPECT_EQ(file.read_packed(*file.find("replay"))->data, raw({7, 7}));
     EXPECT_EQ(file.find("replay")->codec, 99U);
 
@@ -162,7 +177,8 @@ TEST_F(Slot, UnknownSectionsAreCopiedThroughAndANewerFormatIsProtected) {
         << "an older backup is not passed off as the save";
     EXPECT_EQ(text_in(slots, "a", {.back = 1}), "x");
     EXPECT_TRUE(fails(put_text(slots, "a", "z"), errc::protected_save));
-    ASSERT_TRUE(store.write_blob("u0_a.0.sav", newer) && put_text(slots, "a", "z", true));
+    ASSERT_TRUE(store.write_blob("u0_a.0.sav", newer));
+    ASSERT_TRUE(put_text(slots, "a", "z", true));
     EXPECT_EQ(text_in(slots, "a"), "z");
     EXPECT_EQ(slots.peek("a")->pinned_count, 2U);
 }
@@ -179,7 +195,8 @@ TEST_F(Slot, LoadMakesANewObjectAndReportsOnTheMetaToo) {
 
     const auto loaded =
         keepsake::slot_manager<LaterChapter>(store, {.default_incompatible = true}).load<LaterChapter>("a").value();
-    EXPECT_TRUE(loaded.data.chapter == "none" && loaded.data.deaths == 7);
+    EXPECT_EQ(loaded.data.chapter, "none");
+    EXPECT_TRUE(loaded.data.deaths == 7);
     EXPECT_TRUE(loaded.changes.has(change::incompatible, "chapter") &&
                 loaded.changes.has(change::incompatible, "meta.chapter"))
         << loaded.changes.text();
@@ -208,9 +225,11 @@ TEST_F(Slot, ABlockingSaveCallsBackTooAndAnEmptyTicketIsDone) {
 }
 
 TEST_F(Slot, LoadingABackupLeavesAFailedSlotProtected) {
-    ASSERT_TRUE(put_text(slots, "a", "old") && slots.save({.id = "a"}, 5));
+    ASSERT_TRUE(put_text(slots, "a", "old"));
+    ASSERT_TRUE(slots.save({.id = "a"}, 5));
     std::string text;
-    ASSERT_TRUE(!slots.load_into("a", text) && slots.load_into("a", text, {.back = 1}));
+    ASSERT_FALSE(slots.load_into("a", text));
+    ASSERT_TRUE(slots.load_into("a", text, {.back = 1}));
     EXPECT_TRUE(fails(put_text(slots, "a", text), errc::protected_save));
 }
 

@@ -51,7 +51,9 @@ TEST_F(Files, AnyNameSavesInsideTheFolderAndListsAsTyped) {
 TEST_F(Files, WithoutBackupsASlotIsOneFileReplacedInPlace) {
     Slots single(store, {.backups = 0});
     const std::string large(3000000, 'x');
-    ASSERT_TRUE(put_text(single, "a", "old") && put_text(single, "a", large) && single.rename("a", "a", "Ada"));
+    ASSERT_TRUE(put_text(single, "a", "old"));
+    ASSERT_TRUE(put_text(single, "a", large));
+    ASSERT_TRUE(single.rename("a", "a", "Ada"));
     EXPECT_EQ(store.list().value(), lines{"u0_a.0.sav"});
     EXPECT_TRUE(text_in(single, "a") == large);
 }

@@ -36,6 +36,18 @@ struct View {
     void set_health(int health) { stats.health = health; }
 };
 
+TEST(Mistakes, ForgettingAMapLeavesEveryOtherActorFindable) {
+    keepsake::saved_world<int> world;
+    for (int half = 0; half < 2; ++half) {
+        auto map = world.enter(half == 0 ? "Even" : "Odd").value();
+        auto capture = map.begin_capture();
+        for (int id = 2 + half; id < 4000; id += 2) capture.add({.id = id}, id);
+        capture.commit().value();
+    }
+    ASSERT_TRUE(succeeds(world.forget_map("Even")));
+    for (int id = 2; id < 4000; ++id) ASSERT_EQ(world.locate(id).map, id % 2 == 0 ? "" : "Odd") << id;
+}
+
 } // namespace
 } // namespace test::mistakes_test
 

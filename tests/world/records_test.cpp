@@ -50,8 +50,10 @@ TEST(Records, WhatWasKeptInAnOptionalGoesWhenThatIsEmptied) {
     ASSERT_TRUE(world.set_global("hero", old));
     old.mount = Stats{1};
     NewNpc hero;
-    ASSERT_TRUE(world.set_global("hero", old) && world.get_global("hero", hero));
-    EXPECT_TRUE(hero.stats.mana == 7 && hero.mount.value_or(NewStats{0, -1}).mana == 0);
+    ASSERT_TRUE(world.set_global("hero", old));
+    ASSERT_TRUE(world.get_global("hero", hero));
+    EXPECT_TRUE(hero.stats.mana == 7);
+    EXPECT_TRUE(hero.mount.value_or(NewStats{0, -1}).mana == 0);
 }
 
 TEST(Records, AnAbandonedCaptureDropsNothingThatWasKept) {
@@ -159,7 +161,8 @@ TEST(Records, KeepUnknownFieldsThroughAnOlderBuildWithoutAMember) {
         }
         stable.find(1)->state.stats.health = 1;
         *stable.find(1)->state.sword = 4;
-        ASSERT_TRUE(stable.capture() && stable.capture());
+        ASSERT_TRUE(stable.capture());
+        ASSERT_TRUE(stable.capture());
     }
     ASSERT_TRUE(succeeds(world.move_actor(1, "Cave")));
     expect_kept(Visit<NewNpc>(world, "Cave").find(1)->state);
@@ -168,7 +171,8 @@ TEST(Records, KeepUnknownFieldsThroughAnOlderBuildWithoutAMember) {
 TEST(Records, GlobalsKeepUnknownFieldsToo) {
     World world;
     OldNpc old;
-    ASSERT_TRUE(world.set_global("player", knight()) && world.get_global("player", old));
+    ASSERT_TRUE(world.set_global("player", knight()));
+    ASSERT_TRUE(world.get_global("player", old));
     old.stats.health = 1;
     *old.sword = 4;
     ASSERT_TRUE(world.set_global("player", old));
@@ -206,7 +210,8 @@ TEST(Records, OneThatFailsIsReportedAndKeptByteForByteAndStopsNoOther) {
     World world;
     Visit town(world, "Town", {1, 2});
     town.find(1)->state.health = town.add(3).state.health = 999;
-    ASSERT_TRUE(town.capture() && world.set_global("boss", Stats{999}));
+    ASSERT_TRUE(town.capture());
+    ASSERT_TRUE(world.set_global("boss", Stats{999}));
 
     Visit<SmallStats> narrow(world, "Town", {1, 2});
     EXPECT_EQ(narrow.report.problems.at(0).message(), "Town[1].npc.health: 999 does not fit int8");
@@ -221,7 +226,8 @@ TEST(Records, OneThatFailsIsReportedAndKeptByteForByteAndStopsNoOther) {
     SmallStats boss;
     EXPECT_TRUE(fails(world.get_global("boss", boss), errc::out_of_range, "boss.health"));
     EXPECT_TRUE(fails(world.set_global("boss", boss), errc::protected_save));
-    EXPECT_TRUE(world.erase_global("boss") && world.set_global("boss", boss));
+    EXPECT_TRUE(world.erase_global("boss"));
+    EXPECT_TRUE(world.set_global("boss", boss));
 }
 
 TEST(Records, AnObjectReachedFromTwoIsACaptureError) {
@@ -243,8 +249,9 @@ TEST(Records, ListTheirAssetsAndCarryValuesAcrossMaps) {
     World world;
     Visit<Sign> town(world, "Town");
     town.add(1, "sign").state = {keepsake::asset_ref<int>("inn.png"), keepsake::value::list({1, "x"})};
-    ASSERT_TRUE(town.capture() && world.move_actor(1, "Cave") &&
-                world.set_global("flag", keepsake::asset_ref<int>("flag.png")));
+    ASSERT_TRUE(town.capture());
+    ASSERT_TRUE(world.move_actor(1, "Cave"));
+    ASSERT_TRUE(world.set_global("flag", keepsake::asset_ref<int>("flag.png")));
     lines listed;
     for (const keepsake::asset_use& use : world.list_assets().value()) listed.push_back(use.field + " " + use.path);
     EXPECT_EQ(listed, (lines{"flag flag.png", "Cave[1] sign", "Cave[1].picture inn.png"}));

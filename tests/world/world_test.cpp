@@ -48,7 +48,9 @@ TEST(World, OneActorLearnsItsFateAndTheRestAreCarriedOver) {
         town.find(1)->x = town.find(4)->x = 8;
         town.find(4)->state.health = 44;
         town.add(5);
-        ASSERT_TRUE(town.capture() && world.destroy_actor(2) && world.move_actor(3, "Cave"));
+        ASSERT_TRUE(town.capture());
+        ASSERT_TRUE(world.destroy_actor(2));
+        ASSERT_TRUE(world.move_actor(3, "Cave"));
     }
     Level level({1, 4});
     auto town = world.enter("Town").value();
@@ -157,7 +159,8 @@ TEST(World, ACompanionIsInOneMapAtATime) {
     World world;
     Visit town(world, "Town", {1});
     town.find(1)->state.health = 7;
-    ASSERT_TRUE(town.capture() && world.move_actor(1, "Cave", 3.F));
+    ASSERT_TRUE(town.capture());
+    ASSERT_TRUE(world.move_actor(1, "Cave", 3.F));
     EXPECT_EQ(town.capture()->ignored, 1U);
     world = reload<World>(world);
     EXPECT_EQ(Visit(world, "Town", {1}).ids(), ids{});
@@ -169,7 +172,9 @@ TEST(World, ACompanionIsInOneMapAtATime) {
     EXPECT_EQ(Visit(world, "Town", {1}).log, (lines{"move 1", "link 1", "restored 1"}))
         << "at home it is the placed actor again";
     EXPECT_EQ(Visit(world, "Cave").ids(), ids{});
-    ASSERT_TRUE(world.move_actor(1, "Cave") && world.destroy_actor(1) && world.forget_actor(1));
+    ASSERT_TRUE(world.move_actor(1, "Cave"));
+    ASSERT_TRUE(world.destroy_actor(1));
+    ASSERT_TRUE(world.forget_actor(1));
     EXPECT_EQ(Visit(world, "Town", {1}).find(1)->state.health, 100);
 }
 
@@ -178,7 +183,9 @@ TEST(World, AnActorWalksBetweenLoadedCellsBeforeItWasEverCaptured) {
     Visit west(world, "West", {1});
     Visit east(world, "East");
     east.all.splice(east.all.end(), west.all);
-    ASSERT_TRUE(east.map.adopt(1) && west.capture() && east.capture());
+    ASSERT_TRUE(east.map.adopt(1));
+    ASSERT_TRUE(west.capture());
+    ASSERT_TRUE(east.capture());
     EXPECT_EQ(Visit(world, "West", {1}).ids(), ids{});
     EXPECT_EQ(Visit(world, "East").ids(), ids{1});
 }
@@ -189,9 +196,11 @@ TEST(World, ASpawnedActorThatCrossesABoundaryAndReturnsIsSpawnedAgain) {
     Visit east(world, "East");
     ASSERT_TRUE(west.map.restore_actor(7, west.add(7).state));
     east.all.swap(west.all);
-    ASSERT_TRUE(east.map.adopt(7) && east.capture());
+    ASSERT_TRUE(east.map.adopt(7));
+    ASSERT_TRUE(east.capture());
     east.all.swap(west.all);
-    ASSERT_TRUE(west.map.adopt(7) && west.capture());
+    ASSERT_TRUE(west.map.adopt(7));
+    ASSERT_TRUE(west.capture());
     EXPECT_EQ(Visit(world, "West").ids(), ids{7});
 }
 
@@ -204,7 +213,10 @@ TEST(World, PlacedActorsThatAPatchMovesKeepTheirFate) {
     world = reload<World>(world);
     Visit farm(world, "Farm", {1, 2});
     ASSERT_EQ(farm.report.problems.size(), 2U);
-    ASSERT_TRUE(farm.map.adopt(1) && farm.map.adopt(2) && farm.map.restore(farm) && farm.capture());
+    ASSERT_TRUE(farm.map.adopt(1));
+    ASSERT_TRUE(farm.map.adopt(2));
+    ASSERT_TRUE(farm.map.restore(farm));
+    ASSERT_TRUE(farm.capture());
     world.forget_destroyed_spawns();
     Visit again(world, "Farm", {1, 2});
     ASSERT_EQ(again.ids(), ids{2});
@@ -216,7 +228,9 @@ TEST(World, ForgettingNeverBringsBackTheDying) {
     Visit town(world, "Town", {1});
     town.add(5);
     town.add(6);
-    ASSERT_TRUE(town.capture() && world.destroy_actor(5) && world.forget_actor(1));
+    ASSERT_TRUE(town.capture());
+    ASSERT_TRUE(world.destroy_actor(5));
+    ASSERT_TRUE(world.forget_actor(1));
     world.forget_destroyed_spawns();
     town.destroy(town.find(1));
     town.destroy(town.find(6));
@@ -241,7 +255,9 @@ TEST(World, TheMostSpecificRenameWinsAndAFormerNameIsNotUsedAgain) {
 
 TEST(World, ARenameThatCannotHoldIsRefused) {
     World world;
-    ASSERT_TRUE(world.rename_map("A", "B") && world.rename_map("A", "B") && world.rename_map("B", "C"));
+    ASSERT_TRUE(world.rename_map("A", "B"));
+    ASSERT_TRUE(world.rename_map("A", "B"));
+    ASSERT_TRUE(world.rename_map("B", "C"));
     EXPECT_TRUE(fails(world.rename_map("A", "D"), errc::duplicate_id, "already leads to \"B\""));
     for (const auto& [from, to] : {std::pair("C", "A"), {"D", "D"}, {"", "D"}, {"D", ""}})
         EXPECT_TRUE(fails(world.rename_map(from, to), errc::invalid_value)) << from << to;
@@ -251,7 +267,8 @@ TEST(World, ARenamedMapGoesByItsNewNameBeforeItIsEntered) {
     World old;
     ASSERT_TRUE(Visit(old, "Mine", {1}).capture());
     World patched;
-    ASSERT_TRUE(patched.rename_map("Mine", "Quarry") && keepsake::load_into(saved(old), patched));
+    ASSERT_TRUE(patched.rename_map("Mine", "Quarry"));
+    ASSERT_TRUE(keepsake::load_into(saved(old), patched));
     ASSERT_TRUE(old.rename_map("Mine", "Quarry"));
     for (World* world : {&patched, &old}) {
         EXPECT_EQ(world->locate(1).map, "Quarry");
@@ -264,7 +281,9 @@ TEST(World, ForgettingAMapSettlesARenameThatCameLate) {
     World world;
     Visit town(world, "Town", {1});
     town.find(1)->state.health = 5;
-    ASSERT_TRUE(town.capture() && Visit(world, "Market", {2}).capture() && world.rename_map("Town", "Market"));
+    ASSERT_TRUE(town.capture());
+    ASSERT_TRUE(Visit(world, "Market", {2}).capture());
+    ASSERT_TRUE(world.rename_map("Town", "Market"));
     EXPECT_TRUE(fails(world.enter("Market"), errc::ambiguous_name, "forget_map"));
     ASSERT_TRUE(world.forget_map("Market"));
     EXPECT_EQ(world.map_names(), lines{"Market"});
@@ -275,10 +294,13 @@ TEST(World, ForgettingAMapSettlesARenameThatCameLate) {
 
 TEST(World, AForgottenMapIsAsAuthoredAndSendsItsVisitorsHome) {
     World world;
-    ASSERT_TRUE(Visit(world, "Town", {1}).capture() && world.move_actor(1, "Cave"));
+    ASSERT_TRUE(Visit(world, "Town", {1}).capture());
+    ASSERT_TRUE(world.move_actor(1, "Cave"));
     Visit cave(world, "Cave", {2, 3});
     cave.find(2)->dying = true;
-    ASSERT_TRUE(cave.capture() && world.move_actor(3, "Town") && world.forget_map("Cave"));
+    ASSERT_TRUE(cave.capture());
+    ASSERT_TRUE(world.move_actor(3, "Town"));
+    ASSERT_TRUE(world.forget_map("Cave"));
     EXPECT_TRUE(fails(cave.capture(), errc::stale));
     EXPECT_TRUE(fails(world.forget_map("Moon"), errc::not_found));
     EXPECT_EQ(world.locate(2).status, actor_status::unknown);
@@ -291,10 +313,13 @@ TEST(World, AForgottenMapIsAsAuthoredAndSendsItsVisitorsHome) {
 
 TEST(World, AForgottenMapsActorsAreNewToAdopt) {
     World world;
-    ASSERT_TRUE(Visit(world, "Town", {1}).capture() && world.forget_map("Town"));
+    ASSERT_TRUE(Visit(world, "Town", {1}).capture());
+    ASSERT_TRUE(world.forget_map("Town"));
     World::map_handle town = world.enter("Town").value();
     Level level{1};
-    ASSERT_TRUE(town.adopt(1) && town.restore(level) && town.capture(level));
+    ASSERT_TRUE(town.adopt(1));
+    ASSERT_TRUE(town.restore(level));
+    ASSERT_TRUE(town.capture(level));
     EXPECT_FALSE(world.map("Town")->find(1)->spawned());
 }
 
@@ -304,7 +329,9 @@ TEST(World, AnActorThatAPatchPlacedElsewhereIsRestoredThoughItsOldMapIsLoaded) {
     town.find(1)->state.health = 5;
     ASSERT_TRUE(town.capture());
     Visit cave(world, "Cave", {1});
-    ASSERT_TRUE(cave.report.failed() && cave.map.adopt(1) && cave.map.restore(static_cast<Level<>&>(cave)));
+    ASSERT_TRUE(cave.report.failed());
+    ASSERT_TRUE(cave.map.adopt(1));
+    ASSERT_TRUE(cave.map.restore(static_cast<Level<>&>(cave)));
     EXPECT_EQ(cave.find(1)->state.health, 5);
 }
 
@@ -318,13 +345,16 @@ struct Forgetful : Level<> {
 
 TEST(World, AHookCanForgetAMap) {
     World world;
-    ASSERT_TRUE(Visit(world, "Town", {1, 2}).capture() && world.destroy_actor(1) && world.move_actor(2, "Cave"));
+    ASSERT_TRUE(Visit(world, "Town", {1, 2}).capture());
+    ASSERT_TRUE(world.destroy_actor(1));
+    ASSERT_TRUE(world.move_actor(2, "Cave"));
     auto other = reload<World>(world);
     EXPECT_TRUE(fails(other.enter("Cave")->restore(Forgetful(other, {})), errc::stale));
 
     Forgetful level(world, {1, 2});
     World::map_handle town = world.enter("Town").value();
-    ASSERT_TRUE(town.restore(level) && town.capture(level));
+    ASSERT_TRUE(town.restore(level));
+    ASSERT_TRUE(town.capture(level));
     EXPECT_EQ(reload<World>(world).locate(2).status, actor_status::unloaded);
 }
 
@@ -335,13 +365,15 @@ struct Player {
 TEST(World, AGlobalsReferenceResolvesOnceItsMapIsIn) {
     World world;
     Visit town(world, "Town", {1});
-    ASSERT_TRUE(town.capture() && world.set_global("player", Player{keepsake::actor_ref(1)}));
+    ASSERT_TRUE(town.capture());
+    ASSERT_TRUE(world.set_global("player", Player{keepsake::actor_ref(1)}));
     world.set_current("Town", 4.F);
     world = reload<World>(world);
 
     Player player;
     EXPECT_TRUE(fails(world.get_global("quests", player), errc::not_found));
-    EXPECT_TRUE(world.has_global("player") && !world.has_global("quests"));
+    EXPECT_TRUE(world.has_global("player"));
+    EXPECT_FALSE(world.has_global("quests"));
     ASSERT_TRUE(world.get_global("player", player));
     EXPECT_EQ(world.current_place(), 4);
     EXPECT_EQ(player.checkpoint.status(world), actor_status::unloaded);
@@ -371,7 +403,8 @@ TEST(World, FormerNamesFindRenamedCellsInBothDirections) {
     old = reload<World>(upgraded);
     EXPECT_EQ(old.current_map(), "Main/Cell_0_1");
     EXPECT_EQ(Visit(old, old.current_map(), {1}).find(1)->state.health, 5);
-    ASSERT_TRUE(old.enter("Mine") && old.enter("Quarry"));
+    ASSERT_TRUE(old.enter("Mine"));
+    ASSERT_TRUE(old.enter("Quarry"));
     old.rename_map("Mine", "Quarry").value();
     EXPECT_TRUE(fails(old.enter("Quarry"), errc::ambiguous_name));
 }
@@ -381,7 +414,8 @@ TEST(World, InstancesOfASubLevelHaveSeparateState) {
     Visit first(world, keepsake::sub_level("Main", "Hut", "1"), {11});
     Visit second(world, keepsake::sub_level("Main", "Hut", "2"), {21});
     first.all.clear();
-    ASSERT_TRUE(first.capture() && second.capture());
+    ASSERT_TRUE(first.capture());
+    ASSERT_TRUE(second.capture());
     second.map.leave();
     EXPECT_EQ(world.locate(11).status, actor_status::destroyed);
     EXPECT_EQ(world.locate(21).status, actor_status::unloaded);
@@ -392,7 +426,9 @@ TEST(World, RandomEditsOfASavedWorldAreRefusedOrRestoreSafely) {
     World world;
     Visit town(world, "Town", {1, 2, 3});
     town.add(4);
-    ASSERT_TRUE(town.capture() && world.move_actor(2, "Cave") && world.set_global("stats", Stats{}));
+    ASSERT_TRUE(town.capture());
+    ASSERT_TRUE(world.move_actor(2, "Cave"));
+    ASSERT_TRUE(world.set_global("stats", Stats{}));
     const bytes good = saved(world);
     const std::size_t payload = payload_of(good).size();
     std::mt19937 random(5);

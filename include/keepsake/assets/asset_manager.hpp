@@ -37,7 +37,7 @@ public:
     [[nodiscard]] virtual std::vector<error> audit(std::span<const asset_use> uses) const = 0;
 };
 
-KEEPSAKE_DETAIL_DECLARE std::unique_ptr<asset_core> new_asset_core(asset_loader& loader);
+KEEPSAKE_DETAIL_DECLARE std::shared_ptr<asset_core> new_asset_core(asset_loader& loader);
 
 inline error null_asset() { return {errc::null_reference, "the asset reference is null"}; }
 
@@ -140,7 +140,7 @@ private:
                      detail::join({"the asset is a ", loaded->type_->name(), ", not a ", wanted.name()}), path);
     }
 
-    std::unique_ptr<detail::asset_core> core_;
+    std::shared_ptr<detail::asset_core> core_;
 };
 
 } // namespace keepsake

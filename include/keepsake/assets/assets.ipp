@@ -127,8 +127,8 @@ private:
     redirect_table<> redirects_;
 };
 
-KEEPSAKE_DETAIL_DEFINE std::unique_ptr<asset_core> new_asset_core(asset_loader& loader) {
-    return std::make_unique<asset_cache<>>(loader);
+KEEPSAKE_DETAIL_DEFINE std::shared_ptr<asset_core> new_asset_core(asset_loader& loader) {
+    return std::make_shared<asset_cache<>>(loader);
 }
 
 } // namespace detail

@@ -20,16 +20,19 @@ struct limits {
 
 namespace detail {
 
+/// What a file of any size may allocate, if `max_memory` allows.
+inline constexpr std::size_t always_affordable = std::size_t{1} << 27;
+
 /// What loading `size` bytes may allocate.
 KEEPSAKE_DETAIL_INLINE constexpr std::size_t memory_budget(const limits& allowed, std::size_t size) noexcept {
-    constexpr std::size_t always = std::size_t{1} << 27;
-    if (allowed.max_memory <= always) return allowed.max_memory;
-    const std::size_t rest = allowed.max_memory - always;
+
+    if (allowed.max_memory <= always_affordable) return allowed.max_memory;
+    const std::size_t rest = allowed.max_memory - always_affordable;
     // Two factors of half a word cannot overflow, which spares small files a division.
     const bool small_factors = (size | allowed.max_inflation) >> (4 * sizeof size) == 0;
     const bool unbound =
         small_factors ? size * allowed.max_inflation > rest : size != 0 && allowed.max_inflation > rest / size;
-    return unbound ? allowed.max_memory : always + size * allowed.max_inflation;
+    return unbound ? allowed.max_memory : always_affordable + size * allowed.max_inflation;
 }
 
 } // namespace detail

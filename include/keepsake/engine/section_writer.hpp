@@ -77,7 +77,7 @@ class section_writer final : public section_output {
 public:
     static section_writer& of(save_state& state) {
         if (!state.tables) {
-            auto made = std::make_unique<section_writer>();
+            auto made = std::make_shared<section_writer>();
             made->schemas.by_checksum = state.sorting;
             state.tables = std::move(made);
         }

@@ -30,7 +30,7 @@ struct save_state {
     /// Whether a world inside the object has migrated or lost something since it was loaded.
     bool altered = false;
     std::optional<error> failure;
-    std::unique_ptr<section_output> tables;
+    std::shared_ptr<section_output> tables;
 };
 
 /// Appends to a buffer. The position is passed and returned, so that it stays in a register; null means failure.
@@ -119,6 +119,7 @@ public:
     /// Passes `at` through if a load could afford what was written from the offset `start` on.
     KEEPSAKE_DETAIL_INLINE std::byte* affordable(std::byte* at, std::size_t start) {
         const limits& allowed = state.options.limits;
+        if (memory <= always_affordable && memory <= allowed.max_memory) return at;
         if (at == nullptr || memory <= memory_budget(allowed, offset(at) - start)) return at;
         return fail(at, errc::limit_exceeded,
                     "loading this save would need more than limits.max_memory or max_inflation allows");

@@ -13,10 +13,10 @@ public:
     [[nodiscard]] bool atomic_writes() const override { return true; }
     [[nodiscard]] bool ranged_reads() const override { return true; }
 
-    result<std::shared_ptr<const bytes>> read_blob(const std::string& name) override;
-    result<void> write_blob(const std::string& name, bytes data) override;
-    result<void> remove(const std::string& name) override;
-    result<std::vector<std::string>> list() override;
+    KEEPSAKE_DETAIL_ONCE result<std::shared_ptr<const bytes>> read_blob(const std::string& name) override;
+    KEEPSAKE_DETAIL_ONCE result<void> write_blob(const std::string& name, bytes data) override;
+    KEEPSAKE_DETAIL_ONCE result<void> remove(const std::string& name) override;
+    KEEPSAKE_DETAIL_ONCE result<std::vector<std::string>> list() override;
 
 private:
     std::mutex mutex_;

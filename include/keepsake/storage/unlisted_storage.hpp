@@ -16,8 +16,8 @@ public:
     virtual result<void> put_blob(const std::string& name, bytes data) = 0;
 
     /// The name is noted first, so that a crash cannot leave a blob that is never listed.
-    result<void> write_blob(const std::string& name, bytes data) final;
-    result<std::vector<std::string>> list() final;
+    KEEPSAKE_DETAIL_ONCE result<void> write_blob(const std::string& name, bytes data) final;
+    KEEPSAKE_DETAIL_ONCE result<std::vector<std::string>> list() final;
 
 private:
     struct catalog;

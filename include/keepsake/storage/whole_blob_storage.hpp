@@ -20,10 +20,10 @@ public:
     /// The most that `write_blob` takes. A larger save fails with `errc::storage_full`, and touches nothing.
     [[nodiscard]] virtual std::uint64_t largest_blob() const { return UINT64_MAX; }
 
-    result<std::unique_ptr<blob_reader>> open(const std::string& name) final;
-    result<std::unique_ptr<blob_writer>> create(const std::string& name) final;
+    KEEPSAKE_DETAIL_ONCE result<std::unique_ptr<blob_reader>> open(const std::string& name) final;
+    KEEPSAKE_DETAIL_ONCE result<std::unique_ptr<blob_writer>> create(const std::string& name) final;
     /// Among the users of this object.
-    result<std::unique_ptr<storage_lock>> lock(const std::string& name) override;
+    KEEPSAKE_DETAIL_ONCE result<std::unique_ptr<storage_lock>> lock(const std::string& name) override;
 
 private:
     class held;

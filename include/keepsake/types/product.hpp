@@ -124,8 +124,13 @@ KEEPSAKE_DETAIL_INLINE bool read_run(reader& in, const std::byte*& at, T& object
 template <class... Fields>
 type_list<typename Fields::type...> types_of(type_list<Fields...>);
 
+template <class T>
+std::byte* write_keeper(writer& out, std::byte* at, const void* keeper, int depth, const write_ops& self) {
+    return write_kept(out, at, keeper, depth, self);
+}
+
 template <class Keeper>
-KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops keeper_writing{&write_kept};
+KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops keeper_writing{&write_keeper<Keeper>};
 
 template <kind Kind>
 struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
@@ -156,13 +161,13 @@ struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
                fields_of<T>::size,
                nullptr,
                names_of<T>()};
-        if constexpr (straight_line<T>) ops.function = &write_erased<T>;
+        if constexpr (straight_line<T> || layout_of<T>.fixed) ops.function = &write_erased<T>;
         if constexpr (keeps_unknown<T>) ops.keeper = &keeper_writing<typename keeper_of<T>::type>;
     }
 
     template <class T>
     static constexpr void fill_reading(product_ops& ops) {
-        if constexpr (straight_line<T>) ops.function = &read_erased<T>;
+        if constexpr (straight_line<T> || layout_of<T>.fixed) ops.function = &read_erased<T>;
         else ops.function = &read_product;
         ops.children = field_table<T>::read_source::reading::each;
         ops.with_parts = &field_table<T>::with_parts;

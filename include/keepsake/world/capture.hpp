@@ -19,7 +19,7 @@ public:
     virtual result<capture_report> commit() = 0;
 };
 
-KEEPSAKE_DETAIL_DECLARE std::unique_ptr<capture_core> start_capture(const map_link& link, bool full);
+KEEPSAKE_DETAIL_DECLARE std::shared_ptr<capture_core> start_capture(const map_link& link, bool full);
 
 } // namespace detail
 
@@ -52,7 +52,7 @@ private:
     friend detail::internals;
     [[nodiscard]] const detail::capture_core& internals() const noexcept { return *core_; }
 
-    std::unique_ptr<detail::capture_core> core_;
+    std::shared_ptr<detail::capture_core> core_;
 };
 
 } // namespace keepsake

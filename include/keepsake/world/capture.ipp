@@ -46,7 +46,8 @@ public:
             return;
         }
         const std::uint32_t slot = slot_++;
-        slot_status& status = map_->visit->statuses[slot];
+        map_visit<>& visit = *map_->visit;
+        slot_status& status = visit.statuses[slot];
         if (KEEPSAKE_DETAIL_RARELY(status.pass == pass_)) return duplicate(info, slot);
         status.pass = pass_;
         status.position = offered_++;
@@ -67,8 +68,8 @@ public:
         interrupted_ = true; // until the actor's own code has returned
         const presence now = has_record(before) ? before : spawned ? presence::spawned : presence::placed;
         record_place& place = edit_->add(slot, now, class_name, info.transform);
-        const saveable fields = state();
-        if (!edit_->out.write(fields, map_->visit->kept(slot), place)) fail(info.id, edit_->out.failure());
+        kept_parts* kept = visit.kept(slot);
+        if (!edit_->out.write(state(), kept, place)) fail(info.id, edit_->out.failure());
         interrupted_ = false;
         ++report_.recorded;
     }
@@ -190,8 +191,8 @@ private:
     bool finished_ = false;
 };
 
-KEEPSAKE_DETAIL_DEFINE std::unique_ptr<capture_core> start_capture(const map_link& link, bool full) {
-    return std::make_unique<capture_run<>>(link, full);
+KEEPSAKE_DETAIL_DEFINE std::shared_ptr<capture_core> start_capture(const map_link& link, bool full) {
+    return std::make_shared<capture_run<>>(link, full);
 }
 
 } // namespace keepsake::detail

@@ -107,7 +107,7 @@ struct world_core {
     std::uint64_t seed;
     /// Finds an id's map and slot: an open-addressing table of 8 bytes an entry. The ids stay in their maps.
     std::vector<std::uint64_t> directory;
-    std::vector<std::unique_ptr<map_data>> maps;
+    std::vector<std::shared_ptr<map_data>> maps;
     std::shared_ptr<void> place;
     /// Set when the world lets go of it, for a capture or a restore that is still holding on.
     bool replaced;

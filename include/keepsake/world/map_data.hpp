@@ -173,7 +173,7 @@ struct map_data {
     /// At least one of these two is set.
     copy_on_write<map_content> content;
     std::shared_ptr<const map_source> source;
-    std::unique_ptr<map_visit<>> visit;
+    std::shared_ptr<map_visit<>> visit;
     /// What paging it in has changed, such as in the game's transforms, for the next restore to report.
     load_report changes;
     /// It has been emptied and has lost its names, and stays only so that the other maps keep their numbers.

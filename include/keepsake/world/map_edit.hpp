@@ -19,7 +19,7 @@ public:
     map_edit(world_state<>& world, std::uint32_t number, bytes buffer, bool replaces_all)
         : data_(std::move(buffer)), out(world.settings->saving(), world.settings->cache, data_,
                                         replaces_all ? std::span<const bytes>() : world.maps[number]->content->schemas),
-          world_(world), number_(number), transforms_(world.types->transforms()) {
+          world_(world), number_(number) {
         if (replaces_all) return;
         for (const std::string& name : world.maps[number]->content->classes) add_class(name);
     }
@@ -38,7 +38,10 @@ public:
             find_class(class_name);
         // The first few records tell how large the buffer will get.
         if (KEEPSAKE_DETAIL_RARELY(entries.size() == 64)) out.expect(entries.capacity() / 56 + 1);
-        if (transform != nullptr) transforms_.push_back(transform);
+        if (transform != nullptr) {
+            if (transforms_.size() == 0) transforms_ = world_.types->transforms();
+            transforms_.push_back(transform);
+        }
         entry& added = entries.emplace_back();
         added.slot = slot;
         added.state = state;

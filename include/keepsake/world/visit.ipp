@@ -28,7 +28,7 @@ KEEPSAKE_DETAIL_DEFINE result<map_link> enter_map(const world_pointer& world, st
     if (!number) return number.error();
     if (const result<void> resident = state.require_content(*number); !resident) return resident.error();
     map_data& map = *state.maps[*number];
-    auto visit = std::make_unique<map_visit<>>(++state.visits, map.index->ids.size());
+    auto visit = std::make_shared<map_visit<>>(++state.visits, map.index->ids.size());
     map.end_visit();
     map.visit = std::move(visit);
     state.drop_contests(*number);

@@ -173,7 +173,7 @@ public:
     // The steps of `add_map`, for a caller that wants to hear of each name and id.
 
     void start_map(map_index index) {
-        maps.emplace_back(std::make_unique<map_data>())->index = copy_on_write(std::move(index));
+        maps.emplace_back(std::make_shared<map_data>())->index = copy_on_write(std::move(index));
     }
 
     std::optional<error> admit_name(const std::string& name) {
@@ -259,17 +259,16 @@ public:
     /// The id's slot in this map, which is added if it is new. An error if the id is null or belongs to another map.
     KEEPSAKE_DETAIL_NOINLINE bool claim_slot(std::uint32_t number, any_id id, std::uint32_t& slot,
                                              std::optional<error>& failure) {
-        if (types->is_null(id)) {
-            failure.emplace(errc::null_reference, "the actor's id is null", where(number, id));
-            return false;
-        }
-        reserve_entries(1);
         const std::uint64_t hash = hash_of(id);
         const std::size_t entry = entry_of(id, hash);
         const actor_place known = place_in(directory[entry]);
         if (const actor_place own = known.map == number ? known : departure(number, id)) {
             slot = own.slot;
             return true;
+        }
+        if (types->is_null(id)) {
+            failure.emplace(errc::null_reference, "the actor's id is null", where(number, id));
+            return false;
         }
         const presence state = known ? maps[known.map]->state(known.slot) : presence::unsaved;
         if (known && (maps[known.map]->live(known.slot) ||
@@ -284,6 +283,7 @@ public:
                            state); // a destroyed spawn's id is free again, but stays destroyed until it is captured
         set_entry(entry, hash, {number, slot});
         if (known) clear_slot(known, presence::unsaved);
+        reserve_entries(0);
         return true;
     }
 

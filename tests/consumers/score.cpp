@@ -1,0 +1,3 @@
+#include "score.hpp"
+
+KEEPSAKE_INSTANTIATE(Score);
