@@ -42,7 +42,8 @@ def generate() -> dict[str, str]:
             text = expand(name, set())
         else:
             text = expand(name, set(whole))
-            text = (INTERNALS if INTERNALS in text else "") + f'#include "{"../" * name.count("/")}keepsake.hpp"\n\n{text}'
+            core = f'#include "{"../" * name.count("/")}keepsake.hpp"\n\n'
+            text = (INTERNALS if INTERNALS in text else "") + core + text
         files[name] = BANNER + re.sub(r"\n{3,}", "\n\n", text).rstrip() + "\n"
     return files
 
