@@ -4912,7 +4912,7 @@ struct KEEPSAKE_DETAIL_LOCAL table_of<type_list<Types...>> {
 };
 
 template <class T>
-constexpr auto make_writing() {
+constexpr auto make_writing() noexcept {
     diagnose<T>(); // a struct before its fields, so that the message can name the field
     typename traits_of<T>::write_table ops{};
     traits_of<T>::template fill_writing<T>(ops);
@@ -4920,7 +4920,7 @@ constexpr auto make_writing() {
 }
 
 template <class T>
-constexpr auto make_reading() {
+constexpr auto make_reading() noexcept {
     diagnose<T>();
     typename traits_of<T>::read_table ops{};
     if constexpr (form_of<T> != form::invalid) {
@@ -8217,8 +8217,6 @@ struct pointer_traits<std::weak_ptr<T>> : smart_pointer_traits<std::weak_ptr<T>,
 
 #include <atomic>
 
-#include <atomic>
-
 namespace keepsake {
 
 /// Addresses a slot. The name is any text of 1 to 64 bytes, and case matters.
@@ -9147,9 +9145,9 @@ template <class Id, class Transform>
 KEEPSAKE_DETAIL_LOCAL inline constexpr world_types world_types_of{
     [](any_id id, std::uint64_t seed) { return id_hash(*static_cast<const Id*>(id), seed); },
     [](any_id a, any_id b) -> bool { return *static_cast<const Id*>(a) == *static_cast<const Id*>(b); },
+    // NOLINTNEXTLINE(readability-container-size-empty): an id need not be a string
     [](any_id id) -> bool { return *static_cast<const Id*>(id) == Id(); },
-    [](any_id id) { return id_text(*static_cast<const Id*>(id)); },
-    [] { return column(std::vector<Id>()); },
+    [](any_id id) { return id_text(*static_cast<const Id*>(id)); }, [] { return column(std::vector<Id>()); },
     [] { return column(std::vector<Transform>()); },
     [](const void* from) -> std::shared_ptr<void> {
         using place = std::optional<Transform>;
@@ -15688,11 +15686,11 @@ public:
         const erased_object& object = internals::of(state);
         if (object.sliced) return sliced_error();
         const loadable& own = object.type->root;
-        const read_function read = !disposable                    ? &stage_value
+        const read_function fast = !disposable                    ? &stage_value
                                    : object.type->read != nullptr ? object.type->read
                                                                   : own.ops->function;
         if (place.objects_size == 0 && same_schema(store, place.schema, *own.schema) &&
-            read_exact(store.bytes_of(place), read, *own.ops, object.object, in_.options.limits))
+            read_exact(store.bytes_of(place), fast, *own.ops, object.object, in_.options.limits))
 
             return {};
         return with_payload(store, place, [&](const payload& source, const schema_node& type) -> result<void> {

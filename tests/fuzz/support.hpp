@@ -1,6 +1,7 @@
 #ifndef KEEPSAKE_TESTS_FUZZ_SUPPORT_HPP
 #define KEEPSAKE_TESTS_FUZZ_SUPPORT_HPP
 
+#define KEEPSAKE_DETAIL_INTERNALS
 #include "../../examples/fixtures/scenes.hpp"
 
 #include <cstdio>

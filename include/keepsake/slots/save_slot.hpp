@@ -7,8 +7,6 @@
 
 #include <atomic>
 
-#include <atomic>
-
 namespace keepsake {
 
 /// Addresses a slot. The name is any text of 1 to 64 bytes, and case matters.

@@ -117,7 +117,7 @@ struct KEEPSAKE_DETAIL_LOCAL table_of<type_list<Types...>> {
 };
 
 template <class T>
-constexpr auto make_writing() {
+constexpr auto make_writing() noexcept {
     diagnose<T>(); // a struct before its fields, so that the message can name the field
     typename traits_of<T>::write_table ops{};
     traits_of<T>::template fill_writing<T>(ops);
@@ -125,7 +125,7 @@ constexpr auto make_writing() {
 }
 
 template <class T>
-constexpr auto make_reading() {
+constexpr auto make_reading() noexcept {
     diagnose<T>();
     typename traits_of<T>::read_table ops{};
     if constexpr (form_of<T> != form::invalid) {

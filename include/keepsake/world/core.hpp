@@ -83,9 +83,9 @@ template <class Id, class Transform>
 KEEPSAKE_DETAIL_LOCAL inline constexpr world_types world_types_of{
     [](any_id id, std::uint64_t seed) { return id_hash(*static_cast<const Id*>(id), seed); },
     [](any_id a, any_id b) -> bool { return *static_cast<const Id*>(a) == *static_cast<const Id*>(b); },
+    // NOLINTNEXTLINE(readability-container-size-empty): an id need not be a string
     [](any_id id) -> bool { return *static_cast<const Id*>(id) == Id(); },
-    [](any_id id) { return id_text(*static_cast<const Id*>(id)); },
-    [] { return column(std::vector<Id>()); },
+    [](any_id id) { return id_text(*static_cast<const Id*>(id)); }, [] { return column(std::vector<Id>()); },
     [] { return column(std::vector<Transform>()); },
     [](const void* from) -> std::shared_ptr<void> {
         using place = std::optional<Transform>;

@@ -20,11 +20,11 @@ public:
         const erased_object& object = internals::of(state);
         if (object.sliced) return sliced_error();
         const loadable& own = object.type->root;
-        const read_function read = !disposable                    ? &stage_value
+        const read_function fast = !disposable                    ? &stage_value
                                    : object.type->read != nullptr ? object.type->read
                                                                   : own.ops->function;
         if (place.objects_size == 0 && same_schema(store, place.schema, *own.schema) &&
-            read_exact(store.bytes_of(place), read, *own.ops, object.object, in_.options.limits))
+            read_exact(store.bytes_of(place), fast, *own.ops, object.object, in_.options.limits))
 
             return {};
         return with_payload(store, place, [&](const payload& source, const schema_node& type) -> result<void> {
