@@ -154,8 +154,11 @@ TEST(Json, EncodingsAndKeyOrderDoNotMatter) {
     std::string crlf;
     std::string little = "\xFF\xFE";
     std::string big;
-    for (const char letter : json)
-        crlf += letter == '\n' ? "\r\n" : std::string(1, letter), little += {letter, '\0'}, big += {'\0', letter};
+    for (const char letter : json) {
+        crlf += letter == '\n' ? "\r\n" : std::string(1, letter);
+        little += {letter, '\0'};
+        big += {'\0', letter};
+    }
     for (const std::string& text :
          {"\xEF\xBB\xBF" + json, crlf, little, "\xFE\xFF" + big, big, nlohmann::json::parse(json).dump()})
         EXPECT_EQ(from_json(text).value(), file);
