@@ -4,6 +4,9 @@ project('keepsake', 'cpp', version: '1.0.0', license: 'BSL-1.0', meson_version: 
 headers = get_option('single_header') ? 'single_include' : 'include'
 cpp = meson.get_compiler('cpp')
 needed_args = cpp.get_id() == 'msvc' ? ['/Zc:preprocessor', '/bigobj'] : []
+if cpp.get_id() == 'gcc' and host_machine.system() == 'windows'
+  needed_args += '-Wa,-mbig-obj'
+endif
 if not meson.is_subproject()
   add_project_arguments(
     cpp.get_supported_arguments('-Wshadow', '-Wconversion', '-Wsign-conversion', '-Wundef', '-Wold-style-cast'),
