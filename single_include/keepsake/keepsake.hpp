@@ -55,7 +55,8 @@
 
 // How a function is defined in an .ipp file. Compilers instantiate whatever an inline function uses, even if nothing
 // calls it. So in header-only mode, a function that many programs do without is a template: it is declared with DECLARE
-// and defined with DEFINE, and its helpers are LAZY, or classes with one unused parameter.
+// and defined with DEFINE, and its helpers are LAZY, or classes with one unused parameter. A public function is never
+// one of those, since a template cannot be passed to an algorithm.
 #ifdef KEEPSAKE_SEPARATE_COMPILATION
 #define KEEPSAKE_DETAIL_ONCE
 #define KEEPSAKE_DETAIL_DECLARE
@@ -141,7 +142,6 @@
 #include <array>
 #include <bit>
 #include <bitset>
-#include <cassert>
 #include <cfloat>
 #include <charconv>
 #include <compare>
@@ -181,6 +181,9 @@
 
 // Checks Keepsake's own invariants, and never its input.
 #ifndef KEEPSAKE_ASSERT
+#ifndef assert // the header would replace an engine's own
+#include <cassert>
+#endif
 #define KEEPSAKE_ASSERT(...) assert((__VA_ARGS__))
 #endif
 
@@ -793,7 +796,7 @@ struct asset_use {
 };
 
 /// The assets that a document refers to, kept fields and objects included. It needs none of the game's types.
-KEEPSAKE_DETAIL_DECLARE result<std::vector<asset_use>> list_assets(byte_view file, const decode_options& options = {});
+result<std::vector<asset_use>> list_assets(byte_view file, const decode_options& options = {});
 
 } // namespace keepsake
 
@@ -3209,10 +3212,25 @@ concept binds_otherwise = requires { std::tuple_size<T>::value; } &&
                              requires(const T& object) { requires std::is_lvalue_reference_v<decltype(get<0>(object))>; }));
 // NOLINTEND(modernize-type-traits)
 
+template <class T>
+using pfr_indices = std::make_index_sequence<boost::pfr::tuple_size_v<T>>;
+
+template <class T, class Indices = pfr_indices<T>>
+inline constexpr bool has_packed_field = false;
+template <class T, std::size_t... I>
+inline constexpr bool has_packed_field<T, std::index_sequence<I...>> =
+    ((alignof(boost::pfr::tuple_element_t<I, T>) > alignof(T)) || ...);
+
 template <class T, std::size_t I>
 struct pfr_access {
     using member = boost::pfr::tuple_element_t<I, T>;
-    static constexpr const member& get(const T& object) noexcept { return boost::pfr::get<I>(object); }
+    static constexpr const member& get(const T& object) noexcept {
+        // To reach one field, PFR binds a reference to each.
+        if constexpr (KEEPSAKE_DETAIL_GNU != 0 && has_packed_field<T>) {
+            if (!std::is_constant_evaluated()) return *static_cast<const member*>(of(object));
+        }
+        return boost::pfr::get<I>(object);
+    }
     /// Its address, without binding a reference to it.
     static const void* of(const T& object) noexcept;
 };
@@ -3292,9 +3310,6 @@ template <class T, std::size_t... I>
 constexpr bool all_addressable(std::index_sequence<I...> /*fields*/) {
     return (addressable<T, I> && ...);
 }
-
-template <class T>
-using pfr_indices = std::make_index_sequence<boost::pfr::tuple_size_v<T>>;
 
 template <class T>
 concept pfr_readable = std::is_aggregate_v<T> && !requires { T{any_base<T>{}}; } && !starts_with_a_union<T> &&
@@ -5631,8 +5646,14 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
     }
 
     template <class T>
+    static constexpr bool is_block() {
+        if constexpr (collection<T>::contiguous) return layout_of<child_of<T>>.fixed;
+        else return false;
+    }
+
+    template <class T>
     static constexpr bool is_short() {
-        if constexpr (collection<T>::contiguous) return layout_of<child_of<T>>.fixed && default_made<child_of<T>>;
+        if constexpr (is_block<T>()) return default_made<child_of<T>>;
         else return false;
     }
 
@@ -5681,7 +5702,7 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
 
     template <class T>
     static constexpr void fill_writing(collection_write_ops& ops) {
-        if constexpr (is_short<T>() || has_structs<T>()) {
+        if constexpr (is_block<T>() || has_structs<T>()) {
             ops.function = &write_erased<T>;
         } else {
             ops.function = &write_collection;
@@ -6068,7 +6089,7 @@ public:
     void clear() noexcept { block_.reset(); }
 
     /// Valid while this object holds them.
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::vector<std::string_view> names() const;
+    [[nodiscard]] std::vector<std::string_view> names() const;
 
     /// Always true, so that a defaulted `==` compares only what the build knows.
     friend bool operator==(const unknown_fields& /*a*/, const unknown_fields& /*b*/) noexcept { return true; }
@@ -6244,13 +6265,13 @@ KEEPSAKE_DETAIL_DECLARE outcome read_migrated(planned_reader& in, plan& job, voi
 } // namespace detail
 
 /// Any document as a `value`, without the game's types.
-KEEPSAKE_DETAIL_DECLARE result<value> decode(byte_view file, const decode_options& options = {});
+result<value> decode(byte_view file, const decode_options& options = {});
 
 /// The document that a `value` describes. For an unedited result of `decode`, that is the original, byte for byte.
-KEEPSAKE_DETAIL_DECLARE result<bytes> encode(const value& item, const save_options& options = {});
+result<bytes> encode(const value& item, const save_options& options = {});
 
 /// The object that a `kind::pointer` points to, as it was saved, or null.
-KEEPSAKE_DETAIL_DECLARE result<value> pointee(const value& pointer, const decode_options& options = {});
+result<value> pointee(const value& pointer, const decode_options& options = {});
 
 } // namespace keepsake
 
@@ -7940,7 +7961,7 @@ struct schema_change {
     /// Empty if there is nothing to do.
     std::string fix;
 
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string message() const;
+    [[nodiscard]] std::string message() const;
 };
 
 struct schema_diff {
@@ -7953,7 +7974,7 @@ struct schema_diff {
     [[nodiscard]] severity backward() const noexcept { return worst(&schema_change::backward); }
 
     /// One line per change.
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string text() const;
 
 private:
     [[nodiscard]] severity worst(severity schema_change::* direction) const noexcept {
@@ -7999,10 +8020,10 @@ public:
         return *this;
     }
 
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string text() const;
 
     /// An error names the line.
-    KEEPSAKE_DETAIL_DECLARE static result<schema_lock> parse(std::string_view text);
+    static result<schema_lock> parse(std::string_view text);
 
 private:
     friend detail::internals;
@@ -8014,7 +8035,7 @@ private:
 };
 
 /// Every change from a released lock to today's. Types are paired by their names in the lock, or else by stored name.
-KEEPSAKE_DETAIL_DECLARE schema_diff compare(const schema_lock& released, const schema_lock& today);
+schema_diff compare(const schema_lock& released, const schema_lock& today);
 
 } // namespace keepsake
 
@@ -8082,10 +8103,10 @@ public:
     }
 
     /// An error if an `add` was a mistake. Every save and load that needs the registry then fails with it.
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] result<void> status() const;
+    [[nodiscard]] result<void> status() const;
 
     /// Adds every registered type, and whatever script classes save, under its stored name.
-    KEEPSAKE_DETAIL_DECLARE void add_to(schema_lock& lock) const;
+    void add_to(schema_lock& lock) const;
 
 private:
     friend detail::internals;
@@ -8414,10 +8435,10 @@ public:
 };
 
 /// A whole blob, such as a plain document that is not in a slot.
-KEEPSAKE_DETAIL_DECLARE result<bytes> read_blob(storage& store, const std::string& name, const limits& allowed = {});
+result<bytes> read_blob(storage& store, const std::string& name, const limits& allowed = {});
 
 /// It is atomic if the store's writes are. A store with an explicit `commit` needs that next.
-KEEPSAKE_DETAIL_DECLARE result<void> write_blob(storage& store, const std::string& name, byte_view data);
+result<void> write_blob(storage& store, const std::string& name, byte_view data);
 
 } // namespace keepsake
 
@@ -8538,7 +8559,7 @@ struct guid {
     KEEPSAKE_SAVEGAME(low) std::uint64_t low = 0;
 
     /// A version 4 UUID from the system's entropy. For many ids, the other overload is much faster.
-    KEEPSAKE_DETAIL_DECLARE static guid random();
+    static guid random();
 
     /// From your own generator, which must not be seeded alike in two sessions of one play-through.
     template <std::uniform_random_bit_generator Generator>
@@ -8563,10 +8584,10 @@ struct guid {
     }
 
     /// 32 hexadecimal digits in either case, with or without hyphens and braces.
-    KEEPSAKE_DETAIL_DECLARE static result<guid> parse(std::string_view text);
+    static result<guid> parse(std::string_view text);
 
     /// Such as `123e4567-e89b-42d3-a456-426614174000`.
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string text() const;
 
     constexpr explicit operator bool() const noexcept { return (high | low) != 0; }
     friend constexpr auto operator<=>(const guid&, const guid&) = default;
@@ -9117,7 +9138,7 @@ struct restore_report {
     [[nodiscard]] bool failed() const noexcept { return !problems.empty(); }
 
     /// One line per problem and change.
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string text() const;
 };
 
 /// What a save says of an actor that is beginning play.
@@ -9340,8 +9361,9 @@ namespace detail {
 struct actor_facts {
     template <class Id, class Transform>
     actor_facts(const actor_info<Id, Transform>& info) noexcept
-        : id(&info.id), class_name(info.class_name), transform(info.transform ? &*info.transform : nullptr),
-          spawned(info.spawned), dying(info.dying), label(info.label) {}
+        : id(std::addressof(info.id)), class_name(info.class_name),
+          transform(info.transform ? std::addressof(*info.transform) : nullptr), spawned(info.spawned),
+          dying(info.dying), label(info.label) {}
 
     any_id id;
     std::string_view class_name;
@@ -9471,7 +9493,7 @@ public:
     }
 
     /// For an actor that the engine no longer has. If it was live it is destroyed, as in a full capture.
-    void add_missing(const Id& id) { core_->add_missing(&id); }
+    void add_missing(const Id& id) { core_->add_missing(std::addressof(id)); }
 
     /// After an error the map is as it was. The error names the map and the actor.
     result<capture_report> commit() { return core_->commit(); }
@@ -9577,7 +9599,8 @@ public:
     [[nodiscard]] std::string_view class_name() const { return detail::class_of(*world_, place_); }
     /// Null if it saved none.
     [[nodiscard]] const Transform* transform() const noexcept {
-        return record().has_transform ? &map().content->transforms.template get<Transform>(place_.slot) : nullptr;
+        return record().has_transform ? std::addressof(map().content->transforms.template get<Transform>(place_.slot))
+                                      : nullptr;
     }
     /// The stored bytes of its fields and objects.
     [[nodiscard]] byte_view data() const noexcept { return map().content->bytes_of(record().place); }
@@ -9846,8 +9869,9 @@ public:
         static_assert(!std::is_const_v<std::remove_reference_t<Actor>> ||
                           std::is_same_v<std::remove_cvref_t<Actor>, saveable>,
                       "keepsake: a const actor cannot be restored");
-        const auto record =
-            detail::restore_actor(link_, &id, [&] { return detail::state_of_actor(actor); }, options.report);
+        const detail::world_pointer world = link_.lock(); // a setter may replace it, and the transform is in it
+        const auto record = detail::restore_actor(
+            link_, std::addressof(id), [&] { return detail::state_of_actor(actor); }, options.report);
         if (!record) return record.error();
         const auto* place = static_cast<const Transform*>(record->transform);
         return restored_actor<Transform>{record->fate, place != nullptr ? std::optional(*place) : std::nullopt};
@@ -9894,7 +9918,7 @@ public:
     capture_type begin_changes() { return capture_type(link_, false); }
 
     /// For `capture_changes`: the actor changed, appeared or died.
-    result<void> mark_dirty(const Id& id) { return detail::mark_dirty(link_, &id); }
+    result<void> mark_dirty(const Id& id) { return detail::mark_dirty(link_, std::addressof(id)); }
 
     [[nodiscard]] std::vector<Id> dirty() const {
         std::vector<Id> ids;
@@ -9909,11 +9933,11 @@ public:
     /// Takes over an actor of another map. If it is live there, it stays live here: it walked across a boundary.
     /// If it is not, restore it next.
     result<void> adopt(const Id id) { // by value: a reference could be into a map that moves
-        return detail::adopt(link_, &id);
+        return detail::adopt(link_, std::addressof(id));
     }
 
     /// The actor is leaving play without being destroyed, as when it streams out alone. Its last captured record stays.
-    result<void> release(const Id& id) { return detail::release(link_, &id); }
+    result<void> release(const Id& id) { return detail::release(link_, std::addressof(id)); }
 
 private:
     template <class Engine, class Actors>
@@ -9943,12 +9967,11 @@ private:
 namespace keepsake {
 
 /// The map name of a sub-level under a persistent world, such as `Overworld/Cave#2`. Each has its own state.
-KEEPSAKE_DETAIL_DECLARE std::string sub_level(std::string_view persistent, std::string_view name,
-                                              std::string_view instance = {});
+std::string sub_level(std::string_view persistent, std::string_view name, std::string_view instance = {});
 
 /// For `world_options::normalize`: removes a prefix from each part of a name. In it, `*` stands for any digits, so
 /// `"UEDPIE_*_"` undoes what Unreal's editor adds.
-KEEPSAKE_DETAIL_DECLARE std::function<std::string(std::string_view)> strip_prefix(std::string pattern);
+std::function<std::string(std::string_view)> strip_prefix(std::string pattern);
 
 } // namespace keepsake
 
@@ -10236,17 +10259,17 @@ public:
     /// should remove it. It needs a class name.
     result<void> move_actor(const Id& id, std::string_view to, const std::optional<Transform>& place = std::nullopt) {
         const Id own = id; // `id` could be in a map that moves
-        return detail::send_actor(*state_, &own, to, place ? &*place : nullptr);
+        return detail::send_actor(*state_, std::addressof(own), to, place ? std::addressof(*place) : nullptr);
     }
 
     /// Records the actor as destroyed now, in whichever map it is.
     result<void> destroy_actor(const Id& id) {
         const Id own = id;
-        return detail::destroy_actor(*state_, &own);
+        return detail::destroy_actor(*state_, std::addressof(own));
     }
 
     /// Drops all that the world knows of an actor, so that a placed one is as authored again.
-    result<void> forget_actor(const Id id) { return detail::forget_actor(*state_, &id); }
+    result<void> forget_actor(const Id id) { return detail::forget_actor(*state_, std::addressof(id)); }
 
     /// Drops all that the world knows of a map and of the actors in it, so that it is as authored again, less
     /// the actors that have moved away. Its `loaded_map` goes stale. If the save has maps under both a former and a
@@ -16572,7 +16595,7 @@ KEEPSAKE_DETAIL_DEFINE std::shared_ptr<asset_core> new_asset_core(asset_loader& 
 
 } // namespace detail
 
-KEEPSAKE_DETAIL_DEFINE result<std::vector<asset_use>> list_assets(byte_view file, const decode_options& options) {
+KEEPSAKE_DETAIL_ONCE result<std::vector<asset_use>> list_assets(byte_view file, const decode_options& options) {
     const limits& allowed = options.limits;
     const result<detail::parsed_document> parsed = detail::open_and_parse(file, allowed);
     if (!parsed) return parsed.error();
@@ -18148,7 +18171,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_typed(writer& out, std::byte* at, const vo
 
 } // namespace detail
 
-KEEPSAKE_DETAIL_DEFINE result<value> decode(byte_view file, const decode_options& options) {
+KEEPSAKE_DETAIL_ONCE result<value> decode(byte_view file, const decode_options& options) {
     const limits& allowed = options.limits;
     const result<detail::parsed_document> parsed = detail::open_and_parse(file, allowed);
     if (!parsed) return parsed.error();
@@ -18160,7 +18183,7 @@ KEEPSAKE_DETAIL_DEFINE result<value> decode(byte_view file, const decode_options
     return decoded;
 }
 
-KEEPSAKE_DETAIL_DEFINE result<bytes> encode(const value& item, const save_options& options) {
+KEEPSAKE_DETAIL_ONCE result<bytes> encode(const value& item, const save_options& options) {
     using namespace detail;
     section_writer<> types;
     const bool wrapped = value_access::body(item).saved_as_value;
@@ -18174,7 +18197,7 @@ KEEPSAKE_DETAIL_DEFINE result<bytes> encode(const value& item, const save_option
     return write_document({&stored, &ops, {address_of(root), sizeof root}}, options);
 }
 
-KEEPSAKE_DETAIL_DEFINE result<value> pointee(const value& pointer, const decode_options& options) {
+KEEPSAKE_DETAIL_ONCE result<value> pointee(const value& pointer, const decode_options& options) {
     if (pointer.type() != kind::pointer)
         return error(errc::incompatible, detail::join({"expected pointer, found ", kind_name(pointer.type())}));
     const detail::object_ref& ref = detail::value_access::body(pointer).object;
@@ -18665,11 +18688,11 @@ KEEPSAKE_DETAIL_DEFINE void type_registry::add_script_class(const detail::script
     tables_->script_classes.add(*entry.id, entry, tables_->problem);
 }
 
-KEEPSAKE_DETAIL_DEFINE result<void> type_registry::status() const {
+KEEPSAKE_DETAIL_ONCE result<void> type_registry::status() const {
     return detail::usable(this) ? result<void>() : detail::registry_problem(this, {});
 }
 
-KEEPSAKE_DETAIL_DEFINE void type_registry::add_to(schema_lock& lock) const {
+KEEPSAKE_DETAIL_ONCE void type_registry::add_to(schema_lock& lock) const {
     const auto add_named = [&](const std::string& name, const detail::object_type* type) {
         if (type != nullptr) lock.add_shape(name, type->get_shape());
     };
@@ -18881,24 +18904,24 @@ KEEPSAKE_DETAIL_DEFINE outcome read_script_object(planned_reader& in, plan& job,
 
 namespace keepsake {
 
-KEEPSAKE_DETAIL_DEFINE std::string schema_change::message() const {
+KEEPSAKE_DETAIL_ONCE std::string schema_change::message() const {
     return detail::join({path, path.empty() ? "" : ": ", what, " [forward: ", severity_name(forward),
                          ", backward: ", severity_name(backward), "]", fix.empty() ? "" : " Fix: ", fix});
 }
 
-KEEPSAKE_DETAIL_DEFINE std::string schema_diff::text() const {
+KEEPSAKE_DETAIL_ONCE std::string schema_diff::text() const {
     std::string lines;
     for (const schema_change& item : changes) lines += item.message() + '\n';
     return lines;
 }
 
-KEEPSAKE_DETAIL_DEFINE std::string schema_lock::text() const {
+KEEPSAKE_DETAIL_ONCE std::string schema_lock::text() const {
     std::string out = content_.has_limits ? "keepsake-lock 2\n" : "keepsake-lock 1\n";
     for (const auto& [name, type] : content_.types) detail::lock_writer(out += '\n').write_root(name, type->root());
     return out;
 }
 
-KEEPSAKE_DETAIL_DEFINE result<schema_lock> schema_lock::parse(std::string_view text) {
+KEEPSAKE_DETAIL_ONCE result<schema_lock> schema_lock::parse(std::string_view text) {
     if (text.empty()) return error(errc::empty_input, "the schema lock is empty, or its file is missing");
     detail::lock_reader in(text);
     in.expect("keepsake-lock");
@@ -18929,7 +18952,7 @@ KEEPSAKE_DETAIL_DEFINE void schema_lock::add_shape(std::string_view name, const 
         content_.clashes.emplace_back(name);
 }
 
-KEEPSAKE_DETAIL_DEFINE schema_diff compare(const schema_lock& released, const schema_lock& today) {
+KEEPSAKE_DETAIL_ONCE schema_diff compare(const schema_lock& released, const schema_lock& today) {
     schema_diff diff;
     for (const schema_lock* lock : {&released, &today}) {
         for (const std::string& name : detail::internals::of(*lock).clashes) {
@@ -19133,7 +19156,7 @@ KEEPSAKE_DETAIL_ONCE error value::not_a(std::string_view wanted) const {
                                               this == &no_field() ? "no field of that name" : kind_name(kind_)})};
 }
 
-KEEPSAKE_DETAIL_DEFINE std::vector<std::string_view> unknown_fields::names() const {
+KEEPSAKE_DETAIL_ONCE std::vector<std::string_view> unknown_fields::names() const {
     std::vector<std::string_view> all;
     if (!block_) return all;
     for (const detail::schema_member& field : block_->type->root().members) all.push_back(field.name);
@@ -21211,12 +21234,12 @@ slot_core::list(std::uint32_t user, const slot_id* only, const meta_type& meta) 
 
 namespace keepsake {
 
-KEEPSAKE_DETAIL_DEFINE result<bytes> read_blob(storage& store, const std::string& name, const limits& allowed) {
+KEEPSAKE_DETAIL_ONCE result<bytes> read_blob(storage& store, const std::string& name, const limits& allowed) {
     const auto blob = store.open(name);
     return blob ? detail::read_range(**blob, 0, (*blob)->size(), allowed.max_memory) : blob.error();
 }
 
-KEEPSAKE_DETAIL_DEFINE result<void> write_blob(storage& store, const std::string& name, byte_view data) {
+KEEPSAKE_DETAIL_ONCE result<void> write_blob(storage& store, const std::string& name, byte_view data) {
     const auto out = store.create(name);
     if (!out) return out.error();
     const result<void> appended = (*out)->append(data);
@@ -21916,12 +21939,12 @@ KEEPSAKE_DETAIL_DEFINE result<void> forget_map(world_core& world, std::string_vi
 
 namespace keepsake {
 
-KEEPSAKE_DETAIL_DEFINE guid guid::random() {
+KEEPSAKE_DETAIL_ONCE guid guid::random() {
     std::random_device entropy;
     return random(entropy);
 }
 
-KEEPSAKE_DETAIL_DEFINE result<guid> guid::parse(std::string_view text) {
+KEEPSAKE_DETAIL_ONCE result<guid> guid::parse(std::string_view text) {
     const bool braced = text.starts_with('{') && text.ends_with('}');
     guid id;
     int count = 0;
@@ -21935,7 +21958,7 @@ KEEPSAKE_DETAIL_DEFINE result<guid> guid::parse(std::string_view text) {
     return error(errc::invalid_value, detail::join({"\"", text, "\" is not an id of 32 hexadecimal digits"}));
 }
 
-KEEPSAKE_DETAIL_DEFINE std::string guid::text() const {
+KEEPSAKE_DETAIL_ONCE std::string guid::text() const {
     std::string out;
     for (int i = 0; i < 16; ++i) {
         if (i == 4 || i == 6 || i == 8 || i == 10) out += '-';
@@ -21944,12 +21967,12 @@ KEEPSAKE_DETAIL_DEFINE std::string guid::text() const {
     return out;
 }
 
-KEEPSAKE_DETAIL_DEFINE std::string sub_level(std::string_view persistent, std::string_view name,
-                                             std::string_view instance) {
+KEEPSAKE_DETAIL_ONCE std::string sub_level(std::string_view persistent, std::string_view name,
+                                           std::string_view instance) {
     return detail::join({persistent, "/", name, instance.empty() ? "" : "#", instance});
 }
 
-KEEPSAKE_DETAIL_DEFINE std::function<std::string(std::string_view)> strip_prefix(std::string pattern) {
+KEEPSAKE_DETAIL_ONCE std::function<std::string(std::string_view)> strip_prefix(std::string pattern) {
     return [pattern = std::move(pattern)](std::string_view name) {
         std::string out;
         while (!name.empty()) {
@@ -22023,7 +22046,7 @@ KEEPSAKE_DETAIL_LAZY const void* transform_in(const map_data& map, std::uint32_t
 
 namespace keepsake {
 
-KEEPSAKE_DETAIL_DEFINE std::string restore_report::text() const {
+KEEPSAKE_DETAIL_ONCE std::string restore_report::text() const {
     std::string lines;
     for (const error& problem : problems) lines += problem.message() + '\n';
     return lines + changes.text();

@@ -56,7 +56,8 @@
 
 // How a function is defined in an .ipp file. Compilers instantiate whatever an inline function uses, even if nothing
 // calls it. So in header-only mode, a function that many programs do without is a template: it is declared with DECLARE
-// and defined with DEFINE, and its helpers are LAZY, or classes with one unused parameter.
+// and defined with DEFINE, and its helpers are LAZY, or classes with one unused parameter. A public function is never
+// one of those, since a template cannot be passed to an algorithm.
 #ifdef KEEPSAKE_SEPARATE_COMPILATION
 #define KEEPSAKE_DETAIL_ONCE
 #define KEEPSAKE_DETAIL_DECLARE

@@ -57,6 +57,13 @@ bool play(keepsake::slot_manager<>& saves, keepsake::saved_world<>& world) {
 }
 END
 
+echo "An engine's assert"
+compiles g++ -std=c++20 -DKEEPSAKE_NO_BOOST <<'END'
+#define assert(holds) static_cast<int>(holds)
+#include <keepsake/keepsake.hpp>
+static_assert(assert(7) == 7);
+END
+
 echo "A getter from a DLL"
 compiles clang++-19 --target=x86_64-w64-mingw32 -std=c++20 <<'END'
 #include <keepsake/core.hpp>

@@ -217,3 +217,46 @@ TEST(Adapter, EngineContainersAreStoredLikeStandardOnes) {
 
 } // namespace
 } // namespace test::adapter_test
+
+namespace engine {
+
+struct Rank {
+    explicit Rank(int from) : number(from) {}
+    int number;
+};
+
+struct FlatRanks {
+    std::vector<Rank> all;
+};
+
+} // namespace engine
+
+template <>
+struct keepsake::adapter<engine::Rank> {
+    static engine::Rank make() { return engine::Rank(0); }
+    static constexpr auto fields() { return keepsake::fields(field("number", &engine::Rank::number)); }
+};
+
+template <>
+struct keepsake::adapter<engine::FlatRanks> {
+    static constexpr container stored_as = container::set;
+    using element_type = engine::Rank;
+    static std::size_t size(const engine::FlatRanks& set) { return set.all.size(); }
+    static const std::vector<engine::Rank>& items(const engine::FlatRanks& set) { return set.all; }
+    static const engine::Rank* data(const engine::FlatRanks& set) { return set.all.data(); }
+    static void clear(engine::FlatRanks& set) { set.all.clear(); }
+    static bool insert(engine::FlatRanks& set, engine::Rank&& rank) {
+        set.all.push_back(rank);
+        return true;
+    }
+};
+
+namespace test::adapter_test {
+
+TEST(Adapter, AContiguousSetIsWrittenInItsOwnOrder) {
+    const auto loaded = reload<engine::FlatRanks>(engine::FlatRanks{{engine::Rank(2), engine::Rank(1)}});
+    EXPECT_EQ(loaded.all.at(0).number, 2);
+    EXPECT_EQ(loaded.all.at(1).number, 1);
+}
+
+} // namespace test::adapter_test

@@ -12,6 +12,14 @@ TEST(Guid, FromANameIsItsFnv1aHash) {
     EXPECT_NE(guid::from_name("first").child("door"), guid::from_name("second").child("door"));
 }
 
+TEST(Guid, ItsFunctionsCanBePassedToAlgorithms) {
+    const std::vector ids{guid::from_name("a")};
+    lines texts;
+    std::transform(ids.begin(), ids.end(), std::back_inserter(texts), std::mem_fn(&guid::text));
+    const std::function parse = guid::parse;
+    EXPECT_EQ(parse(texts.at(0)).value(), ids[0]);
+}
+
 TEST(Guid, ParsesTheUsualSpellingsAndNothingElse) {
     const guid id{0x123E4567E89B42D3, 0xA456426614174000};
     for (const char* text : {"123e4567-e89b-42d3-a456-426614174000", "{123E4567-E89B-42D3-A456-426614174000}",

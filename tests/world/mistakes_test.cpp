@@ -36,6 +36,24 @@ struct View {
     void set_health(int health) { stats.health = health; }
 };
 
+/// Starts a new game as it is restored.
+struct Trapdoor {
+    World* world;
+    int open = 1;
+    [[nodiscard]] int get() const { return open; }
+    void set(int loaded) {
+        open = loaded;
+        world->reset();
+    }
+};
+
+/// As a COM-style handle has it.
+struct Handle {
+    SAVEGAME(number) int number = 0;
+    void operator&() const = delete;
+    bool operator==(const Handle&) const = default;
+};
+
 TEST(Mistakes, ForgettingAMapLeavesEveryOtherActorFindable) {
     keepsake::saved_world<int> world;
     for (int half = 0; half < 2; ++half) {
@@ -50,6 +68,17 @@ TEST(Mistakes, ForgettingAMapLeavesEveryOtherActorFindable) {
 
 } // namespace
 } // namespace test::mistakes_test
+
+template <>
+struct std::hash<test::mistakes_test::Handle> {
+    std::size_t operator()(const test::mistakes_test::Handle& id) const { return std::hash<int>()(id.number); }
+};
+
+template <>
+struct keepsake::adapter<test::mistakes_test::Trapdoor> {
+    using Trapdoor = test::mistakes_test::Trapdoor;
+    static constexpr auto fields() { return keepsake::fields(property("open", &Trapdoor::get, &Trapdoor::set)); }
+};
 
 template <>
 struct keepsake::adapter<test::mistakes_test::View> {
@@ -131,6 +160,32 @@ TEST(WorldMistake, SavingMarkedActorsThatWereNeverCapturedIsAnIncident) {
     EXPECT_EQ(incidents_of(world), lines{"Town"});
     saved(world);
     EXPECT_EQ(incidents_of(world), lines{}) << "nothing can be captured any more";
+}
+
+TEST(WorldMistake, ASetterThatResetsTheWorldStillGetsItsTransform) {
+    World world;
+    Trapdoor door{&world};
+    auto map = world.enter("Cellar").value();
+    auto capture = map.begin_capture();
+    capture.add({.id = 1, .transform = 2.5F}, door);
+    capture.commit().value();
+    EXPECT_EQ(world.enter("Cellar")->restore_actor(1, door).value().transform, 2.5F);
+    EXPECT_EQ(world.map_names(), lines{});
+}
+
+TEST(WorldMistake, AnIdNeedNotHaveAnAddressOperator) {
+    keepsake::saved_world<Handle, float> world;
+    auto map = world.enter("Town").value();
+    auto capture = map.begin_capture();
+    capture.add({.id = {4}}, Stats{7});
+    capture.commit().value();
+    Stats stats;
+    EXPECT_TRUE(succeeds(map.restore_actor({4}, stats)));
+    EXPECT_EQ(stats.health, 7);
+    EXPECT_TRUE(succeeds(map.mark_dirty({4})));
+    EXPECT_TRUE(succeeds(map.release({4})));
+    EXPECT_TRUE(succeeds(world.forget_actor({4})));
+    EXPECT_EQ(world.locate({4}).map, "");
 }
 
 TEST(WorldMistake, AssigningALoadedWorldKeepsTheRenamesOrSaysThatItHasNot) {

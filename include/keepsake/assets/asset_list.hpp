@@ -16,7 +16,7 @@ struct asset_use {
 };
 
 /// The assets that a document refers to, kept fields and objects included. It needs none of the game's types.
-KEEPSAKE_DETAIL_DECLARE result<std::vector<asset_use>> list_assets(byte_view file, const decode_options& options = {});
+result<std::vector<asset_use>> list_assets(byte_view file, const decode_options& options = {});
 
 } // namespace keepsake
 

@@ -133,7 +133,7 @@ KEEPSAKE_DETAIL_DEFINE std::shared_ptr<asset_core> new_asset_core(asset_loader& 
 
 } // namespace detail
 
-KEEPSAKE_DETAIL_DEFINE result<std::vector<asset_use>> list_assets(byte_view file, const decode_options& options) {
+KEEPSAKE_DETAIL_ONCE result<std::vector<asset_use>> list_assets(byte_view file, const decode_options& options) {
     const limits& allowed = options.limits;
     const result<detail::parsed_document> parsed = detail::open_and_parse(file, allowed);
     if (!parsed) return parsed.error();

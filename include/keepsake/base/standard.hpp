@@ -10,7 +10,6 @@
 #include <array>
 #include <bit>
 #include <bitset>
-#include <cassert>
 #include <cfloat>
 #include <charconv>
 #include <compare>
@@ -50,6 +49,9 @@
 
 // Checks Keepsake's own invariants, and never its input.
 #ifndef KEEPSAKE_ASSERT
+#ifndef assert // the header would replace an engine's own
+#include <cassert>
+#endif
 #define KEEPSAKE_ASSERT(...) assert((__VA_ARGS__))
 #endif
 

@@ -40,13 +40,13 @@ KEEPSAKE_DETAIL_DECLARE outcome read_migrated(planned_reader& in, plan& job, voi
 } // namespace detail
 
 /// Any document as a `value`, without the game's types.
-KEEPSAKE_DETAIL_DECLARE result<value> decode(byte_view file, const decode_options& options = {});
+result<value> decode(byte_view file, const decode_options& options = {});
 
 /// The document that a `value` describes. For an unedited result of `decode`, that is the original, byte for byte.
-KEEPSAKE_DETAIL_DECLARE result<bytes> encode(const value& item, const save_options& options = {});
+result<bytes> encode(const value& item, const save_options& options = {});
 
 /// The object that a `kind::pointer` points to, as it was saved, or null.
-KEEPSAKE_DETAIL_DECLARE result<value> pointee(const value& pointer, const decode_options& options = {});
+result<value> pointee(const value& pointer, const decode_options& options = {});
 
 } // namespace keepsake
 

@@ -59,7 +59,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_typed(writer& out, std::byte* at, const vo
 
 } // namespace detail
 
-KEEPSAKE_DETAIL_DEFINE result<value> decode(byte_view file, const decode_options& options) {
+KEEPSAKE_DETAIL_ONCE result<value> decode(byte_view file, const decode_options& options) {
     const limits& allowed = options.limits;
     const result<detail::parsed_document> parsed = detail::open_and_parse(file, allowed);
     if (!parsed) return parsed.error();
@@ -71,7 +71,7 @@ KEEPSAKE_DETAIL_DEFINE result<value> decode(byte_view file, const decode_options
     return decoded;
 }
 
-KEEPSAKE_DETAIL_DEFINE result<bytes> encode(const value& item, const save_options& options) {
+KEEPSAKE_DETAIL_ONCE result<bytes> encode(const value& item, const save_options& options) {
     using namespace detail;
     section_writer<> types;
     const bool wrapped = value_access::body(item).saved_as_value;
@@ -85,7 +85,7 @@ KEEPSAKE_DETAIL_DEFINE result<bytes> encode(const value& item, const save_option
     return write_document({&stored, &ops, {address_of(root), sizeof root}}, options);
 }
 
-KEEPSAKE_DETAIL_DEFINE result<value> pointee(const value& pointer, const decode_options& options) {
+KEEPSAKE_DETAIL_ONCE result<value> pointee(const value& pointer, const decode_options& options) {
     if (pointer.type() != kind::pointer)
         return error(errc::incompatible, detail::join({"expected pointer, found ", kind_name(pointer.type())}));
     const detail::object_ref& ref = detail::value_access::body(pointer).object;

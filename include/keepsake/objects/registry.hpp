@@ -66,10 +66,10 @@ public:
     }
 
     /// An error if an `add` was a mistake. Every save and load that needs the registry then fails with it.
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] result<void> status() const;
+    [[nodiscard]] result<void> status() const;
 
     /// Adds every registered type, and whatever script classes save, under its stored name.
-    KEEPSAKE_DETAIL_DECLARE void add_to(schema_lock& lock) const;
+    void add_to(schema_lock& lock) const;
 
 private:
     friend detail::internals;

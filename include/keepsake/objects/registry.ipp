@@ -19,11 +19,11 @@ KEEPSAKE_DETAIL_DEFINE void type_registry::add_script_class(const detail::script
     tables_->script_classes.add(*entry.id, entry, tables_->problem);
 }
 
-KEEPSAKE_DETAIL_DEFINE result<void> type_registry::status() const {
+KEEPSAKE_DETAIL_ONCE result<void> type_registry::status() const {
     return detail::usable(this) ? result<void>() : detail::registry_problem(this, {});
 }
 
-KEEPSAKE_DETAIL_DEFINE void type_registry::add_to(schema_lock& lock) const {
+KEEPSAKE_DETAIL_ONCE void type_registry::add_to(schema_lock& lock) const {
     const auto add_named = [&](const std::string& name, const detail::object_type* type) {
         if (type != nullptr) lock.add_shape(name, type->get_shape());
     };

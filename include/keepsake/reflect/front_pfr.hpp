@@ -83,10 +83,25 @@ concept binds_otherwise = requires { std::tuple_size<T>::value; } &&
                              requires(const T& object) { requires std::is_lvalue_reference_v<decltype(get<0>(object))>; }));
 // NOLINTEND(modernize-type-traits)
 
+template <class T>
+using pfr_indices = std::make_index_sequence<boost::pfr::tuple_size_v<T>>;
+
+template <class T, class Indices = pfr_indices<T>>
+inline constexpr bool has_packed_field = false;
+template <class T, std::size_t... I>
+inline constexpr bool has_packed_field<T, std::index_sequence<I...>> =
+    ((alignof(boost::pfr::tuple_element_t<I, T>) > alignof(T)) || ...);
+
 template <class T, std::size_t I>
 struct pfr_access {
     using member = boost::pfr::tuple_element_t<I, T>;
-    static constexpr const member& get(const T& object) noexcept { return boost::pfr::get<I>(object); }
+    static constexpr const member& get(const T& object) noexcept {
+        // To reach one field, PFR binds a reference to each.
+        if constexpr (KEEPSAKE_DETAIL_GNU != 0 && has_packed_field<T>) {
+            if (!std::is_constant_evaluated()) return *static_cast<const member*>(of(object));
+        }
+        return boost::pfr::get<I>(object);
+    }
     /// Its address, without binding a reference to it.
     static const void* of(const T& object) noexcept;
 };
@@ -166,9 +181,6 @@ template <class T, std::size_t... I>
 constexpr bool all_addressable(std::index_sequence<I...> /*fields*/) {
     return (addressable<T, I> && ...);
 }
-
-template <class T>
-using pfr_indices = std::make_index_sequence<boost::pfr::tuple_size_v<T>>;
 
 template <class T>
 concept pfr_readable = std::is_aggregate_v<T> && !requires { T{any_base<T>{}}; } && !starts_with_a_union<T> &&

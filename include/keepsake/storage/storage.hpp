@@ -58,10 +58,10 @@ public:
 };
 
 /// A whole blob, such as a plain document that is not in a slot.
-KEEPSAKE_DETAIL_DECLARE result<bytes> read_blob(storage& store, const std::string& name, const limits& allowed = {});
+result<bytes> read_blob(storage& store, const std::string& name, const limits& allowed = {});
 
 /// It is atomic if the store's writes are. A store with an explicit `commit` needs that next.
-KEEPSAKE_DETAIL_DECLARE result<void> write_blob(storage& store, const std::string& name, byte_view data);
+result<void> write_blob(storage& store, const std::string& name, byte_view data);
 
 } // namespace keepsake
 

@@ -8,12 +8,12 @@
 
 namespace keepsake {
 
-KEEPSAKE_DETAIL_DEFINE result<bytes> read_blob(storage& store, const std::string& name, const limits& allowed) {
+KEEPSAKE_DETAIL_ONCE result<bytes> read_blob(storage& store, const std::string& name, const limits& allowed) {
     const auto blob = store.open(name);
     return blob ? detail::read_range(**blob, 0, (*blob)->size(), allowed.max_memory) : blob.error();
 }
 
-KEEPSAKE_DETAIL_DEFINE result<void> write_blob(storage& store, const std::string& name, byte_view data) {
+KEEPSAKE_DETAIL_ONCE result<void> write_blob(storage& store, const std::string& name, byte_view data) {
     const auto out = store.create(name);
     if (!out) return out.error();
     const result<void> appended = (*out)->append(data);

@@ -89,8 +89,14 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
     }
 
     template <class T>
+    static constexpr bool is_block() {
+        if constexpr (collection<T>::contiguous) return layout_of<child_of<T>>.fixed;
+        else return false;
+    }
+
+    template <class T>
     static constexpr bool is_short() {
-        if constexpr (collection<T>::contiguous) return layout_of<child_of<T>>.fixed && default_made<child_of<T>>;
+        if constexpr (is_block<T>()) return default_made<child_of<T>>;
         else return false;
     }
 
@@ -139,7 +145,7 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
 
     template <class T>
     static constexpr void fill_writing(collection_write_ops& ops) {
-        if constexpr (is_short<T>() || has_structs<T>()) {
+        if constexpr (is_block<T>() || has_structs<T>()) {
             ops.function = &write_erased<T>;
         } else {
             ops.function = &write_collection;

@@ -43,7 +43,7 @@ public:
     }
 
     /// For an actor that the engine no longer has. If it was live it is destroyed, as in a full capture.
-    void add_missing(const Id& id) { core_->add_missing(&id); }
+    void add_missing(const Id& id) { core_->add_missing(std::addressof(id)); }
 
     /// After an error the map is as it was. The error names the map and the actor.
     result<capture_report> commit() { return core_->commit(); }

@@ -55,7 +55,7 @@ struct restore_report {
     [[nodiscard]] bool failed() const noexcept { return !problems.empty(); }
 
     /// One line per problem and change.
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string text() const;
 };
 
 /// What a save says of an actor that is beginning play.

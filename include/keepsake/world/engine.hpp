@@ -40,8 +40,9 @@ namespace detail {
 struct actor_facts {
     template <class Id, class Transform>
     actor_facts(const actor_info<Id, Transform>& info) noexcept
-        : id(&info.id), class_name(info.class_name), transform(info.transform ? &*info.transform : nullptr),
-          spawned(info.spawned), dying(info.dying), label(info.label) {}
+        : id(std::addressof(info.id)), class_name(info.class_name),
+          transform(info.transform ? std::addressof(*info.transform) : nullptr), spawned(info.spawned),
+          dying(info.dying), label(info.label) {}
 
     any_id id;
     std::string_view class_name;

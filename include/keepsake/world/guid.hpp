@@ -14,7 +14,7 @@ struct guid {
     KEEPSAKE_SAVEGAME(low) std::uint64_t low = 0;
 
     /// A version 4 UUID from the system's entropy. For many ids, the other overload is much faster.
-    KEEPSAKE_DETAIL_DECLARE static guid random();
+    static guid random();
 
     /// From your own generator, which must not be seeded alike in two sessions of one play-through.
     template <std::uniform_random_bit_generator Generator>
@@ -39,10 +39,10 @@ struct guid {
     }
 
     /// 32 hexadecimal digits in either case, with or without hyphens and braces.
-    KEEPSAKE_DETAIL_DECLARE static result<guid> parse(std::string_view text);
+    static result<guid> parse(std::string_view text);
 
     /// Such as `123e4567-e89b-42d3-a456-426614174000`.
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string text() const;
 
     constexpr explicit operator bool() const noexcept { return (high | low) != 0; }
     friend constexpr auto operator<=>(const guid&, const guid&) = default;

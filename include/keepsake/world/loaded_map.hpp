@@ -54,8 +54,9 @@ public:
         static_assert(!std::is_const_v<std::remove_reference_t<Actor>> ||
                           std::is_same_v<std::remove_cvref_t<Actor>, saveable>,
                       "keepsake: a const actor cannot be restored");
-        const auto record =
-            detail::restore_actor(link_, &id, [&] { return detail::state_of_actor(actor); }, options.report);
+        const detail::world_pointer world = link_.lock(); // a setter may replace it, and the transform is in it
+        const auto record = detail::restore_actor(
+            link_, std::addressof(id), [&] { return detail::state_of_actor(actor); }, options.report);
         if (!record) return record.error();
         const auto* place = static_cast<const Transform*>(record->transform);
         return restored_actor<Transform>{record->fate, place != nullptr ? std::optional(*place) : std::nullopt};
@@ -102,7 +103,7 @@ public:
     capture_type begin_changes() { return capture_type(link_, false); }
 
     /// For `capture_changes`: the actor changed, appeared or died.
-    result<void> mark_dirty(const Id& id) { return detail::mark_dirty(link_, &id); }
+    result<void> mark_dirty(const Id& id) { return detail::mark_dirty(link_, std::addressof(id)); }
 
     [[nodiscard]] std::vector<Id> dirty() const {
         std::vector<Id> ids;
@@ -117,11 +118,11 @@ public:
     /// Takes over an actor of another map. If it is live there, it stays live here: it walked across a boundary.
     /// If it is not, restore it next.
     result<void> adopt(const Id id) { // by value: a reference could be into a map that moves
-        return detail::adopt(link_, &id);
+        return detail::adopt(link_, std::addressof(id));
     }
 
     /// The actor is leaving play without being destroyed, as when it streams out alone. Its last captured record stays.
-    result<void> release(const Id& id) { return detail::release(link_, &id); }
+    result<void> release(const Id& id) { return detail::release(link_, std::addressof(id)); }
 
 private:
     template <class Engine, class Actors>

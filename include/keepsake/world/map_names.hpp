@@ -6,12 +6,11 @@
 namespace keepsake {
 
 /// The map name of a sub-level under a persistent world, such as `Overworld/Cave#2`. Each has its own state.
-KEEPSAKE_DETAIL_DECLARE std::string sub_level(std::string_view persistent, std::string_view name,
-                                              std::string_view instance = {});
+std::string sub_level(std::string_view persistent, std::string_view name, std::string_view instance = {});
 
 /// For `world_options::normalize`: removes a prefix from each part of a name. In it, `*` stands for any digits, so
 /// `"UEDPIE_*_"` undoes what Unreal's editor adds.
-KEEPSAKE_DETAIL_DECLARE std::function<std::string(std::string_view)> strip_prefix(std::string pattern);
+std::function<std::string(std::string_view)> strip_prefix(std::string pattern);
 
 } // namespace keepsake
 

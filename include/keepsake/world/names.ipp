@@ -8,12 +8,12 @@
 
 namespace keepsake {
 
-KEEPSAKE_DETAIL_DEFINE guid guid::random() {
+KEEPSAKE_DETAIL_ONCE guid guid::random() {
     std::random_device entropy;
     return random(entropy);
 }
 
-KEEPSAKE_DETAIL_DEFINE result<guid> guid::parse(std::string_view text) {
+KEEPSAKE_DETAIL_ONCE result<guid> guid::parse(std::string_view text) {
     const bool braced = text.starts_with('{') && text.ends_with('}');
     guid id;
     int count = 0;
@@ -27,7 +27,7 @@ KEEPSAKE_DETAIL_DEFINE result<guid> guid::parse(std::string_view text) {
     return error(errc::invalid_value, detail::join({"\"", text, "\" is not an id of 32 hexadecimal digits"}));
 }
 
-KEEPSAKE_DETAIL_DEFINE std::string guid::text() const {
+KEEPSAKE_DETAIL_ONCE std::string guid::text() const {
     std::string out;
     for (int i = 0; i < 16; ++i) {
         if (i == 4 || i == 6 || i == 8 || i == 10) out += '-';
@@ -36,12 +36,12 @@ KEEPSAKE_DETAIL_DEFINE std::string guid::text() const {
     return out;
 }
 
-KEEPSAKE_DETAIL_DEFINE std::string sub_level(std::string_view persistent, std::string_view name,
-                                             std::string_view instance) {
+KEEPSAKE_DETAIL_ONCE std::string sub_level(std::string_view persistent, std::string_view name,
+                                           std::string_view instance) {
     return detail::join({persistent, "/", name, instance.empty() ? "" : "#", instance});
 }
 
-KEEPSAKE_DETAIL_DEFINE std::function<std::string(std::string_view)> strip_prefix(std::string pattern) {
+KEEPSAKE_DETAIL_ONCE std::function<std::string(std::string_view)> strip_prefix(std::string pattern) {
     return [pattern = std::move(pattern)](std::string_view name) {
         std::string out;
         while (!name.empty()) {

@@ -6,7 +6,7 @@
 
 namespace keepsake {
 
-KEEPSAKE_DETAIL_DEFINE std::string restore_report::text() const {
+KEEPSAKE_DETAIL_ONCE std::string restore_report::text() const {
     std::string lines;
     for (const error& problem : problems) lines += problem.message() + '\n';
     return lines + changes.text();

@@ -23,7 +23,8 @@ public:
     [[nodiscard]] std::string_view class_name() const { return detail::class_of(*world_, place_); }
     /// Null if it saved none.
     [[nodiscard]] const Transform* transform() const noexcept {
-        return record().has_transform ? &map().content->transforms.template get<Transform>(place_.slot) : nullptr;
+        return record().has_transform ? std::addressof(map().content->transforms.template get<Transform>(place_.slot))
+                                      : nullptr;
     }
     /// The stored bytes of its fields and objects.
     [[nodiscard]] byte_view data() const noexcept { return map().content->bytes_of(record().place); }

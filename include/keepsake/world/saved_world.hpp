@@ -91,17 +91,17 @@ public:
     /// should remove it. It needs a class name.
     result<void> move_actor(const Id& id, std::string_view to, const std::optional<Transform>& place = std::nullopt) {
         const Id own = id; // `id` could be in a map that moves
-        return detail::send_actor(*state_, &own, to, place ? &*place : nullptr);
+        return detail::send_actor(*state_, std::addressof(own), to, place ? std::addressof(*place) : nullptr);
     }
 
     /// Records the actor as destroyed now, in whichever map it is.
     result<void> destroy_actor(const Id& id) {
         const Id own = id;
-        return detail::destroy_actor(*state_, &own);
+        return detail::destroy_actor(*state_, std::addressof(own));
     }
 
     /// Drops all that the world knows of an actor, so that a placed one is as authored again.
-    result<void> forget_actor(const Id id) { return detail::forget_actor(*state_, &id); }
+    result<void> forget_actor(const Id id) { return detail::forget_actor(*state_, std::addressof(id)); }
 
     /// Drops all that the world knows of a map and of the actors in it, so that it is as authored again, less
     /// the actors that have moved away. Its `loaded_map` goes stale. If the save has maps under both a former and a

@@ -38,10 +38,10 @@ public:
         return *this;
     }
 
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string text() const;
 
     /// An error names the line.
-    KEEPSAKE_DETAIL_DECLARE static result<schema_lock> parse(std::string_view text);
+    static result<schema_lock> parse(std::string_view text);
 
 private:
     friend detail::internals;
@@ -53,7 +53,7 @@ private:
 };
 
 /// Every change from a released lock to today's. Types are paired by their names in the lock, or else by stored name.
-KEEPSAKE_DETAIL_DECLARE schema_diff compare(const schema_lock& released, const schema_lock& today);
+schema_diff compare(const schema_lock& released, const schema_lock& today);
 
 } // namespace keepsake
 

@@ -8,24 +8,24 @@
 
 namespace keepsake {
 
-KEEPSAKE_DETAIL_DEFINE std::string schema_change::message() const {
+KEEPSAKE_DETAIL_ONCE std::string schema_change::message() const {
     return detail::join({path, path.empty() ? "" : ": ", what, " [forward: ", severity_name(forward),
                          ", backward: ", severity_name(backward), "]", fix.empty() ? "" : " Fix: ", fix});
 }
 
-KEEPSAKE_DETAIL_DEFINE std::string schema_diff::text() const {
+KEEPSAKE_DETAIL_ONCE std::string schema_diff::text() const {
     std::string lines;
     for (const schema_change& item : changes) lines += item.message() + '\n';
     return lines;
 }
 
-KEEPSAKE_DETAIL_DEFINE std::string schema_lock::text() const {
+KEEPSAKE_DETAIL_ONCE std::string schema_lock::text() const {
     std::string out = content_.has_limits ? "keepsake-lock 2\n" : "keepsake-lock 1\n";
     for (const auto& [name, type] : content_.types) detail::lock_writer(out += '\n').write_root(name, type->root());
     return out;
 }
 
-KEEPSAKE_DETAIL_DEFINE result<schema_lock> schema_lock::parse(std::string_view text) {
+KEEPSAKE_DETAIL_ONCE result<schema_lock> schema_lock::parse(std::string_view text) {
     if (text.empty()) return error(errc::empty_input, "the schema lock is empty, or its file is missing");
     detail::lock_reader in(text);
     in.expect("keepsake-lock");
@@ -56,7 +56,7 @@ KEEPSAKE_DETAIL_DEFINE void schema_lock::add_shape(std::string_view name, const 
         content_.clashes.emplace_back(name);
 }
 
-KEEPSAKE_DETAIL_DEFINE schema_diff compare(const schema_lock& released, const schema_lock& today) {
+KEEPSAKE_DETAIL_ONCE schema_diff compare(const schema_lock& released, const schema_lock& today) {
     schema_diff diff;
     for (const schema_lock* lock : {&released, &today}) {
         for (const std::string& name : detail::internals::of(*lock).clashes) {

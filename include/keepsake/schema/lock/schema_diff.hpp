@@ -25,7 +25,7 @@ struct schema_change {
     /// Empty if there is nothing to do.
     std::string fix;
 
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string message() const;
+    [[nodiscard]] std::string message() const;
 };
 
 struct schema_diff {
@@ -38,7 +38,7 @@ struct schema_diff {
     [[nodiscard]] severity backward() const noexcept { return worst(&schema_change::backward); }
 
     /// One line per change.
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string text() const;
 
 private:
     [[nodiscard]] severity worst(severity schema_change::* direction) const noexcept {

@@ -21,7 +21,7 @@ public:
     void clear() noexcept { block_.reset(); }
 
     /// Valid while this object holds them.
-    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] std::vector<std::string_view> names() const;
+    [[nodiscard]] std::vector<std::string_view> names() const;
 
     /// Always true, so that a defaulted `==` compares only what the build knows.
     friend bool operator==(const unknown_fields& /*a*/, const unknown_fields& /*b*/) noexcept { return true; }

@@ -171,7 +171,7 @@ KEEPSAKE_DETAIL_ONCE error value::not_a(std::string_view wanted) const {
                                               this == &no_field() ? "no field of that name" : kind_name(kind_)})};
 }
 
-KEEPSAKE_DETAIL_DEFINE std::vector<std::string_view> unknown_fields::names() const {
+KEEPSAKE_DETAIL_ONCE std::vector<std::string_view> unknown_fields::names() const {
     std::vector<std::string_view> all;
     if (!block_) return all;
     for (const detail::schema_member& field : block_->type->root().members) all.push_back(field.name);
