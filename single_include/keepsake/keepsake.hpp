@@ -11229,15 +11229,25 @@ inline constexpr std::size_t many_matches = no_match - 1;
 /// As a class's `oldest`: a migration step made the struct, so only the versions that the step gave are known.
 inline constexpr std::uint32_t made_by_migration = 0;
 
+/// Whether two nodes refuse and drop the same values, as far as a lock records it.
+inline bool same_limits(const schema_node& a, const schema_node& b) noexcept {
+    const auto same_width = [](const schema_member& x, const schema_member& y) { return x.width == y.width; };
+    return (a.id == wide_string_id) == (b.id == wide_string_id) && a.repeats == b.repeats &&
+           std::equal(a.members.begin(), a.members.end(), b.members.begin(), b.members.end(), same_width);
+}
+
 /// Whether bytes written as one type are, as they stand, a value of the other.
-KEEPSAKE_DETAIL_COLD inline bool identical(const schema_node& stored, const schema_node& own) {
-    if (stored.id < first_node_id || own.id < first_node_id) return stored.stored_kind == own.stored_kind;
+KEEPSAKE_DETAIL_COLD inline bool identical(const schema_node& stored, const schema_node& own,
+                                           bool with_limits = false) {
+    if (stored.id < first_node_id || own.id < first_node_id)
+        return stored.stored_kind == own.stored_kind && (!with_limits || same_limits(stored, own));
     std::vector<std::pair<const schema_node*, const schema_node*>> pending{{&stored, &own}};
     std::unordered_set<std::uint64_t> seen;
     while (!pending.empty()) {
         const auto [a, b] = pending.back();
         pending.pop_back();
         if (a->stored_kind != b->stored_kind || a->children.size() != b->children.size()) return false;
+        if (with_limits && !same_limits(*a, *b)) return false;
         if (a->id < first_node_id || !seen.insert(std::uint64_t{a->id} << 32 | b->id).second) continue;
         if (as_text(a->attributes) != as_text(b->attributes)) return false;
         for (std::size_t i = 0; i < a->children.size(); ++i) pending.emplace_back(a->children[i], b->children[i]);
@@ -12029,7 +12039,7 @@ public:
             here_ = pending_.front();
             const bool has_parts = here_.before->id >= first_node_id && here_.before->of == here_.after->of &&
                                    !here_.before->members.empty();
-            if ((with_limits_ || !identical(*here_.before, *here_.after)) &&
+            if (!identical(*here_.before, *here_.after, with_limits_) &&
                 (!has_parts || seen_.emplace(here_.before, here_.after).second) && !on_cycle())
                 compare();
         }

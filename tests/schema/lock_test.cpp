@@ -46,6 +46,24 @@ TEST(Lock, TwoTypesUnderOneNameAreNotPassedOver) {
               lines{"Score breaking breaking"});
 }
 
+// A load takes the bytes of an unchanged type as they stand, without matching names or versions.
+TEST(Lock, AnUnchangedTypeHasNoChangesEvenIfItContradictsItself) {
+    for (const std::string version : {"1", "2"}) {
+        for (const char* odd : {R"(struct { "a" int32 "a" int32 })", R"(struct { "a" int32 "b" was "a" int32 })",
+                                R"(struct { retired "a" "a" int32 })", R"(enum int32 { "a" 0 "b" was "a" 1 })",
+                                R"(struct { class "S" version 1 needs 2 oldest 1 })",
+                                R"(struct { class "S" version 1 needs 1 oldest 2 })"}) {
+            const auto with = [&](const char* more) {
+                return schema_lock::parse("keepsake-lock " + version + R"( "T" struct { "odd" )" + odd + more + " }")
+                    .value();
+            };
+            EXPECT_EQ(verdicts(compare(with(""), with(""))), lines{}) << version << ' ' << odd;
+            EXPECT_EQ(verdicts(compare(with(""), with(R"( "new" bool)"))), lines{"T.new safe lossy"})
+                << version << ' ' << odd;
+        }
+    }
+}
+
 TEST(Lock, TextParsesBackToTheSameTypes) {
     const schema_lock today = schema_lock().add<Everything>("Everything").add<int>("Score");
     const schema_lock parsed = schema_lock::parse(today.text()).value();

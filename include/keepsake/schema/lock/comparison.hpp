@@ -20,7 +20,7 @@ public:
             here_ = pending_.front();
             const bool has_parts = here_.before->id >= first_node_id && here_.before->of == here_.after->of &&
                                    !here_.before->members.empty();
-            if ((with_limits_ || !identical(*here_.before, *here_.after)) &&
+            if (!identical(*here_.before, *here_.after, with_limits_) &&
                 (!has_parts || seen_.emplace(here_.before, here_.after).second) && !on_cycle())
                 compare();
         }
