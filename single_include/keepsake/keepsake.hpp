@@ -14978,7 +14978,6 @@ struct value_access {
         return made;
     }
     static std::uint64_t bits(const value& item) noexcept { return item.bits_; }
-    static void set_bits(value& item, std::uint64_t bits) noexcept { item.bits_ = bits; }
     static value_body& body(value& item) { return item.body(); }
     static const value_body& body(const value& item) noexcept {
         static const value_body none;
@@ -15613,8 +15612,7 @@ public:
     }
 
     /// Call it once the records have taken effect. Kept fields behind an optional that was empty go, since what fills
-    /// that
-    /// again is another object.
+    /// that again is another object.
     void drop_emptied_parts() const noexcept {
         for (const auto& [parts, path] : emptied_)
             std::erase_if(*parts, [gone = &path](const kept_part& part) { return part.path == *gone; });

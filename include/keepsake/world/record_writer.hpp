@@ -67,8 +67,7 @@ public:
     }
 
     /// Call it once the records have taken effect. Kept fields behind an optional that was empty go, since what fills
-    /// that
-    /// again is another object.
+    /// that again is another object.
     void drop_emptied_parts() const noexcept {
         for (const auto& [parts, path] : emptied_)
             std::erase_if(*parts, [gone = &path](const kept_part& part) { return part.path == *gone; });

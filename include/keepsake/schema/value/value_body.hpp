@@ -63,7 +63,6 @@ struct value_access {
         return made;
     }
     static std::uint64_t bits(const value& item) noexcept { return item.bits_; }
-    static void set_bits(value& item, std::uint64_t bits) noexcept { item.bits_ = bits; }
     static value_body& body(value& item) { return item.body(); }
     static const value_body& body(const value& item) noexcept {
         static const value_body none;
