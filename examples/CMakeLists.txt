@@ -37,6 +37,7 @@ add_test(NAME example.make_fixtures COMMAND make_fixtures fixtures)
 keepsake_example(world_state)
 keepsake_example(asset_streaming)
 keepsake_example(patch_history)
+keepsake_example(older_game)
 keepsake_example(quickstart)
 set_tests_properties(example.quickstart PROPERTIES PASS_REGULAR_EXPRESSION
     "karma: skipped.*keys: defaulted.*120 gold, 0 keys.*keys: skipped.*150 gold")

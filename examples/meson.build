@@ -6,6 +6,7 @@ examples = {
   'world_state': [],
   'asset_streaming': [],
   'patch_history': [],
+  'older_game': [],
   'quickstart': [],
   'script_objects': [dependency('lua5.4', 'lua-5.4', include_type: 'system', required: get_option('examples'))],
 }

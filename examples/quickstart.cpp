@@ -1,11 +1,9 @@
 // Saves a hero with version 1 of a game, loads the file in version 2, and goes back again.
 // Usage: quickstart [FILE]
 
-#include <keepsake/keepsake.hpp>
+#include <keepsake/file_storage.hpp>
 
 #include <cstdio>
-#include <fstream>
-#include <iterator>
 #include <string>
 #include <vector>
 
@@ -47,26 +45,16 @@ struct Hero {
 namespace {
 
 template <class Hero>
-bool save_file(const char* path, const Hero& hero) {
-    const keepsake::result<keepsake::bytes> saved = keepsake::save(hero);
-    if (!saved) {
-        std::fprintf(stderr, "cannot save: %s\n", saved.error().message().c_str());
-        return false;
-    }
-    std::ofstream file(path, std::ios::binary);
-    file.write(reinterpret_cast<const char*>(saved->data()), static_cast<std::streamsize>(saved->size()));
-    file.close();
-    if (!file) std::fprintf(stderr, "cannot write %s\n", path);
-    return file.good();
+bool save(const char* path, const Hero& hero) {
+    const keepsake::result<void> saved = keepsake::save_file(path, hero);
+    if (!saved) std::fprintf(stderr, "cannot save: %s\n", saved.error().message().c_str());
+    return saved.has_value();
 }
 
 template <class Hero>
-bool load_file(const char* path, Hero& hero) {
-    std::ifstream file(path, std::ios::binary);
-    const std::string data(std::istreambuf_iterator<char>(file), {});
+bool load(const char* path, Hero& hero) {
     keepsake::load_report report;
-    const keepsake::result<void> loaded =
-        keepsake::load_into(std::as_bytes(std::span(data)), hero, {.report = &report});
+    const keepsake::result<void> loaded = keepsake::load_file_into(path, hero, {.report = &report});
     if (!loaded) std::fprintf(stderr, "cannot load %s: %s\n", path, loaded.error().message().c_str());
     for (const keepsake::report_entry& entry : report.entries) std::printf("  %s\n", entry.message().c_str());
     return loaded.has_value();
@@ -78,21 +66,20 @@ int main(int argc, char** argv) {
     const char* path = argc > 1 ? argv[1] : "hero.sav";
 
     std::printf("Version 1 writes %s\n", path);
-    if (!save_file(path, v1::Hero{.name = "Ada", .gold = 120, .karma = 7, .bag = {{"rope", 2}, {"torch", 5}}}))
-        return 1;
+    if (!save(path, v1::Hero{.name = "Ada", .gold = 120, .karma = 7, .bag = {{"rope", 2}, {"torch", 5}}})) return 1;
 
     std::puts("Version 2 loads it:");
     v2::Hero patched;
-    if (!load_file(path, patched)) return 1;
+    if (!load(path, patched)) return 1;
     std::printf("  -> %s has %d gold, %d keys and %zu items\n", patched.name.c_str(), patched.gold, patched.keys,
                 patched.bag.size());
 
     patched.gold += 30;
-    if (!save_file(path, patched)) return 1;
+    if (!save(path, patched)) return 1;
 
     std::puts("Version 1 loads what version 2 saved:");
     v1::Hero rolled_back;
-    if (!load_file(path, rolled_back)) return 1;
+    if (!load(path, rolled_back)) return 1;
     std::printf("  -> %s has %d gold, %d karma and %zu items\n", rolled_back.name.c_str(), rolled_back.gold,
                 rolled_back.karma, rolled_back.bag.size());
     return 0;

@@ -12,6 +12,7 @@
 #include <keepsake/base/base.ipp>
 #include <keepsake/base/modes.ipp>
 #include <keepsake/engine/document.ipp>
+#include <keepsake/engine/graph.ipp>
 #include <keepsake/engine/migration.ipp>
 #include <keepsake/engine/planned_reader.ipp>
 #include <keepsake/engine/planned_values.ipp>

@@ -1,17 +1,42 @@
 #ifndef KEEPSAKE_FILE_STORAGE_HPP
 #define KEEPSAKE_FILE_STORAGE_HPP
 
-// The file system back end. It includes the operating system's headers.
+// Saving to files: one by its name, or a folder as a store. It includes the operating system's headers.
 
 #include <keepsake/base/enter.hpp>
 #if KEEPSAKE_DETAIL_CXX20
 
 #include <keepsake/keepsake.hpp>
 #include <keepsake/storage/folder_storage.hpp>
-#include <keepsake/storage/posix_files.hpp>
-#include <keepsake/storage/windows_files.hpp>
+#include <keepsake/storage/single_file.hpp>
 
 namespace keepsake {
+
+/// Replaces the file whole, or after a failure or a power cut not at all. `path` is UTF-8, and its folder is made if
+/// need be.
+template <class T>
+result<void> save_file(const std::string& path, const T& object, const save_options& options = {}) {
+    const result<bytes> file = keepsake::save(object, options);
+    return file ? detail::single_file(path).replace(*file) : file.error();
+}
+
+/// As `load`. It is `errc::not_found` if there is no such file.
+template <class T>
+result<T> load_file(const std::string& path, const load_options& options = {}) {
+    if (options.report != nullptr) options.report->entries.clear();
+    const result<bytes> file = detail::single_file(path).read();
+    if (!file) return file.error();
+    return keepsake::load<T>(*file, options);
+}
+
+/// As `load_into`.
+template <class T>
+    requires requires(byte_view file, T&& target) { keepsake::load_into(file, std::forward<T>(target)); }
+result<void> load_file_into(const std::string& path, T&& target, const load_options& options = {}) {
+    if (options.report != nullptr) options.report->entries.clear();
+    const result<bytes> file = detail::single_file(path).read();
+    return file ? keepsake::load_into(*file, std::forward<T>(target), options) : file.error();
+}
 
 struct file_storage_options {
     /// Turn it off for scratch storage, which need not survive a power cut.

@@ -104,11 +104,12 @@ public:
 
 private:
     using record_load = std::function<result<void>(const saveable&)>;
-    using record_types = std::map<std::string, result<void> (*)(const record_load&), std::less<>>;
+    using record_types = std::map<std::string, result<void> (*)(const user_data&, const record_load&), std::less<>>;
 
     template <class T, class Then>
     fixture_loader& add_root(std::string prefix, Then then) {
         roots_[std::move(prefix)] = [then](const fixture_loader& self, byte_view file, fixture_outcome& outcome) {
+            if (auto refusal = detail::cannot_make<T>(self.options_.user)) return outcome.problems.push_back(*refusal);
             detail::temporary<T> target([&] { return self.make<T>(); });
             if (const result<void> loaded = self.load_file(file, *target, outcome); !loaded)
                 outcome.problems.push_back(loaded.error());
@@ -118,8 +119,11 @@ private:
     }
 
     template <class T>
-    static result<void> with_blank(const record_load& load) {
-        detail::temporary<T> target(&detail::make_blank<T>);
+    static result<void> with_blank(const user_data& user, const record_load& load) {
+        if constexpr (!detail::has_save_state<T>) {
+            if (auto refusal = detail::cannot_make<T>(user)) return std::move(*refusal);
+        }
+        detail::temporary<T> target(detail::blank_maker<T>{user});
         return load(detail::state_of(*target));
     }
 
@@ -131,14 +135,15 @@ private:
         return {.types = options_.types,
                 .limits = options_.limits,
                 .default_incompatible = options_.default_incompatible,
-                .fail_on_loss = options_.fail_on_loss};
+                .fail_on_loss = options_.fail_on_loss,
+                .user = options_.user};
     }
 
     template <class T>
     T make() const {
         if constexpr (std::is_constructible_v<T, world_options> && requires { typename T::map_handle; })
             return T(options_for_world());
-        else return detail::make_blank<T>();
+        else return detail::make_blank<T>(options_.user);
     }
 
     template <class T>
@@ -148,7 +153,9 @@ private:
                                      {detail::loadable_of<Meta>(), &blank_meta});
     }
 
-    static detail::any_meta blank_meta() { return detail::make_blank_object<Meta>(); }
+    static detail::any_meta blank_meta() {
+        return std::shared_ptr<Meta>(static_cast<Meta*>(detail::new_blank<Meta>({})));
+    }
 
     template <class T>
     void load_records(const T& /*plain*/, fixture_outcome& outcome) const {
@@ -164,7 +171,8 @@ private:
                                  const record_load& load) {
             const auto type = types.find(name);
             changes.entries.clear();
-            const result<void> loaded = type != types.end() ? type->second(load) : untyped(fix, std::string(name));
+            const result<void> loaded =
+                type != types.end() ? type->second(options_.user, load) : untyped(fix, std::string(name));
             const auto same = [&](const error& known) { return known.message() == loaded.error().message(); };
             if (!loaded &&
                 (type != types.end() || std::none_of(outcome.problems.begin(), outcome.problems.end(), same)))

@@ -33,13 +33,15 @@
 #include <keepsake/base/base.ipp>
 #include <keepsake/base/modes.ipp>
 #include <keepsake/engine/document.ipp>
+#include <keepsake/engine/graph.ipp>
 #include <keepsake/engine/migration.ipp>
 #include <keepsake/engine/planned_reader.ipp>
 #include <keepsake/engine/planned_values.ipp>
 #include <keepsake/engine/table_reader.ipp>
 #include <keepsake/engine/table_writer.ipp>
 #include <keepsake/engine/values.ipp>
-#include <keepsake/objects/pointers.ipp>
+#include <keepsake/objects/pointer_reader.ipp>
+#include <keepsake/objects/pointer_writer.ipp>
 #include <keepsake/objects/registry.ipp>
 #include <keepsake/objects/script_object.ipp>
 #include <keepsake/schema/lock/lock.ipp>

@@ -6,7 +6,7 @@
 #ifndef KEEPSAKE_FILE_STORAGE_HPP
 #define KEEPSAKE_FILE_STORAGE_HPP
 
-// The file system back end. It includes the operating system's headers.
+// Saving to files: one by its name, or a folder as a store. It includes the operating system's headers.
 
 // Starts each public header, and leave.hpp ends it. Neither has an include guard. Both are valid C++11.
 
@@ -172,6 +172,9 @@ private:
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_STORAGE_SINGLE_FILE_HPP
+#define KEEPSAKE_STORAGE_SINGLE_FILE_HPP
+
 #ifndef KEEPSAKE_STORAGE_POSIX_FILES_HPP
 #define KEEPSAKE_STORAGE_POSIX_FILES_HPP
 
@@ -202,6 +205,8 @@ namespace keepsake::detail {
 
 class native_files final : public file_layer {
 public:
+    static constexpr const char* separators = "/";
+
     explicit native_files(std::string folder) : folder_(folder.empty() ? "." : std::move(folder)) {}
 
     result<void> make_folder() override { return make(folder_); }
@@ -393,7 +398,9 @@ private:
         return ::mkdir(path.c_str(), 0777) == 0 || errno == EEXIST ? sync_directory(parent) : failure("create", path);
     }
 
-    [[nodiscard]] std::string path(const std::string& name) const { return join({folder_, "/", name}); }
+    [[nodiscard]] std::string path(const std::string& name) const {
+        return join({folder_, folder_.ends_with('/') ? "" : "/", name});
+    }
 
     std::string folder_;
 };
@@ -418,6 +425,8 @@ namespace keepsake::detail {
 
 class native_files final : public file_layer {
 public:
+    static constexpr const char* separators = "/\\:";
+
     explicit native_files(std::string folder) : name_(folder.empty() ? "." : std::move(folder)) {
         std::wstring wide;
         if (!from_utf8(name_, wide)) return;
@@ -627,7 +636,76 @@ private:
 
 #endif
 
+namespace keepsake::detail {
+
+/// One file, by a name of the game's choosing.
+class single_file {
+public:
+    explicit single_file(const std::string& path)
+        : name_(path.substr(path.find_last_of(native_files::separators) + 1)),
+          files_(path.substr(0, path.size() - name_.size())),
+          valid_(!name_.empty() && path.find('\0') == std::string::npos) {}
+
+    result<bytes> read() {
+        const auto file = valid_ ? files_.open(name_) : no_name();
+        if (!file) return file.error();
+        if ((*file)->size() > bytes().max_size()) return error(errc::limit_exceeded, "the file is too large to load");
+        bytes data(to_size((*file)->size()));
+        if (const result<void> done = (*file)->read(0, data); !done) return done.error();
+        return data;
+    }
+
+    result<void> replace(byte_view data) {
+        if (!valid_) return no_name();
+        // The name itself may be as long as the system allows.
+        replacing_writer out(files_, name_, join({"keepsake.", decimal(std::random_device()()), ".tmp"}), true);
+        result<void> step = files_.make_folder();
+        if (step) step = out.start();
+        if (step) step = out.append(data);
+        return step ? out.finish() : step;
+    }
+
+private:
+    static error no_name() {
+        return {errc::invalid_value, "the path does not end in a file's name, or has a null character"};
+    }
+
+    std::string name_;
+    native_files files_;
+    bool valid_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
 namespace keepsake {
+
+/// Replaces the file whole, or after a failure or a power cut not at all. `path` is UTF-8, and its folder is made if
+/// need be.
+template <class T>
+result<void> save_file(const std::string& path, const T& object, const save_options& options = {}) {
+    const result<bytes> file = keepsake::save(object, options);
+    return file ? detail::single_file(path).replace(*file) : file.error();
+}
+
+/// As `load`. It is `errc::not_found` if there is no such file.
+template <class T>
+result<T> load_file(const std::string& path, const load_options& options = {}) {
+    if (options.report != nullptr) options.report->entries.clear();
+    const result<bytes> file = detail::single_file(path).read();
+    if (!file) return file.error();
+    return keepsake::load<T>(*file, options);
+}
+
+/// As `load_into`.
+template <class T>
+    requires requires(byte_view file, T&& target) { keepsake::load_into(file, std::forward<T>(target)); }
+result<void> load_file_into(const std::string& path, T&& target, const load_options& options = {}) {
+    if (options.report != nullptr) options.report->entries.clear();
+    const result<bytes> file = detail::single_file(path).read();
+    return file ? keepsake::load_into(*file, std::forward<T>(target), options) : file.error();
+}
 
 struct file_storage_options {
     /// Turn it off for scratch storage, which need not survive a power cut.

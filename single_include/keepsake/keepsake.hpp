@@ -406,6 +406,8 @@ enum class errc : std::uint8_t {
     section_too_large, ///< A section inflates past `limits::max_memory` or `max_inflation`.
     not_captured,      ///< A world was saved while actors that were marked dirty had not been captured.
     data_lost,         ///< With `fail_on_loss`: the load would have lost something.
+    unknown_name,      ///< See `unknown`.
+    wrong_user,        ///< A function takes the options' `user`, which is missing or of another type.
 };
 
 /// A failure: its cause, the field where it happened, and the place in the file.
@@ -439,6 +441,10 @@ private:
     std::string path_;
     std::string reason_;
 };
+
+/// For `from_saved` to return if the game no longer has what the save names. As with an unknown enumerator, the field
+/// is then missing or the element dropped, and the report says so.
+inline error unknown(std::string_view name) { return {errc::unknown_name, std::string(name)}; }
 
 } // namespace keepsake
 
@@ -517,8 +523,8 @@ public:
     result(keepsake::error failure) noexcept : result_base(std::move(failure)) {}
 
     /// Lets `load` build a `T` where it will stay, so that it need not be movable.
-    template <class Fill>
-    result(detail::fill_in_place /*tag*/, T (*make)(), const Fill& fill) : result(detail::fill_in_place{}, make) {
+    template <class Make, class Fill>
+    result(detail::fill_in_place /*tag*/, const Make& make, const Fill& fill) : result(detail::fill_in_place{}, make) {
         fill(address(), error_);
         if (error_) value_.~T();
     }
@@ -574,7 +580,8 @@ public:
     }
 
 private:
-    result(detail::fill_in_place /*tag*/, T (*make)()) : value_(make()) {}
+    template <class Make>
+    result(detail::fill_in_place /*tag*/, const Make& make) : value_(make()) {}
 
     void* address() noexcept { return static_cast<void*>(std::addressof(value_)); }
 
@@ -653,6 +660,160 @@ KEEPSAKE_DETAIL_INLINE constexpr std::size_t memory_budget(const limits& allowed
     const bool unbound =
         small_factors ? size * allowed.max_inflation > rest : size != 0 && allowed.max_inflation > rest / size;
     return unbound ? allowed.max_memory : always_affordable + size * allowed.max_inflation;
+}
+
+} // namespace detail
+
+} // namespace keepsake
+
+#endif
+#ifndef KEEPSAKE_BASE_USER_DATA_HPP
+#define KEEPSAKE_BASE_USER_DATA_HPP
+
+#ifndef KEEPSAKE_BASE_TYPE_ID_HPP
+#define KEEPSAKE_BASE_TYPE_ID_HPP
+
+namespace keepsake::detail {
+
+constexpr std::size_t hash_tail(std::string_view text) {
+    std::size_t hash = text.size();
+    for (std::size_t i = text.size() > 32 ? text.size() - 32 : 0; i < text.size(); ++i)
+        hash = hash * 31 + static_cast<unsigned char>(text[i]);
+    return hash;
+}
+
+template <class T>
+constexpr std::string_view type_signature() {
+    return KEEPSAKE_DETAIL_SIGNATURE;
+}
+
+/// Each shared library has its own.
+KEEPSAKE_DETAIL_LOCAL inline char this_module = 0;
+
+/// Whether a type's name, mangled or not, says that it is in an unnamed namespace, as GCC, Clang or MSVC spell that.
+constexpr bool in_unnamed_namespace(std::string_view name) noexcept {
+    for (const std::string_view spelling :
+         {"{anonymous}", "anonymous namespace", "anonymous-namespace", "_GLOBAL__N"}) {
+        if (name.find(spelling) != std::string_view::npos) return true;
+    }
+    return false;
+}
+
+/// Tells C++ types apart without RTTI, also across shared libraries that hide their symbols. It never reaches a file.
+struct type_id {
+    std::string_view signature;
+    std::size_t hash;
+    const void* library;
+
+    /// The type's name, as near as the compiler gives it.
+    [[nodiscard]] std::string_view name() const noexcept {
+        const std::size_t start = signature.find("T = ");
+        if (start == std::string_view::npos) return signature;
+        const std::string_view rest = signature.substr(start + 4);
+        return rest.substr(0, rest.find(';') != std::string_view::npos ? rest.find(';') : rest.size() - 1);
+    }
+
+    /// Within a library the address decides, since Clang gives local classes no more than their own names.
+    friend bool operator==(const type_id& a, const type_id& b) noexcept {
+        if (a.library == b.library) return &a == &b;
+        return a.hash == b.hash && a.signature == b.signature && !in_unnamed_namespace(a.signature);
+    }
+};
+
+template <class T>
+KEEPSAKE_DETAIL_LOCAL inline constexpr type_id type_id_of{type_signature<T>(), hash_tail(type_signature<T>()),
+                                                          &this_module};
+
+/// Whether the object is known to be of a class derived from `T`. That takes RTTI.
+template <class T>
+bool is_slice([[maybe_unused]] const T& object) noexcept {
+#if KEEPSAKE_HAS_RTTI
+    if constexpr (std::is_polymorphic_v<T>) return typeid(object) != typeid(T);
+#endif
+    return false;
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake {
+
+class user_data;
+
+namespace detail {
+
+struct user_need {
+    const type_id* type;
+    bool is_const;
+};
+
+template <class User>
+KEEPSAKE_DETAIL_LOCAL inline constexpr user_need user_need_of{&type_id_of<std::remove_const_t<User>>,
+                                                              std::is_const_v<User>};
+
+KEEPSAKE_DETAIL_COLD error wrong_user(const user_need& need, const user_data& given);
+
+} // namespace detail
+
+/// A pointer to anything of the game's, for `user` in the options. It remembers the type, and owns nothing.
+class user_data {
+public:
+    user_data() = default;
+    user_data(std::nullptr_t) noexcept {}
+
+    template <class T>
+        requires std::is_object_v<T>
+    user_data(T* object) noexcept
+        : object_(const_cast<std::remove_const_t<T>*>(object)),
+          type_(object != nullptr ? &detail::type_id_of<std::remove_const_t<T>> : nullptr),
+          is_const_(std::is_const_v<T>) {}
+
+    /// Null unless it was made from a pointer to exactly `T`, which may add const.
+    template <class T>
+    [[nodiscard]] T* get() const noexcept {
+        return meets(detail::user_need_of<T>) ? static_cast<T*>(object_) : nullptr;
+    }
+
+    [[nodiscard]] bool meets(const detail::user_need& need) const noexcept {
+        return type_ != nullptr && *type_ == *need.type && (need.is_const || !is_const_);
+    }
+
+private:
+    friend error detail::wrong_user(const detail::user_need& need, const user_data& given);
+
+    void* object_ = nullptr;
+    const detail::type_id* type_ = nullptr;
+    bool is_const_ = false;
+};
+
+namespace detail {
+
+template <class Result, class User>
+User* last_reference(Result (*)(User&));
+template <class Result, class First, class User>
+User* last_reference(Result (*)(First, User&));
+template <class Result, class Class, class User>
+User* last_reference(Result (Class::*)(User&));
+template <class Result, class Class, class User>
+User* last_reference(Result (Class::*)(User&) const);
+
+/// What a function takes as its last parameter.
+template <class Function>
+using user_of = std::remove_pointer_t<decltype(last_reference(std::declval<Function>()))>;
+
+/// What `call(user)` returns, as a `result`; or the error if `given` is no `User`.
+template <class User, class Call>
+auto with_user(const user_data& given, const Call& call)
+    -> result<typename unwrapped<std::remove_cvref_t<decltype(call(*given.get<User>()))>>::type> {
+    User* user = given.get<User>();
+    if (user == nullptr) return wrong_user(user_need_of<User>, given);
+    if constexpr (std::is_void_v<decltype(call(*user))>) {
+        call(*user);
+        return {};
+    } else {
+        return call(*user);
+    }
 }
 
 } // namespace detail
@@ -754,6 +915,8 @@ struct save_options {
     const type_registry* types = nullptr;
     /// A save fails if a load under these limits would refuse it.
     keepsake::limits limits{};
+    /// For functions of the game's that take it as their last parameter.
+    user_data user{};
 };
 
 struct load_options {
@@ -767,6 +930,8 @@ struct load_options {
     /// For debug builds and tests: any loss but that of a retired field is `errc::data_lost`. So is keeping an unknown
     /// field of a struct while defaulting another, as a forgotten `was` does.
     bool fail_on_loss = false;
+    /// For functions of the game's that take it as their last parameter.
+    user_data user{};
 };
 
 /// For the functions that read a save without the game's types.
@@ -777,7 +942,7 @@ struct decode_options {
 namespace detail {
 
 inline save_options save_options_like(const load_options& options) noexcept {
-    return {.types = options.types, .limits = options.limits};
+    return {.types = options.types, .limits = options.limits, .user = options.user};
 }
 
 } // namespace detail
@@ -817,72 +982,6 @@ public:
     polymorphic_base& operator=(const polymorphic_base&) = delete;
     virtual ~polymorphic_base() = default;
 };
-
-} // namespace keepsake::detail
-
-#endif
-#ifndef KEEPSAKE_BASE_TYPE_ID_HPP
-#define KEEPSAKE_BASE_TYPE_ID_HPP
-
-namespace keepsake::detail {
-
-constexpr std::size_t hash_tail(std::string_view text) {
-    std::size_t hash = text.size();
-    for (std::size_t i = text.size() > 32 ? text.size() - 32 : 0; i < text.size(); ++i)
-        hash = hash * 31 + static_cast<unsigned char>(text[i]);
-    return hash;
-}
-
-template <class T>
-constexpr std::string_view type_signature() {
-    return KEEPSAKE_DETAIL_SIGNATURE;
-}
-
-/// Each shared library has its own.
-KEEPSAKE_DETAIL_LOCAL inline char this_module = 0;
-
-/// Whether a type's name, mangled or not, says that it is in an unnamed namespace, as GCC, Clang or MSVC spell that.
-constexpr bool in_unnamed_namespace(std::string_view name) noexcept {
-    for (const std::string_view spelling :
-         {"{anonymous}", "anonymous namespace", "anonymous-namespace", "_GLOBAL__N"}) {
-        if (name.find(spelling) != std::string_view::npos) return true;
-    }
-    return false;
-}
-
-/// Tells C++ types apart without RTTI, also across shared libraries that hide their symbols. It never reaches a file.
-struct type_id {
-    std::string_view signature;
-    std::size_t hash;
-    const void* library;
-
-    /// The type's name, as near as the compiler gives it.
-    [[nodiscard]] std::string_view name() const noexcept {
-        const std::size_t start = signature.find("T = ");
-        if (start == std::string_view::npos) return signature;
-        const std::string_view rest = signature.substr(start + 4);
-        return rest.substr(0, rest.find(';') != std::string_view::npos ? rest.find(';') : rest.size() - 1);
-    }
-
-    /// Within a library the address decides, since Clang gives local classes no more than their own names.
-    friend bool operator==(const type_id& a, const type_id& b) noexcept {
-        if (a.library == b.library) return &a == &b;
-        return a.hash == b.hash && a.signature == b.signature && !in_unnamed_namespace(a.signature);
-    }
-};
-
-template <class T>
-KEEPSAKE_DETAIL_LOCAL inline constexpr type_id type_id_of{type_signature<T>(), hash_tail(type_signature<T>()),
-                                                          &this_module};
-
-/// Whether the object is known to be of a class derived from `T`. That takes RTTI.
-template <class T>
-bool is_slice([[maybe_unused]] const T& object) noexcept {
-#if KEEPSAKE_HAS_RTTI
-    if constexpr (std::is_polymorphic_v<T>) return typeid(object) != typeid(T);
-#endif
-    return false;
-}
 
 } // namespace keepsake::detail
 
@@ -952,7 +1051,8 @@ namespace keepsake {
 ///
 /// - `fields()`, a list of members, bit-fields and accessor pairs;
 /// - `to_saved` and `from_saved`, a conversion to and from another saveable type;
-/// - `stored_as`, with the functions that the `container` needs.
+/// - `stored_as`, with the functions that the `container` needs;
+/// - `points_as`, with the functions that a pointer of that `pointer_kind` needs.
 ///
 /// Beside any of them, or alone, it may give `type()`, the stored name and version of a struct, and `make()`, which
 /// stands in for a missing default constructor. docs/adapters.md has each signature.
@@ -968,12 +1068,21 @@ enum class container : std::uint8_t { string, sequence, set, map, optional };
 template <class T>
 inline constexpr bool straight_line = false;
 
+/// The values of `adapter<T>::points_as`.
+enum class pointer_kind : std::uint8_t { unique, shared, intrusive, weak };
+
 class value;
 class unknown_fields;
 
 } // namespace keepsake
 
 #endif
+#ifndef KEEPSAKE_REFLECT_FRONT_TAGS_HPP
+#define KEEPSAKE_REFLECT_FRONT_TAGS_HPP
+
+#ifndef KEEPSAKE_REFLECT_CLASS_MACROS_HPP
+#define KEEPSAKE_REFLECT_CLASS_MACROS_HPP
+
 #ifndef KEEPSAKE_REFLECT_FIELD_HPP
 #define KEEPSAKE_REFLECT_FIELD_HPP
 
@@ -1008,13 +1117,30 @@ enum class option_kind : std::uint8_t {
     migration,
     name,
     marker,
-    bases
+    bases,
+    role,
+    owned,
+    observed
 };
+
+/// What the raw pointers in a field are.
+enum class raw_role : std::uint8_t { none, owns, observes };
 
 template <option_kind Kind, std::size_t N>
 struct names_option {
     static constexpr option_kind kind = Kind;
     const char* names[N];
+};
+
+template <raw_role Role>
+struct role_option {
+    static constexpr option_kind kind = option_kind::role;
+
+    template <class... More>
+    KEEPSAKE_DETAIL_NAMING auto operator()(const char* name, const More*... more) const {
+        return names_option<Role == raw_role::owns ? option_kind::owned : option_kind::observed, 1 + sizeof...(More)>{
+            {KEEPSAKE_DETAIL_STATIC_NAME(name), KEEPSAKE_DETAIL_STATIC_NAME(more)...}};
+    }
 };
 
 template <option_kind Kind>
@@ -1077,6 +1203,13 @@ constexpr option_list<Options...> options(Options... each) {
 }
 
 } // namespace detail
+
+/// The raw pointers in the field own their objects, which are made with `new` and freed with `delete`.
+/// Where fields take no options, the type takes `owns("field", ...)` and `observes("field", ...)`.
+inline constexpr detail::role_option<detail::raw_role::owns> owns;
+
+/// The raw pointers in the field point to something else in the same document.
+inline constexpr detail::role_option<detail::raw_role::observes> observes;
 
 /// Former names of a field, an enumerator or a stored type. Saves carry them, so older builds match the new name too.
 template <class... More>
@@ -1200,6 +1333,13 @@ constexpr auto field(const char* name, Member Class::* member, Options... option
     return detail::make_field(name, member, detail::options(static_cast<Options&&>(options)...));
 }
 
+/// For `adapter<T>::fields()`: a global or a static member.
+template <class Global, class... Options>
+    requires(!std::is_function_v<Global>)
+constexpr auto field(const char* name, Global* global, Options... options) {
+    return detail::make_field(name, global, detail::options(static_cast<Options&&>(options)...));
+}
+
 /// For `adapter<T>::fields()`: a getter and a setter, as member functions or as functions that take the object first.
 template <class Get, class Set, class... Options>
 constexpr auto property(const char* name, Get get, Set set, Options... options) {
@@ -1244,6 +1384,276 @@ KEEPSAKE_DETAIL_NAMING auto type(const char* name, Options... options) {
 /// For `adapter<T>::fields()`: a public bit-field. A stored value that is too wide for it is an error.
 #define KEEPSAKE_BIT_FIELD(name, ...) \
     ::keepsake::detail::make_field(#name, KEEPSAKE_DETAIL_BIT_ACCESS(name), ::keepsake::detail::options(__VA_ARGS__))
+
+#endif
+
+#include <cstddef>
+#include <type_traits>
+
+namespace keepsake::detail {
+
+inline constexpr std::size_t max_tags = 256;
+
+/// Each tag adds an overload for the next rank, and finds its own number by asking which earlier overload wins.
+template <std::size_t N>
+struct rank : rank<N - 1> {};
+template <>
+struct rank<0> {};
+using top_rank = rank<max_tags + 1>*;
+
+/// Makes each tag's declarations differ, even in a class template, without taking part in the ranking.
+template <class Tag>
+struct any_tag {
+    constexpr any_tag(const void* /*tag*/) noexcept {}
+};
+
+/// The friend through which the library reads what a macro declared. One per macro, as GCC warns of repeated friends.
+template <class Key>
+struct access;
+struct type_key {};
+struct bases_key {};
+
+// A class that forgets KEEPSAKE_BASES would lose its base's fields, so tagged bases have to be found. GCC lists bases.
+// Elsewhere each tagged class declares one hidden friend, which argument-dependent lookup finds from any derived class.
+#if defined(__GNUC__) && !defined(__clang__)
+#define KEEPSAKE_DETAIL_LISTS_BASES 1
+#define KEEPSAKE_DETAIL_ANNOUNCE(name)
+#else
+#define KEEPSAKE_DETAIL_LISTS_BASES 0
+
+template <class Marker>
+struct owner_slot {
+    friend auto keepsake_owner_of(owner_slot);
+};
+
+/// A macro cannot name its class. Instantiating this ties the class to a marker type, which the macro can name.
+template <class Marker, class This>
+struct record_owner {
+    using type = void;
+    friend auto keepsake_owner_of(owner_slot<Marker>) { return This{}; }
+};
+
+template <class This>
+struct record_owner<void, This> {
+    using type = void;
+};
+
+/// Only a class's first tag is announced: thousands of friends with one name make compile time quadratic.
+template <class Index, class Marker>
+using first_marker = std::conditional_t<Index::value == 0, Marker, void>;
+
+template <class Search, class Marker>
+using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
+
+#define KEEPSAKE_DETAIL_ANNOUNCE(name)                                                                           \
+    using keepsake_marker_##name = ::keepsake::detail::first_marker<keepsake_index_##name, keepsake_tag_##name>; \
+    [[maybe_unused]] auto keepsake_announce(keepsake_index_##name) const ->                                      \
+        typename ::keepsake::detail::record_owner<keepsake_marker_##name, decltype(this)>::type {}               \
+    template <class KeepsakeSearch>                                                                              \
+    friend ::keepsake::detail::if_wanted<KeepsakeSearch, keepsake_marker_##name> keepsake_find_tagged(           \
+        KeepsakeSearch, const volatile void*);
+#endif
+
+} // namespace keepsake::detail
+
+/// Saves the data member declared next: `SAVEGAME(gold, keepsake::was("coins")) int gold = 10;`
+/// Takes `was`, `default_value`, and `owns` or `observes`. It adds no data to the class.
+#define KEEPSAKE_SAVEGAME(name, ...) \
+    KEEPSAKE_DETAIL_CHOOSE(KEEPSAKE_write_the_name_without_quotes_##name, KEEPSAKE_DETAIL_TAG)(#name, name, __VA_ARGS__)
+
+// A string cannot be pasted. The error quotes the advice, which is then left as a macro that chooses to declare
+// nothing.
+#define KEEPSAKE_write_the_name_without_quotes_ ~, KEEPSAKE_DETAIL_NOTHING,
+#define KEEPSAKE_DETAIL_NOTHING(...)
+#define KEEPSAKE_DETAIL_SECOND(first, second, ...) second
+#define KEEPSAKE_DETAIL_CHOOSE(...) KEEPSAKE_DETAIL_SECOND(__VA_ARGS__, ~)
+
+#define KEEPSAKE_DETAIL_TAG(text, name, ...)                                                                  \
+    struct keepsake_tag_##name;                                                                               \
+    [[maybe_unused]] static ::keepsake::detail::index<0> keepsake_count(                                      \
+        ::keepsake::detail::rank<0>*, ::keepsake::detail::any_tag<keepsake_tag_##name>) {                     \
+        return {};                                                                                            \
+    }                                                                                                         \
+    using keepsake_index_##name =                                                                             \
+        decltype(keepsake_count(::keepsake::detail::top_rank{}, static_cast<keepsake_tag_##name*>(nullptr))); \
+    static_assert(keepsake_index_##name::value < ::keepsake::detail::max_tags,                                \
+                  "keepsake: a class can have at most 256 tags; group some fields in a nested struct");       \
+    [[maybe_unused]] static ::keepsake::detail::index<keepsake_index_##name::value + 1> keepsake_count(       \
+        ::keepsake::detail::rank<keepsake_index_##name::value + 1>*, ::keepsake::detail::any_tag<void>) {     \
+        return {};                                                                                            \
+    }                                                                                                         \
+    [[maybe_unused]] void keepsake_tagged(keepsake_index_##name) const {}                                     \
+    KEEPSAKE_DETAIL_ANNOUNCE(name)                                                                            \
+    friend struct ::keepsake::detail::access<keepsake_index_##name>;                                          \
+    template <class KeepsakeSelf>                                                                             \
+    static constexpr auto keepsake_field(keepsake_index_##name) {                                             \
+        if constexpr (requires { &KeepsakeSelf::name; }) {                                                    \
+            return ::keepsake::detail::make_field(text, &KeepsakeSelf::name,                                  \
+                                                  ::keepsake::detail::options(__VA_ARGS__));                  \
+        } else if constexpr (requires { requires !::std::is_reference_v<decltype(KeepsakeSelf::name)>; }) {   \
+            return KEEPSAKE_BIT_FIELD(name, __VA_ARGS__);                                                     \
+        } else {                                                                                              \
+            return ::keepsake::detail::make_field(text, nullptr, ::keepsake::detail::options());              \
+        }                                                                                                     \
+    }
+
+/// Gives the class a stored name, then any of `was`, `retired`, `version`, `oldest_version` and `migrate_from`.
+/// Derived classes do not inherit it.
+#define KEEPSAKE_TYPE(...)                                                      \
+    friend struct ::keepsake::detail::access<::keepsake::detail::type_key>;     \
+    template <class = void>                                                     \
+    static constexpr auto keepsake_type() {                                     \
+        return ::keepsake::type(__VA_ARGS__);                                   \
+    }                                                                           \
+    [[maybe_unused]] void keepsake_typed(::keepsake::detail::type_key) const {} \
+    static_assert(true)
+
+/// Lists the direct bases that are saved, before the class's own fields, and as `keepsake::unsaved<B>` any that is not.
+/// With no bases it says that a class which has a stored name and no tags has nothing to save.
+#define KEEPSAKE_BASES(...)                                                        \
+    friend struct ::keepsake::detail::access<::keepsake::detail::bases_key>;       \
+    using keepsake_bases = ::keepsake::detail::type_list<__VA_ARGS__>;             \
+    [[maybe_unused]] void keepsake_derived(::keepsake::detail::bases_key) const {} \
+    static_assert(true)
+
+#ifndef KEEPSAKE_NO_SHORT_MACROS
+#define SAVEGAME KEEPSAKE_SAVEGAME
+#endif
+
+#endif
+
+// Reads what SAVEGAME, KEEPSAKE_TYPE and KEEPSAKE_BASES declared. A derived class inherits those declarations, so each
+// comes with a member function whose pointer type tells which class declared it.
+namespace keepsake::detail {
+
+template <class Key, class Class>
+Class* declarer(void (Class::*)(Key) const);
+
+// Any of the macros lets a class keep its hooks private.
+#define KEEPSAKE_DETAIL_HOOK_ACCESS                                        \
+    template <class T>                                                     \
+    static constexpr auto check_hook() -> decltype(&T::keepsake_check) {   \
+        return &T::keepsake_check;                                         \
+    }                                                                      \
+    template <class T>                                                     \
+    static constexpr auto loaded_hook() -> decltype(&T::keepsake_loaded) { \
+        return &T::keepsake_loaded;                                        \
+    }
+
+template <std::size_t I>
+struct access<index<I>> {
+    KEEPSAKE_DETAIL_HOOK_ACCESS
+
+    template <class T>
+    static constexpr bool declared =
+        requires { requires std::is_same_v<decltype(declarer<index<0>>(&T::keepsake_tagged)), T*>; };
+    template <class T>
+    static constexpr std::size_t count = decltype(T::keepsake_count(top_rank{}, nullptr))::value;
+
+    template <class T>
+    struct source {
+        static constexpr auto get() { return T::template keepsake_field<T>(index<I>{}); }
+    };
+};
+
+template <>
+struct access<type_key> {
+    KEEPSAKE_DETAIL_HOOK_ACCESS
+
+    template <class T>
+    static auto test(int) -> std::is_same<decltype(declarer<type_key>(&T::keepsake_typed)), T*>;
+    template <class T>
+    static std::false_type test(...);
+
+    template <class T>
+    static constexpr auto get() {
+        return T::template keepsake_type<>();
+    }
+};
+
+template <>
+struct access<bases_key> {
+    KEEPSAKE_DETAIL_HOOK_ACCESS
+
+    template <class T>
+    static auto test(int) -> std::is_same<decltype(declarer<bases_key>(&T::keepsake_derived)), T*>;
+    template <class T>
+    static std::false_type test(...);
+
+    template <class T>
+    static auto get() -> typename T::keepsake_bases;
+};
+
+#undef KEEPSAKE_DETAIL_HOOK_ACCESS
+
+template <class T>
+concept has_tags = access<index<0>>::declared<T>;
+template <class T>
+concept has_type_tag = decltype(access<type_key>::test<T>(0))::value;
+template <class T>
+concept has_bases_tag = decltype(access<bases_key>::test<T>(0))::value;
+
+template <class T, class... List>
+inline constexpr bool one_of = (std::is_same_v<T, List> || ...);
+
+/// Whether a listed class stands for `Base`. An `unsaved` one does for its own bases too.
+template <class Base, class Listed>
+inline constexpr bool covers = std::is_same_v<Base, Listed>;
+template <class Base, class Listed>
+inline constexpr bool covers<Base, unsaved<Listed>> = std::is_base_of_v<Base, Listed>;
+
+template <class Base, class... Listed>
+inline constexpr bool covered = (covers<Base, Listed> || ...);
+
+#if KEEPSAKE_DETAIL_LISTS_BASES
+
+template <class T>
+struct all_bases {
+    using type = type_list<__bases(T)...>;
+};
+
+/// Whether a class has fields that were declared for saving, by any front end.
+template <class T>
+constexpr bool declares_fields();
+
+template <class... Bases, class... Listed>
+constexpr bool any_tagged_outside(type_list<Bases...> /*bases*/, type_list<Listed...> /*listed*/) {
+    return ((declares_fields<Bases>() && !covered<Bases, Listed...>) || ...);
+}
+
+/// Whether `T` has a tagged base, direct or not, that is not in the `type_list` of its saved classes.
+template <class T, class Listed>
+inline constexpr bool omits_tagged_base = any_tagged_outside(typename all_bases<T>::type{}, Listed{});
+
+#else
+
+template <class T, class Listed>
+struct base_search;
+
+template <class T, class... Listed>
+struct base_search<T, type_list<Listed...>> {
+    template <class Marker>
+    static constexpr bool wants() {
+        if constexpr (std::is_void_v<Marker>) {
+            return false;
+        } else {
+            // Lookup also reaches enclosing classes and template arguments, which are no bases.
+            using owner = std::remove_cv_t<std::remove_pointer_t<decltype(keepsake_owner_of(owner_slot<Marker>{}))>>;
+            return std::is_base_of_v<owner, T> && !covered<owner, Listed...>;
+        }
+    }
+};
+
+void keepsake_find_tagged(...);
+
+// Two omitted bases make the call ambiguous, which fails the test as one does.
+template <class T, class Listed>
+inline constexpr bool omits_tagged_base =
+    !requires(T* object) { requires std::is_void_v<decltype(keepsake_find_tagged(base_search<T, Listed>{}, object))>; };
+
+#endif
+
+} // namespace keepsake::detail
 
 #endif
 
@@ -1332,6 +1742,11 @@ struct std_sequence : std_container<T> {
         return items.emplace_back();
     }
     static void pop_back(T& items) { items.pop_back(); }
+    static element_type& last(T& items)
+        requires has_references
+    {
+        return items.back();
+    }
 };
 
 template <class Element, class Allocator>
@@ -1364,13 +1779,35 @@ struct std_adapter<std::forward_list<Element, Allocator>> : std_container<std::f
         return static_cast<std::size_t>(std::distance(items.begin(), items.end()));
     }
     static void insert(list& items, Element&& item) { items.push_front(std::move(item)); }
+    static Element& emplace_back(list& items) { return items.emplace_front(); }
+    static void pop_back(list& items) { items.pop_front(); }
+    static Element& last(list& items) { return items.front(); }
     static void finish(list& items) { items.reverse(); }
 };
+
+template <class Key>
+inline constexpr bool is_address = std::is_pointer_v<Key> || requires { adapter<Key>::points_as; };
+template <class T>
+inline constexpr bool is_address<std::unique_ptr<T>> = true;
+template <class T>
+inline constexpr bool is_address<std::shared_ptr<T>> = true;
+template <class T>
+inline constexpr bool is_address<std::weak_ptr<T>> = true;
+template <class First, class Second>
+inline constexpr bool is_address<std::pair<First, Second>> = is_address<First> || is_address<Second>;
+template <class... Parts>
+inline constexpr bool is_address<std::tuple<Parts...>> = (is_address<Parts> || ...);
+
+/// Whether its order is that of addresses, which differs from run to run.
+template <class T, class Key = typename T::key_type>
+concept sorted_by_address = is_address<Key> && requires { typename T::insert_return_type; } &&
+                            one_of<typename T::key_compare, std::less<Key>, std::less<>, std::greater<Key>,
+                                   std::greater<>, std::owner_less<Key>, std::owner_less<>>;
 
 template <class T, container Kind>
 struct std_keyed : std_container<T> {
     static constexpr container stored_as = Kind;
-    static constexpr bool ordered = requires { typename T::key_compare; };
+    static constexpr bool ordered = requires { typename T::key_compare; } && !sorted_by_address<T>;
     static constexpr bool keepsake_repeats = !requires { typename T::insert_return_type; };
 
     template <class... Parts>
@@ -1445,6 +1882,20 @@ struct std_wrapper {
     static std::size_t size(const T& wrapper) { return wrapper.size(); }
     static void clear(T& wrapper) { (wrapper.*opened::member).clear(); }
     static void insert(T& wrapper, element_type&& item) { (wrapper.*opened::member).push_back(std::move(item)); }
+
+    /// A heap moves its elements.
+    static constexpr bool elements_stay =
+        functors::size == 0 && requires(inner& items) { std_adapter<inner>::last(items); };
+    static void reserve([[maybe_unused]] T& wrapper, [[maybe_unused]] std::size_t count) {
+        if constexpr (requires(inner& items) { items.reserve(count); }) (wrapper.*opened::member).reserve(count);
+    }
+    static element_type& last(T& wrapper)
+        requires elements_stay
+    {
+        return (wrapper.*opened::member).back();
+    }
+    static void pop_back(T& wrapper) { (wrapper.*opened::member).pop_back(); }
+
     static void finish(T& wrapper)
         requires requires { typename T::value_compare; }
     {
@@ -1459,9 +1910,6 @@ struct std_adapter<std::queue<A...>> : std_wrapper<std::queue<A...>> {};
 template <class... A>
 struct std_adapter<std::priority_queue<A...>> : std_wrapper<std::priority_queue<A...>> {};
 
-template <class T>
-T make_blank();
-
 template <class Element>
 struct std_adapter<std::optional<Element>> {
     static constexpr container stored_as = container::optional;
@@ -1469,13 +1917,7 @@ struct std_adapter<std::optional<Element>> {
 
     static const Element* get(const std::optional<Element>& item) { return item ? std::addressof(*item) : nullptr; }
     static void reset(std::optional<Element>& item) { item.reset(); }
-    static Element& emplace(std::optional<Element>& item) {
-        if constexpr (requires { adapter<Element>::make(); } || !std::is_default_constructible_v<Element>) {
-            return item.emplace(make_blank<Element>());
-        } else {
-            return item.emplace();
-        }
-    }
+    static Element& emplace(std::optional<Element>& item) { return item.emplace(); }
 };
 
 } // namespace keepsake::detail
@@ -1524,8 +1966,11 @@ namespace detail {
 /// What a `kind::marked` node holds. The numbers are part of the format.
 enum class mark : std::uint8_t { none = 0, asset = 1, class_path = 2, actor = 3 };
 
-/// How a `kind::pointer` holds its object. The numbers are part of the format.
-enum class ownership : std::uint8_t { shared = 0, weak = 1, unique = 2 };
+/// How a `kind::pointer` holds its object. The numbers are part of the format, in which an observer is weak, and
+/// has `attribute::observes`.
+enum class ownership : std::uint8_t { shared = 0, weak = 1, unique = 2, observer = 3 };
+
+constexpr bool is_owning(ownership holds) noexcept { return holds == ownership::shared || holds == ownership::unique; }
 
 /// What a `kind::time` counts from. The numbers are part of the format.
 enum class clock_kind : std::uint8_t { none, system, steady, other };
@@ -1547,6 +1992,7 @@ enum class attribute : std::uint8_t {
     stored_class = 9,
     former = 11,
     open = 13,
+    observes = 15,
     // Only a schema lock has these. They are what a reader of the type refuses or drops, which a save need not say.
     repeats = 124,
     bit_field = 126,
@@ -1778,144 +2224,6 @@ private:
 #ifndef KEEPSAKE_ASSETS_DATA_TABLE_HPP
 #define KEEPSAKE_ASSETS_DATA_TABLE_HPP
 
-#ifndef KEEPSAKE_REFLECT_CLASS_MACROS_HPP
-#define KEEPSAKE_REFLECT_CLASS_MACROS_HPP
-
-#include <cstddef>
-#include <type_traits>
-
-namespace keepsake::detail {
-
-inline constexpr std::size_t max_tags = 256;
-
-/// Each tag adds an overload for the next rank, and finds its own number by asking which earlier overload wins.
-template <std::size_t N>
-struct rank : rank<N - 1> {};
-template <>
-struct rank<0> {};
-using top_rank = rank<max_tags + 1>*;
-
-/// Makes each tag's declarations differ, even in a class template, without taking part in the ranking.
-template <class Tag>
-struct any_tag {
-    constexpr any_tag(const void* /*tag*/) noexcept {}
-};
-
-/// The friend through which the library reads what a macro declared. One per macro, as GCC warns of repeated friends.
-template <class Key>
-struct access;
-struct type_key {};
-struct bases_key {};
-
-// A class that forgets KEEPSAKE_BASES would lose its base's fields, so tagged bases have to be found. GCC lists bases.
-// Elsewhere each tagged class declares one hidden friend, which argument-dependent lookup finds from any derived class.
-#if defined(__GNUC__) && !defined(__clang__)
-#define KEEPSAKE_DETAIL_LISTS_BASES 1
-#define KEEPSAKE_DETAIL_ANNOUNCE(name)
-#else
-#define KEEPSAKE_DETAIL_LISTS_BASES 0
-
-template <class Marker>
-struct owner_slot {
-    friend auto keepsake_owner_of(owner_slot);
-};
-
-/// A macro cannot name its class. Instantiating this ties the class to a marker type, which the macro can name.
-template <class Marker, class This>
-struct record_owner {
-    using type = void;
-    friend auto keepsake_owner_of(owner_slot<Marker>) { return This{}; }
-};
-
-template <class This>
-struct record_owner<void, This> {
-    using type = void;
-};
-
-/// Only a class's first tag is announced: thousands of friends with one name make compile time quadratic.
-template <class Index, class Marker>
-using first_marker = std::conditional_t<Index::value == 0, Marker, void>;
-
-template <class Search, class Marker>
-using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
-
-#define KEEPSAKE_DETAIL_ANNOUNCE(name)                                                                           \
-    using keepsake_marker_##name = ::keepsake::detail::first_marker<keepsake_index_##name, keepsake_tag_##name>; \
-    [[maybe_unused]] auto keepsake_announce(keepsake_index_##name) const ->                                      \
-        typename ::keepsake::detail::record_owner<keepsake_marker_##name, decltype(this)>::type {}               \
-    template <class KeepsakeSearch>                                                                              \
-    friend ::keepsake::detail::if_wanted<KeepsakeSearch, keepsake_marker_##name> keepsake_find_tagged(           \
-        KeepsakeSearch, const volatile void*);
-#endif
-
-} // namespace keepsake::detail
-
-/// Saves the data member declared next: `SAVEGAME(gold, keepsake::was("coins")) int gold = 10;`
-/// Takes `was` and `default_value`. It adds no data to the class.
-#define KEEPSAKE_SAVEGAME(name, ...) \
-    KEEPSAKE_DETAIL_CHOOSE(KEEPSAKE_write_the_name_without_quotes_##name, KEEPSAKE_DETAIL_TAG)(#name, name, __VA_ARGS__)
-
-// A string cannot be pasted. The error quotes the advice, which is then left as a macro that chooses to declare
-// nothing.
-#define KEEPSAKE_write_the_name_without_quotes_ ~, KEEPSAKE_DETAIL_NOTHING,
-#define KEEPSAKE_DETAIL_NOTHING(...)
-#define KEEPSAKE_DETAIL_SECOND(first, second, ...) second
-#define KEEPSAKE_DETAIL_CHOOSE(...) KEEPSAKE_DETAIL_SECOND(__VA_ARGS__, ~)
-
-#define KEEPSAKE_DETAIL_TAG(text, name, ...)                                                                  \
-    struct keepsake_tag_##name;                                                                               \
-    [[maybe_unused]] static ::keepsake::detail::index<0> keepsake_count(                                      \
-        ::keepsake::detail::rank<0>*, ::keepsake::detail::any_tag<keepsake_tag_##name>) {                     \
-        return {};                                                                                            \
-    }                                                                                                         \
-    using keepsake_index_##name =                                                                             \
-        decltype(keepsake_count(::keepsake::detail::top_rank{}, static_cast<keepsake_tag_##name*>(nullptr))); \
-    static_assert(keepsake_index_##name::value < ::keepsake::detail::max_tags,                                \
-                  "keepsake: a class can have at most 256 tags; group some fields in a nested struct");       \
-    [[maybe_unused]] static ::keepsake::detail::index<keepsake_index_##name::value + 1> keepsake_count(       \
-        ::keepsake::detail::rank<keepsake_index_##name::value + 1>*, ::keepsake::detail::any_tag<void>) {     \
-        return {};                                                                                            \
-    }                                                                                                         \
-    [[maybe_unused]] void keepsake_tagged(keepsake_index_##name) const {}                                     \
-    KEEPSAKE_DETAIL_ANNOUNCE(name)                                                                            \
-    friend struct ::keepsake::detail::access<keepsake_index_##name>;                                          \
-    template <class KeepsakeSelf>                                                                             \
-    static constexpr auto keepsake_field(keepsake_index_##name) {                                             \
-        if constexpr (requires { &KeepsakeSelf::name; }) {                                                    \
-            return ::keepsake::detail::make_field(text, &KeepsakeSelf::name,                                  \
-                                                  ::keepsake::detail::options(__VA_ARGS__));                  \
-        } else if constexpr (requires { requires !::std::is_reference_v<decltype(KeepsakeSelf::name)>; }) {   \
-            return KEEPSAKE_BIT_FIELD(name, __VA_ARGS__);                                                     \
-        } else {                                                                                              \
-            return ::keepsake::detail::make_field(text, nullptr, ::keepsake::detail::options());              \
-        }                                                                                                     \
-    }
-
-/// Gives the class a stored name, then any of `was`, `retired`, `version`, `oldest_version` and `migrate_from`.
-/// Derived classes do not inherit it.
-#define KEEPSAKE_TYPE(...)                                                      \
-    friend struct ::keepsake::detail::access<::keepsake::detail::type_key>;     \
-    template <class = void>                                                     \
-    static constexpr auto keepsake_type() {                                     \
-        return ::keepsake::type(__VA_ARGS__);                                   \
-    }                                                                           \
-    [[maybe_unused]] void keepsake_typed(::keepsake::detail::type_key) const {} \
-    static_assert(true)
-
-/// Lists the direct bases that are saved, before the class's own fields, and as `keepsake::unsaved<B>` any that is not.
-/// With no bases it says that a class which has a stored name and no tags has nothing to save.
-#define KEEPSAKE_BASES(...)                                                        \
-    friend struct ::keepsake::detail::access<::keepsake::detail::bases_key>;       \
-    using keepsake_bases = ::keepsake::detail::type_list<__VA_ARGS__>;             \
-    [[maybe_unused]] void keepsake_derived(::keepsake::detail::bases_key) const {} \
-    static_assert(true)
-
-#ifndef KEEPSAKE_NO_SHORT_MACROS
-#define SAVEGAME KEEPSAKE_SAVEGAME
-#endif
-
-#endif
-
 namespace keepsake {
 
 /// Rows by stable id. Rows hold `asset_ref`s, so a table of any size loads no asset; a save holds just a row's id.
@@ -1972,6 +2280,13 @@ extern const char define_KEEPSAKE_IMPLEMENTATION_in_one_file;
 #endif
 #ifndef KEEPSAKE_OBJECTS_POINTERS_HPP
 #define KEEPSAKE_OBJECTS_POINTERS_HPP
+
+// The standard smart pointers, raw pointers, and those of an engine that an adapter describes.
+
+#ifndef KEEPSAKE_OBJECTS_POINTER_TYPE_HPP
+#define KEEPSAKE_OBJECTS_POINTER_TYPE_HPP
+
+// What the library needs to know about a type of pointer. All are stored alike, so one can be changed for another.
 
 #ifndef KEEPSAKE_OBJECTS_REGISTRY_HPP
 #define KEEPSAKE_OBJECTS_REGISTRY_HPP
@@ -2053,6 +2368,12 @@ private:
 } // namespace keepsake
 
 #endif
+#ifndef KEEPSAKE_ENGINE_VISIT_OPS_HPP
+#define KEEPSAKE_ENGINE_VISIT_OPS_HPP
+
+// A third table, for going through live objects: to find what observers point at, to free what is owned, and to run
+// hooks. Only a type that has pointers or hooks, and what it contains, has one.
+
 #ifndef KEEPSAKE_ENGINE_TYPE_OPS_HPP
 #define KEEPSAKE_ENGINE_TYPE_OPS_HPP
 
@@ -2103,6 +2424,9 @@ struct reader {
     std::size_t memory = 0;
     /// For temporaries, and for what `load_into` has yet to apply.
     staging* stack = nullptr;
+    user_data user{};
+    /// Whether something in the document has hooks, which only the planned reader runs on a temporary.
+    bool has_hooks = false;
 
     [[nodiscard]] KEEPSAKE_DETAIL_INLINE std::size_t left(const std::byte* at) const noexcept {
         return static_cast<std::size_t>(end - at);
@@ -2351,12 +2675,17 @@ inline std::uint32_t crc32c(byte_view data) noexcept { return ~crc_update(crc_se
 namespace keepsake::detail {
 
 class writer;
+struct save_state;
+struct visit_ops;
+struct write_ops;
 
 /// The run-time schemas and objects of a save. Only types that can need them bring in the implementation.
 class section_output : public polymorphic_base {
 public:
     /// Appends the sections that follow the payload.
     virtual std::byte* write_sections(writer& out, std::byte* at) = 0;
+    /// After a failure: whether it has learnt something that calls for writing the payload again.
+    virtual bool try_again(save_state& state) = 0;
 };
 
 /// What the writers of one save share: the root's, and those of objects and sort keys.
@@ -2364,14 +2693,43 @@ struct save_state {
     explicit save_state(const save_options& given) noexcept : options(given) {}
 
     const save_options& options;
-    /// The object being saved, which no saved pointer may lead back to.
+    /// The object being saved. `root_type` is null unless it has pointers or hooks.
     byte_view root;
+    const write_ops* root_writing = nullptr;
+    const visit_ops* root_type = nullptr;
     /// The bytes only decide an order, so pointers are not followed.
     bool sorting = false;
+    /// While sorting: whether an owning pointer gives its object's bytes; and the save to ask for the rank of a target.
+    bool by_contents = false;
+    save_state* ranks = nullptr;
+    /// Of the field that is being written.
+    raw_role role = raw_role::none;
+    /// Whether that is part of a temporary, whose address says nothing.
+    bool transient = false;
+    /// Whether the payload is a stored one that the game has not touched, so that its places still hold.
+    bool verbatim = false;
+    /// Whether it is one of a world's records, which share their schemas.
+    bool is_record = false;
     /// Whether a world inside the object has migrated or lost something since it was loaded.
     bool altered = false;
     std::optional<error> failure;
     std::shared_ptr<section_output> tables;
+    /// With a `root_type`: the order in which each unordered container was written, for the places in it.
+    std::unique_ptr<std::map<const void*, std::vector<std::size_t>>> orders;
+};
+
+/// Marks what is written, for as long as it lives, as part of a temporary.
+class transient_scope {
+public:
+    explicit transient_scope(save_state& state, bool is = true) noexcept
+        : state_(state), outer_(std::exchange(state.transient, state.transient || is)) {}
+    transient_scope(const transient_scope&) = delete;
+    transient_scope& operator=(const transient_scope&) = delete;
+    ~transient_scope() { state_.transient = outer_; }
+
+private:
+    save_state& state_;
+    bool outer_;
 };
 
 /// Appends to a buffer. The position is passed and returned, so that it stays in a register; null means failure.
@@ -2635,124 +2993,6 @@ inline constexpr detail::marker_option<detail::marker::flags> enum_flags;
 inline constexpr detail::marker_option<detail::marker::by_value> enum_by_value;
 
 } // namespace keepsake
-
-#endif
-#ifndef KEEPSAKE_REFLECT_FRONT_TAGS_HPP
-#define KEEPSAKE_REFLECT_FRONT_TAGS_HPP
-
-// Reads what SAVEGAME, KEEPSAKE_TYPE and KEEPSAKE_BASES declared. A derived class inherits those declarations, so each
-// comes with a member function whose pointer type tells which class declared it.
-namespace keepsake::detail {
-
-template <class Key, class Class>
-Class* declarer(void (Class::*)(Key) const);
-
-template <std::size_t I>
-struct access<index<I>> {
-    template <class T>
-    static constexpr bool declared =
-        requires { requires std::is_same_v<decltype(declarer<index<0>>(&T::keepsake_tagged)), T*>; };
-    template <class T>
-    static constexpr std::size_t count = decltype(T::keepsake_count(top_rank{}, nullptr))::value;
-
-    template <class T>
-    struct source {
-        static constexpr auto get() { return T::template keepsake_field<T>(index<I>{}); }
-    };
-};
-
-template <>
-struct access<type_key> {
-    template <class T>
-    static auto test(int) -> std::is_same<decltype(declarer<type_key>(&T::keepsake_typed)), T*>;
-    template <class T>
-    static std::false_type test(...);
-
-    template <class T>
-    static constexpr auto get() {
-        return T::template keepsake_type<>();
-    }
-};
-
-template <>
-struct access<bases_key> {
-    template <class T>
-    static auto test(int) -> std::is_same<decltype(declarer<bases_key>(&T::keepsake_derived)), T*>;
-    template <class T>
-    static std::false_type test(...);
-
-    template <class T>
-    static auto get() -> typename T::keepsake_bases;
-};
-
-template <class T>
-concept has_tags = access<index<0>>::declared<T>;
-template <class T>
-concept has_type_tag = decltype(access<type_key>::test<T>(0))::value;
-template <class T>
-concept has_bases_tag = decltype(access<bases_key>::test<T>(0))::value;
-
-template <class T, class... List>
-inline constexpr bool one_of = (std::is_same_v<T, List> || ...);
-
-/// Whether a listed class stands for `Base`. An `unsaved` one does for its own bases too.
-template <class Base, class Listed>
-inline constexpr bool covers = std::is_same_v<Base, Listed>;
-template <class Base, class Listed>
-inline constexpr bool covers<Base, unsaved<Listed>> = std::is_base_of_v<Base, Listed>;
-
-template <class Base, class... Listed>
-inline constexpr bool covered = (covers<Base, Listed> || ...);
-
-#if KEEPSAKE_DETAIL_LISTS_BASES
-
-template <class T>
-struct all_bases {
-    using type = type_list<__bases(T)...>;
-};
-
-/// Whether a class has fields that were declared for saving, by any front end.
-template <class T>
-constexpr bool declares_fields();
-
-template <class... Bases, class... Listed>
-constexpr bool any_tagged_outside(type_list<Bases...> /*bases*/, type_list<Listed...> /*listed*/) {
-    return ((declares_fields<Bases>() && !covered<Bases, Listed...>) || ...);
-}
-
-/// Whether `T` has a tagged base, direct or not, that is not in the `type_list` of its saved classes.
-template <class T, class Listed>
-inline constexpr bool omits_tagged_base = any_tagged_outside(typename all_bases<T>::type{}, Listed{});
-
-#else
-
-template <class T, class Listed>
-struct base_search;
-
-template <class T, class... Listed>
-struct base_search<T, type_list<Listed...>> {
-    template <class Marker>
-    static constexpr bool wants() {
-        if constexpr (std::is_void_v<Marker>) {
-            return false;
-        } else {
-            // Lookup also reaches enclosing classes and template arguments, which are no bases.
-            using owner = std::remove_cv_t<std::remove_pointer_t<decltype(keepsake_owner_of(owner_slot<Marker>{}))>>;
-            return std::is_base_of_v<owner, T> && !covered<owner, Listed...>;
-        }
-    }
-};
-
-void keepsake_find_tagged(...);
-
-// Two omitted bases make the call ambiguous, which fails the test as one does.
-template <class T, class Listed>
-inline constexpr bool omits_tagged_base =
-    !requires(T* object) { requires std::is_void_v<decltype(keepsake_find_tagged(base_search<T, Listed>{}, object))>; };
-
-#endif
-
-} // namespace keepsake::detail
 
 #endif
 
@@ -3367,7 +3607,16 @@ struct field_base {
     using virtual_base = void;
     static constexpr bool direct = true;
     static constexpr bool bit_field = false;
+    /// Whether it is no part of the object's own memory.
+    static constexpr bool outside = false;
 };
+
+template <class Options>
+inline constexpr raw_role role_in = raw_role::none;
+template <class First, class... Rest>
+inline constexpr raw_role role_in<option_list<First, Rest...>> = role_in<option_list<Rest...>>;
+template <raw_role Role, class... Rest>
+inline constexpr raw_role role_in<option_list<role_option<Role>, Rest...>> = Role;
 
 template <class Access>
 concept has_member = requires { typename Access::member; };
@@ -3399,6 +3648,13 @@ struct own_field<Owner, Source, Access> : field_base<Owner, Source> {
     KEEPSAKE_DETAIL_INLINE static type& ref(const Owner& object) noexcept {
         return const_cast<type&>(Access::get(object));
     }
+};
+
+template <class Owner, class Source, class Global>
+struct own_field<Owner, Source, Global*> : field_base<Owner, Source> {
+    using type = Global;
+    static constexpr bool outside = true;
+    static type& ref(const Owner& /*object*/) noexcept { return *Source::get().access; }
 };
 
 /// Lets a C array be made and returned as any other value is.
@@ -3560,6 +3816,33 @@ constexpr auto type_spec_of() {
 
 template <class T>
 concept has_type_spec = has_adapter_type<T> || has_type_tag<T> || has_type_annotation<T>;
+
+/// Whether the field's class lists it in an option of this kind.
+template <class Field, option_kind Kind>
+constexpr bool listed_as() {
+    bool found = false;
+    type_spec_of<typename Field::owner>().options.each([&]<class Option>([[maybe_unused]] const Option& option) {
+        if constexpr (option_kind_of<Option> == Kind) {
+            for (const std::string_view name : option.names) found = found || name == Field::source::get().name;
+        }
+    });
+    return found;
+}
+
+template <class Class>
+concept lists_roles =
+    has_type_spec<Class> && decltype(type_spec_of<Class>())::options_type::count(option_kind::owned) +
+                                    decltype(type_spec_of<Class>())::options_type::count(option_kind::observed) !=
+                                0;
+
+template <class Field>
+inline constexpr raw_role role_of = role_in<typename Field::options>;
+template <class Field>
+    requires lists_roles<typename Field::owner>
+inline constexpr raw_role role_of<Field> =
+    listed_as<Field, option_kind::owned>()      ? raw_role::owns
+    : listed_as<Field, option_kind::observed>() ? raw_role::observes
+                                                : role_in<typename Field::options>;
 
 template <class T>
 constexpr bool declares_fields() {
@@ -3765,6 +4048,219 @@ constexpr version_facts version_of() {
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_REFLECT_STD_ENGINES_HPP
+#define KEEPSAKE_REFLECT_STD_ENGINES_HPP
+
+// The standard random engines, as the numbers that the standard calls their state. The libraries differ in what they
+// keep, and in what they print. They are recognized as in std_values.hpp.
+
+#ifndef KEEPSAKE_REFLECT_STD_VALUES_HPP
+#define KEEPSAKE_REFLECT_STD_VALUES_HPP
+
+// The standard library's other value types. They are recognized by their names, so that a file which does not use them
+// need not include their headers.
+
+namespace keepsake::detail {
+
+/// Whether the type itself, and not a class derived from it, is the one of this name in `std`, or in a namespace of
+/// its.
+template <class T>
+constexpr bool is_standard(std::string_view name) {
+    std::string_view own = type_signature<T>();
+    own = own.substr(own.find("T = ") != std::string_view::npos ? own.find("T = ") + 4 : own.find("<class ") + 7);
+    own = own.substr(0, own.find_first_of("<;]>"));
+    return own.starts_with("std::") && own.ends_with(name) && own[own.size() - name.size() - 1] == ':';
+}
+
+/// One that a game has given fields through its own adapter stays as it is.
+template <class T>
+concept unadapted = !requires { adapter<T>::fields(); };
+
+template <class T>
+    requires requires { T::is_always_lock_free; } && (is_standard<T>("atomic")) && unadapted<T>
+struct std_adapter<T> {
+    static typename T::value_type to_saved(const T& item) { return item.load(); }
+    static T from_saved(typename T::value_type saved) { return T(saved); }
+    static void move_over(void* target, void* source) {
+        static_cast<T*>(target)->store(static_cast<T*>(source)->load());
+    }
+};
+
+template <class T>
+    requires requires(const T& item) { item.imag(); } && (is_standard<T>("complex")) && unadapted<T>
+struct std_adapter<T> {
+    using parts = std::pair<typename T::value_type, typename T::value_type>;
+    static parts to_saved(const T& item) { return {item.real(), item.imag()}; }
+    static T from_saved(const parts& saved) { return {saved.first, saved.second}; }
+};
+
+template <class T>
+    requires requires(const T& item) { item.cshift(0); } && (is_standard<T>("valarray")) && unadapted<T>
+struct std_adapter<T> {
+    using list = std::vector<typename T::value_type>;
+    static list to_saved(const T& items) { return list(begin(items), end(items)); }
+
+    static T from_saved(const list& saved) {
+        T items(saved.size());
+        std::copy(saved.begin(), saved.end(), begin(items));
+        return items;
+    }
+};
+
+/// With `/` between its parts, so that it means the same on every system.
+template <class T>
+    requires requires { T::preferred_separator; } && (is_standard<T>("path")) && unadapted<T>
+struct std_adapter<T> {
+    static typename T::string_type to_saved(const T& path) {
+        typename T::string_type text = path.native();
+        std::replace(text.begin(), text.end(), T::preferred_separator, typename T::value_type{'/'});
+        return text;
+    }
+
+    static T from_saved(typename T::string_type&& saved) { return T(std::move(saved)); }
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+#include <iosfwd>
+
+namespace keepsake::detail {
+
+using engine_state = std::vector<std::uint64_t>;
+
+inline error unfit_state() { return {errc::invalid_value, "this is not a state of this random engine"}; }
+
+template <class Engine>
+    requires requires { Engine::multiplier; } &&
+             (is_standard<Engine>("linear_congruential_engine")) && unadapted<Engine>
+struct std_adapter<Engine> {
+    using word = typename Engine::result_type;
+
+    static engine_state to_saved(const Engine& from) { return {std::bit_cast<word>(from)}; }
+
+    static result<Engine> from_saved(const engine_state& state) {
+        if (state.size() != 1 || state[0] < (Engine::min)() || state[0] > (Engine::max)()) return unfit_state();
+        return Engine(static_cast<word>(state[0]));
+    }
+};
+
+template <class Engine>
+    requires requires { Engine::xor_mask; } && (is_standard<Engine>("mersenne_twister_engine")) && unadapted<Engine>
+struct std_adapter<Engine> {
+    static constexpr std::size_t width = Engine::word_size;
+    static constexpr std::size_t count = Engine::state_size;
+    static constexpr std::uint64_t all = (Engine::max)();
+    static constexpr std::uint64_t low = (std::uint64_t{1} << Engine::mask_bits) - 1;
+
+    /// The next words are its next numbers, untempered. Running the recurrence backwards gives those before them.
+    static engine_state to_saved(Engine copy) {
+        engine_state words(2 * count);
+        for (std::size_t i = count; i != 2 * count; ++i) {
+            const auto undo = [&](auto step) {
+                const std::uint64_t tempered = words[i];
+                for (std::size_t round = 0; round != width; ++round) words[i] = tempered ^ step(words[i]);
+            };
+            words[i] = copy();
+            undo([](std::uint64_t x) { return x >> Engine::tempering_l; });
+            undo([](std::uint64_t x) { return x << Engine::tempering_t & Engine::tempering_c; });
+            undo([](std::uint64_t x) { return x << Engine::tempering_s & Engine::tempering_b; });
+            undo([](std::uint64_t x) { return x >> Engine::tempering_u & Engine::tempering_d; });
+        }
+        const auto joined = [&](std::size_t i) { // the high bits of word i, and the low ones of the next
+            const std::uint64_t twisted = words[i + count] ^ words[i + Engine::shift_size];
+            return (twisted >> (width - 1) != 0 ? (twisted ^ Engine::xor_mask) << 1 | 1 : twisted << 1) & all;
+        };
+        for (std::size_t i = count; i-- != 0;) words[i] = (joined(i) & ~low) | (i != 0 ? joined(i - 1) & low : 0);
+        words.resize(count);
+        return words;
+    }
+
+    struct sequence {
+        using result_type = std::uint32_t;
+        const engine_state& words;
+
+        template <class Iterator>
+        void generate(Iterator next, Iterator /*end*/) const {
+            for (const std::uint64_t word : words) {
+                for (std::size_t bit = 0; bit < width; bit += 32) *next++ = static_cast<result_type>(word >> bit);
+            }
+        }
+    };
+
+    static result<Engine> from_saved(const engine_state& state) {
+        if (state.size() != count || *std::max_element(state.begin(), state.end()) > all) return unfit_state();
+        sequence seeds{state};
+        return Engine(seeds);
+    }
+};
+
+/// An engine that shows its state only as text. `Lag` words come first, then a carry, in one that subtracts with carry.
+template <class Engine, std::size_t Count, std::size_t Lag = 0>
+struct printed_engine {
+    template <class Char>
+    using stream = std::basic_stringstream<std::conditional_t<Count != 0, Char, void>>;
+    static_assert(requires { sizeof(stream<char>); }, "keepsake: saving this random engine needs #include <sstream>");
+
+    static engine_state printed(const Engine& from) {
+        stream<char> text;
+        text.imbue(decltype(text.getloc())::classic());
+        text << from;
+        engine_state state;
+        for (std::uint64_t number = 0; text >> number;) state.push_back(number);
+        return state;
+    }
+
+    /// libstdc++ prints its ring as it lies, and after the carry the position of the oldest word.
+    static engine_state to_saved(const Engine& from) {
+        engine_state state = printed(from);
+        if (state.size() == Count) return state;
+        std::rotate(state.data(), state.data() + state[Lag + 1], state.data() + Lag);
+        state.erase(state.begin() + Lag + 1);
+        return state;
+    }
+
+    static result<Engine> from_saved(const engine_state& state) {
+        if (state.size() != Count) return unfit_state();
+        Engine made;
+        const bool has_position = printed(made).size() != Count;
+        stream<char> text;
+        for (std::size_t i = 0; i != Count; ++i) {
+            if (state[i] > (Lag != 0 && i == Lag ? 1 : (Engine::max)()) || (Lag == 0 && state[i] < (Engine::min)()))
+                return unfit_state();
+            text << std::to_string(state[i]) << (has_position && i == Lag ? " 0 " : " ");
+        }
+        if (!(text >> made)) return unfit_state();
+        return made;
+    }
+};
+
+template <class Engine>
+using base_engine = std::remove_cvref_t<decltype(std::declval<const Engine&>().base())>;
+
+template <class Engine>
+    requires requires { Engine::long_lag; } && (is_standard<Engine>("subtract_with_carry_engine")) && unadapted<Engine>
+struct std_adapter<Engine> : printed_engine<Engine, Engine::long_lag + 1, Engine::long_lag> {};
+
+template <class Engine>
+    requires requires {
+        Engine::used_block;
+        base_engine<Engine>::long_lag;
+    } && (is_standard<Engine>("discard_block_engine")) && unadapted<Engine>
+struct std_adapter<Engine> : printed_engine<Engine, base_engine<Engine>::long_lag + 2, base_engine<Engine>::long_lag> {
+};
+
+template <class Engine>
+    requires requires {
+        Engine::table_size;
+        base_engine<Engine>::modulus;
+    } && (is_standard<Engine>("shuffle_order_engine")) && unadapted<Engine>
+struct std_adapter<Engine> : printed_engine<Engine, Engine::table_size + 2> {};
+
+} // namespace keepsake::detail
+
+#endif
 
 // Sorts every C++ type into one of a few forms, each with a uniform way in.
 namespace keepsake::detail {
@@ -3795,10 +4291,30 @@ template <class T>
 using adapter_of = std::conditional_t<user_adapted<T>, adapter<T>, std_adapter<T>>;
 
 template <class T>
-concept converted = requires(const T& item) { adapter_of<T>::to_saved(item); };
+concept saves_alone = requires(const T& item) { adapter_of<T>::to_saved(item); };
 
 template <class T>
-using to_saved_result = std::remove_cvref_t<decltype(adapter_of<T>::to_saved(std::declval<const T&>()))>;
+concept converted = saves_alone<T> || requires(const T& item, user_of<decltype(&adapter<T>::to_saved)>& user) {
+    adapter<T>::to_saved(item, user);
+};
+
+template <class T>
+decltype(auto) call_to_saved(const T& item, [[maybe_unused]] const user_data& given) {
+    if constexpr (saves_alone<T>) return adapter_of<T>::to_saved(item);
+    else
+        return with_user<user_of<decltype(&adapter<T>::to_saved)>>(
+            given, [&](auto& user) { return adapter<T>::to_saved(item, user); });
+}
+
+template <class T>
+auto to_saved_identity() {
+    if constexpr (saves_alone<T>)
+        return std::type_identity<decltype(adapter_of<T>::to_saved(std::declval<const T&>()))>{};
+    else return std::type_identity<decltype(call_to_saved(std::declval<const T&>(), {}))>{};
+}
+
+template <class T>
+using to_saved_result = std::remove_cvref_t<typename decltype(to_saved_identity<T>())::type>;
 
 template <class T>
 using saved_type = typename unwrapped<to_saved_result<T>>::type;
@@ -3827,7 +4343,9 @@ struct array_traits<std::array<Element, N>> {
 
 template <class Tuple, std::size_t I>
 struct tuple_field {
-    using type = std::tuple_element_t<I, Tuple>;
+    static constexpr bool outside = std::is_lvalue_reference_v<std::tuple_element_t<I, Tuple>>;
+    using type = std::conditional_t<outside, std::remove_reference_t<std::tuple_element_t<I, Tuple>>,
+                                    std::tuple_element_t<I, Tuple>>;
     using virtual_base = void;
     using options = option_list<>;
     static constexpr bool direct = true;
@@ -4005,6 +4523,11 @@ public:
         varint(number);
     }
 
+    constexpr void holds(ownership mode) {
+        number(attribute::ownership, static_cast<std::uint64_t>(mode == ownership::observer ? ownership::weak : mode));
+        if (mode == ownership::observer) begin(attribute::observes, 0);
+    }
+
     constexpr void former(std::size_t member, std::string_view name) {
         begin(attribute::former, varint_size(member) + text_size(name));
         varint(member);
@@ -4086,7 +4609,46 @@ namespace keepsake::detail {
 struct shape;
 using shape_getter = const shape& (*)();
 
-/// Children are functions, so that a type can contain itself.
+/// What a type, or anything that it leads to, asks of a load beyond being filled.
+struct reach {
+    static constexpr unsigned pointers = 1;
+    /// Raw pointers that own or observe.
+    static constexpr unsigned raw = 2;
+    static constexpr unsigned engine_pointers = 4;
+    /// A hook that can refuse the load, and one that cannot.
+    static constexpr unsigned checks = 8;
+    static constexpr unsigned notices = 16;
+    /// Globals and references.
+    static constexpr unsigned outside = 32;
+    /// A `make` that takes `maker`; and two that take different things.
+    static constexpr unsigned maker_user = 64;
+    static constexpr unsigned two_users = 128;
+    /// The declared class of a polymorphic pointer, which is no part of the schema.
+    static constexpr unsigned hidden = 256;
+
+    /// A `keepsake_loaded` that takes `user`, which has to be looked at while the load can still fail.
+    static constexpr unsigned notice_user = 512;
+
+    static constexpr unsigned hooks = checks | notices;
+    /// For these a load works where the objects will stay, and can undo that.
+    static constexpr unsigned in_place = raw | checks | notice_user;
+
+    unsigned flags = 0;
+    const user_need* maker = nullptr;
+    std::size_t maker_hash = 0;
+
+    [[nodiscard]] constexpr bool has(unsigned any) const noexcept { return (flags & any) != 0; }
+
+    constexpr void add(const reach& more) noexcept {
+        if (more.has(maker_user) && has(maker_user) && maker_hash != more.maker_hash) flags |= two_users;
+        else if (more.has(maker_user) && !(has(maker_user) && more.maker->is_const))
+            *this = {flags, more.maker, more.maker_hash};
+        flags |= more.flags;
+    }
+};
+
+/// One of `kind::none` with a child only adds its `reaches` to that child. Children are functions, so that a type can
+/// contain itself.
 struct shape {
     kind of = kind::none;
     const std::byte* attributes = nullptr;
@@ -4098,7 +4660,14 @@ struct shape {
     /// For a lock: writes further attributes, or is null; and whether it is a wide string.
     sink_writer limits = nullptr;
     bool wide = false;
+    reach reaches{};
+    shape_getter hidden = nullptr;
 };
+
+/// The node that a shape stands for.
+constexpr const shape& node_of(const shape& type) {
+    return type.of == kind::none && type.child_count != 0 ? node_of(type.children[0]()) : type;
+}
 
 template <class T>
 constexpr kind number_kind() {
@@ -4130,6 +4699,16 @@ public:
     shape_table& operator=(const shape_table&) = delete;
     constexpr ~shape_table() { delete[] entries_; }
 
+    /// After this the table has nodes that are no part of the schema.
+    constexpr reach explore() {
+        for (std::size_t i = 0; found_.has(reach::hidden) && i < count_; ++i) {
+            const shape& node = *entries_[i].node;
+            if (node.reaches.has(reach::hidden)) id_of(node.hidden());
+            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.children[child]());
+        }
+        return found_;
+    }
+
     constexpr void write(sink& out) {
         out.varint(root_);
         out.varint(count_);
@@ -4155,6 +4734,8 @@ private:
     };
 
     constexpr std::size_t id_of(const shape& node) {
+        if (node.reaches.flags != 0) found_.add(node.reaches);
+        if (node.of == kind::none && node.child_count != 0) return id_of(node.children[0]());
         if (for_lock_ && node.wide) return wide_string_id;
         if (static_cast<std::size_t>(node.of) < first_node_id) return static_cast<std::size_t>(node.of);
         std::size_t& bucket = buckets_[node.hash % bucket_count];
@@ -4177,15 +4758,24 @@ private:
     std::size_t count_ = 0;
     std::size_t capacity_ = 8;
     entry* entries_ = new entry[8];
+    reach found_{};
     bool for_lock_;
     std::size_t root_;
 };
 
-constexpr std::size_t measure_schema(const shape& root) {
+struct schema_facts {
+    std::size_t size;
+    reach reaches;
+};
+
+constexpr schema_facts measure_schema(const shape& root) {
     sink counter;
-    shape_table(root).write(counter);
-    return counter.size();
+    shape_table table(root);
+    table.write(counter);
+    return {counter.size(), table.explore()};
 }
+
+struct graph_code;
 
 /// The schema after its length, as a document holds it.
 template <std::size_t Size>
@@ -4204,6 +4794,9 @@ struct static_schema {
     byte_view bytes;
     /// The checksum register after `block`.
     std::uint32_t crc;
+    reach reaches{};
+    /// Null unless it has pointers or hooks.
+    const graph_code* graph = nullptr;
 };
 
 } // namespace keepsake::detail
@@ -4294,14 +4887,14 @@ using custom_read = outcome (*)(planned_reader&, plan&, void* target, int depth,
 struct lifetime {
     std::size_t size = 0;
     std::size_t align = 1;
-    void (*construct)(void* where, const void* like) = nullptr;
+    void (*construct)(void* where, const void* like, const user_data& user) = nullptr;
     void (*destroy)(void*) = nullptr;
 
     /// A blank, with the allocator and the comparator of `like` if that is not null.
-    staging::entry& make(staging& stack, const void* like = nullptr) const {
+    staging::entry& make(staging& stack, const user_data& user, const void* like = nullptr) const {
         KEEPSAKE_ASSERT(construct != nullptr);
         staging::entry& entry = stack.add(size, align);
-        construct(entry.source, like);
+        construct(entry.source, like, user);
         entry.destroy = destroy;
         return entry;
     }
@@ -4312,10 +4905,9 @@ struct property_ops {
     /// Is given the owner.
     read_function read;
     /// Stages a `setter_argument`. Null if the field is `restored_directly`.
-    void* (*stage)(staging& stack, const void* owner, bool live, bool exact);
+    void* (*stage)(staging& stack, const void* owner, bool live, bool exact, const user_data& user);
     bool (*fits)(void* owner, const void* item);
     commit_function set;
-    lifetime blank;
 };
 
 struct field_ops {
@@ -4412,13 +5004,13 @@ struct collection_ops : ops_for<form::collection> {
 };
 
 struct optional_ops : ops_for<form::optional> {
-    void* (*emplace)(void* object) = nullptr;
+    void* (*emplace)(void* object, const user_data& user) = nullptr;
     void (*reset)(void* object) = nullptr;
 };
 
 struct variant_ops : ops_for<form::variant> {
     std::size_t count = 0;
-    void* (*emplace)(void* object, std::size_t index) = nullptr;
+    void* (*emplace)(void* object, std::size_t index, const user_data& user) = nullptr;
 };
 
 struct bitset_ops : ops_for<form::bitset> {
@@ -4431,7 +5023,8 @@ struct converted_ops : ops_for<form::converted> {
     /// Whether it has a schema node of its own, around that of the saved form.
     bool marked = false;
     /// Stages what the saved form gives, for `commit(target, ...)`, or if that is null to replace `target`.
-    result<void> (*restore)(staging& stack, void* saved, commit_function commit, void* target) = nullptr;
+    result<void> (*restore)(staging& stack, void* saved, commit_function commit, void* target,
+                            const user_data& user) = nullptr;
 };
 
 /// A type that needs the document's run-time tables.
@@ -4469,6 +5062,222 @@ std::byte* write_elements(writer& out, std::byte* at, const void* items, int dep
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_REFLECT_HOOKS_HPP
+#define KEEPSAKE_REFLECT_HOOKS_HPP
+
+// Finds and calls `keepsake_check` and `keepsake_loaded`.
+
+namespace keepsake::detail {
+
+enum class hook : std::uint8_t { check, notify };
+
+template <class T>
+using friend_of =
+    access<std::conditional_t<has_tags<T>, index<0>, std::conditional_t<has_type_tag<T>, type_key, bases_key>>>;
+
+/// The adapter's function, or else the member, or else null.
+template <class T, hook Which>
+constexpr auto find_hook() {
+    if constexpr (Which == hook::check) {
+        if constexpr (requires { &adapter<T>::keepsake_check; }) return &adapter<T>::keepsake_check;
+        else if constexpr (requires { friend_of<T>::template check_hook<T>(); })
+            return friend_of<T>::template check_hook<T>();
+        else return nullptr;
+    } else {
+        if constexpr (requires { &adapter<T>::keepsake_loaded; }) return &adapter<T>::keepsake_loaded;
+        else if constexpr (requires { friend_of<T>::template loaded_hook<T>(); })
+            return friend_of<T>::template loaded_hook<T>();
+        else return nullptr;
+    }
+}
+
+template <class T, hook Which>
+using hook_type = decltype(find_hook<T, Which>());
+
+template <class T>
+auto classes_identity() {
+    if constexpr (form_of<T> == form::record) return typename record<T>::classes{};
+    else return type_list<T>{};
+}
+
+/// The type itself, then its saved bases.
+template <class T>
+using classes_of = decltype(classes_identity<T>());
+
+/// Whether a hook that `T` has is not just that of a saved base.
+template <class T, class Function>
+inline constexpr bool is_own_hook = !std::is_null_pointer_v<Function>;
+template <class T, class Member, class Class>
+inline constexpr bool is_own_hook<T, Member Class::*> = std::is_same_v<T, Class> || !contains<Class, classes_of<T>>;
+
+template <hook Which, class... Classes>
+concat<list_if<is_own_hook<Classes, hook_type<Classes, Which>>, Classes>...> with_hook(type_list<Classes...>);
+template <class Class, class... All>
+inline constexpr bool hidden_by = ((std::is_base_of_v<Class, All> && !std::is_same_v<Class, All>) || ...);
+template <class... Classes>
+concat<list_if<!hidden_by<Classes, Classes...>, Classes>...> most_derived(type_list<Classes...>);
+
+/// The classes whose hook runs for a `T`. As for any member function, a class's own stands for its bases'.
+template <class T, hook Which>
+using hooked_classes = decltype(most_derived(decltype(with_hook<Which>(classes_of<T>{})){}));
+
+template <class T, hook Which>
+concept hook_takes_user = !std::is_invocable_v<hook_type<T, Which>, T&>;
+
+template <class T, hook Which>
+constexpr bool hook_fits() {
+    using function = hook_type<T, Which>;
+    using answer = std::conditional_t<Which == hook::check, result<void>, void>;
+    if constexpr (!hook_takes_user<T, Which>) return std::is_same_v<std::invoke_result_t<function, T&>, answer>;
+    else return requires { requires std::is_same_v<std::invoke_result_t<function, T&, user_of<function>&>, answer>; };
+}
+
+/// Unless it is to `run`, it only says whether `user` will do.
+template <class T, hook Which>
+result<void> call_hook([[maybe_unused]] T& object, [[maybe_unused]] const user_data& user, [[maybe_unused]] bool run) {
+    static_assert(hook_fits<T, Which>(),
+                  "keepsake: the hooks are `keepsake::result<void> keepsake_check() const` and `void "
+                  "keepsake_loaded()`; either may take the options' `user` as a reference");
+    [[maybe_unused]] const auto call = [&](auto&... given) -> result<void> {
+        if constexpr (Which == hook::check) return call_on(find_hook<T, Which>(), object, given...);
+        else if (run) call_on(find_hook<T, Which>(), object, given...);
+        return {};
+    };
+    if constexpr (!hook_fits<T, Which>()) return {};
+    else if constexpr (hook_takes_user<T, Which>) return with_user<user_of<hook_type<T, Which>>>(user, call);
+    else return call();
+}
+
+template <hook Which, class T, class... Classes>
+result<void> call_hooks([[maybe_unused]] T& object, [[maybe_unused]] const user_data& user, [[maybe_unused]] bool run,
+                        type_list<Classes...> /*classes*/) {
+    result<void> outcome;
+    [[maybe_unused]] const auto call = [&]<class Class>(Class*) {
+        if constexpr (std::is_same_v<Class, T>) outcome = call_hook<T, Which>(object, user, run);
+        else outcome = call_hook<Class, Which>(as_base<Class>(object), user, run);
+        return outcome.has_value();
+    };
+    static_cast<void>((call(static_cast<Classes*>(nullptr)) && ...));
+    return outcome;
+}
+
+template <class T>
+result<void> run_hook(void* address, hook which, const user_data& user) {
+    T& object = *static_cast<T*>(address);
+    const result<void> notified =
+        call_hooks<hook::notify>(object, user, which == hook::notify, hooked_classes<T, hook::notify>{});
+    return notified && which == hook::check
+               ? call_hooks<hook::check>(object, user, true, hooked_classes<T, hook::check>{})
+               : notified;
+}
+
+template <class... Classes>
+constexpr bool any_notice_takes_user(type_list<Classes...> /*classes*/) {
+    return (hook_takes_user<Classes, hook::notify> || ...);
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+struct base_link {
+    const type_id* base;
+    void* (*up)(void* object);
+    const void* (*down)(const void* base);
+};
+
+/// Null if none of them is to `base`.
+inline const base_link* find_link(std::span<const base_link> bases, const type_id& base) noexcept {
+    for (const base_link& link : bases) {
+        if (*link.base == base) return &link;
+    }
+    return nullptr;
+}
+
+struct visit_field {
+    const visit_ops* type = nullptr;
+    raw_role role = raw_role::none;
+    bool property = false;
+    /// For a property whose getter leads to the objects themselves, and not to copies: passes on what it gives.
+    void (*view)(const void* owner, function_ref<void(void* item)> use) = nullptr;
+    /// For a property, where the type allows: has its value put back unless `stack` commits; and sets it to a blank.
+    void (*keep)(staging& stack, void* owner) = nullptr;
+    void (*clear)(void* owner, const user_data& user) = nullptr;
+};
+
+/// The object behind a pointer, as its complete type.
+struct visit_target {
+    const visit_ops* type = nullptr;
+    void* object = nullptr;
+    std::span<const base_link> bases{};
+};
+
+/// An element that is made apart from its container.
+struct node_ops {
+    lifetime life;
+    void* (*element)(void* node);
+    bool (*insert)(void* container, void* node);
+    /// Whether it has the address that it will have in the container.
+    bool stays;
+};
+
+struct visit_ops {
+    form of = form::invalid;
+    std::size_t size = 0;
+    /// The type itself, and its saved bases.
+    std::span<const base_link> bases{};
+    /// In schema order. `count` is that of a struct's fields, or an array's length.
+    const visit_field* children = nullptr;
+    std::size_t count = 0;
+    /// Empties a container, an optional, a pointer or a converted type, and frees no raw pointer. May be null.
+    void (*clear)(void* object, const user_data& user) = nullptr;
+    result<void> (*run_hook)(void* object, hook which, const user_data& user) = nullptr;
+
+    // A struct or a tuple. `names` is as in `product_write_ops`.
+    parts_function with_parts = nullptr;
+    const std::byte* names = nullptr;
+
+    // A container. `append` makes an element at its final address. Where that cannot be done it is null, and there are
+    // `nodes`.
+    void (*each)(const void* object, const std::vector<std::size_t>* order, element_use use) = nullptr;
+    /// For an unordered one, to put it in order.
+    const write_ops* unordered = nullptr;
+    void* (*append)(void* object, const user_data& user) = nullptr;
+    void (*pop)(void* object) = nullptr;
+    const node_ops* nodes = nullptr;
+
+    /// An optional's or a variant's content, or null; and which child that is.
+    void* (*content)(const void* object, std::size_t& index) = nullptr;
+
+    // A pointer. `release` deletes what a raw one points to, and is null for any other. `target` may be null.
+    ownership holds = ownership::weak;
+    visit_target (*target)(const void* pointer, const type_registry* types) = nullptr;
+    void (*release)(void* pointer) = nullptr;
+};
+
+class load_graph;
+struct static_schema;
+
+/// What a load of a type with pointers or hooks needs, so that no other compiles it.
+struct graph_code {
+    const visit_ops* visit;
+    load_graph* (*start)(planned_reader& in, const static_schema& type, void* root);
+    void (*notify)(const visit_ops& type, void* object, const user_data& user);
+    /// Null without pointers.
+    unsigned (*registry_flags)(const type_registry& types);
+};
+
+KEEPSAKE_DETAIL_DECLARE load_graph* start_graph(planned_reader& in, const static_schema& type, void* root);
+/// The `reach` flags of all the types in a registry. The objects layer defines it.
+KEEPSAKE_DETAIL_DECLARE unsigned registry_flags(const type_registry& types);
+/// For an object without pointers whose hooks cannot refuse.
+KEEPSAKE_DETAIL_DECLARE void notify_all(const visit_ops& type, void* object, const user_data& user);
+
+} // namespace keepsake::detail
+
+#endif
 
 namespace keepsake {
 
@@ -4484,6 +5293,12 @@ struct save_source {
     byte_view memory;
     /// Whether it is known to be of a derived class.
     bool sliced = false;
+
+    void make_root_of(save_state& state) const noexcept {
+        state.root = memory;
+        state.root_writing = ops;
+        state.root_type = schema->graph != nullptr ? schema->graph->visit : nullptr;
+    }
 };
 
 /// A type that a load can start from.
@@ -4497,8 +5312,17 @@ result<void> write_document(bytes& buffer, const save_source& source, const save
                             bool* altered = nullptr);
 result<bytes> write_document(const save_source& source, const save_options& options);
 
-/// Unless it is `staged`, a failure may spoil `target`.
-result<void> load_document(byte_view file, const loadable& type, void* target, bool staged,
+struct load_kind {
+    /// Whether a failure has to leave the target as it was.
+    bool staged = false;
+    /// Whether the target may be moved afterwards, so that nothing can point into it.
+    bool moves = false;
+};
+
+/// The error if a `make` in the type takes something that `user` is not.
+KEEPSAKE_DETAIL_COLD std::optional<error> check_makers(const reach& reaches, const user_data& user);
+
+result<void> load_document(byte_view file, const loadable& type, void* target, load_kind how,
                            const load_options& options);
 
 /// Fills the object of a `result`. It is the same for every type, so that each compiles as little as it can.
@@ -4506,6 +5330,7 @@ struct fresh_load {
     byte_view file;
     loadable type;
     const load_options& options;
+    bool moves;
 
     void operator()(void* object, std::optional<error>& failure) const;
 };
@@ -4515,8 +5340,10 @@ struct fresh_load {
 } // namespace keepsake
 
 #endif
-#ifndef KEEPSAKE_REFLECT_SETTER_ARGUMENT_HPP
-#define KEEPSAKE_REFLECT_SETTER_ARGUMENT_HPP
+#ifndef KEEPSAKE_REFLECT_RAW_POINTERS_HPP
+#define KEEPSAKE_REFLECT_RAW_POINTERS_HPP
+
+// The raw pointers that `owns` and `observes` apply to.
 
 #ifndef KEEPSAKE_REFLECT_CONSTRUCT_HPP
 #define KEEPSAKE_REFLECT_CONSTRUCT_HPP
@@ -4525,7 +5352,14 @@ struct fresh_load {
 namespace keepsake::detail {
 
 template <class T>
-concept has_maker = requires { adapter<T>::make(); };
+concept makes_with_user =
+    !requires { adapter<T>::make(); } && requires { typename user_of<decltype(&adapter<T>::make)>; };
+
+template <class T>
+concept has_maker = requires { adapter<T>::make(); } || makes_with_user<T>;
+
+template <class T>
+T make_blank(const user_data& user);
 
 template <class T>
 inline constexpr bool can_make = has_maker<T> || std::is_default_constructible_v<T>;
@@ -4541,44 +5375,61 @@ inline constexpr bool can_make<std::array<Element, N>> = can_make<Element>;
 
 template <class T>
 struct blank {
-    static T make() { return T(); }
+    static T make([[maybe_unused]] const user_data& user) { return T(); }
 };
 template <class Element, std::size_t N>
     requires(!std::is_default_constructible_v<Element>)
 struct blank<std::array<Element, N>> {
-    static std::array<Element, N> make() {
-        return []<std::size_t... I>(std::index_sequence<I...>) {
-            return std::array<Element, N>{(static_cast<void>(I), make_blank<Element>())...};
+    static std::array<Element, N> make([[maybe_unused]] const user_data& user) {
+        return [&]<std::size_t... I>(std::index_sequence<I...>) {
+            return std::array<Element, N>{(static_cast<void>(I), make_blank<Element>(user))...};
         }(std::make_index_sequence<N>{});
     }
 };
 template <class First, class Second>
     requires(has_maker<First> || has_maker<Second> || !std::is_default_constructible_v<std::pair<First, Second>>)
 struct blank<std::pair<First, Second>> {
-    static std::pair<First, Second> make() { return {make_blank<First>(), make_blank<Second>()}; }
+    static std::pair<First, Second> make([[maybe_unused]] const user_data& user) {
+        return {make_blank<First>(user), make_blank<Second>(user)};
+    }
 };
 template <class... Elements>
     requires((has_maker<Elements> || !std::is_default_constructible_v<Elements>) || ...)
 struct blank<std::tuple<Elements...>> {
-    static std::tuple<Elements...> make() { return std::tuple<Elements...>(make_blank<Elements>()...); }
+    static std::tuple<Elements...> make([[maybe_unused]] const user_data& user) {
+        return std::tuple<Elements...>(make_blank<Elements>(user)...);
+    }
 };
 template <class First, class... Rest>
     requires(!std::is_default_constructible_v<First>)
 struct blank<std::variant<First, Rest...>> {
-    static std::variant<First, Rest...> make() {
-        return std::variant<First, Rest...>(std::in_place_index<0>, make_blank<First>());
+    static std::variant<First, Rest...> make([[maybe_unused]] const user_data& user) {
+        return std::variant<First, Rest...>(std::in_place_index<0>, make_blank<First>(user));
     }
 };
 
-/// The object that a load starts from.
+/// The object that a load starts from. The load has checked that `user` is what any `make` takes.
 template <class T>
-T make_blank() {
+T make_blank([[maybe_unused]] const user_data& user) {
     static_assert(can_make<T>, "keepsake: a load has to create this type, which has no default constructor; "
                                "add one, or give keepsake::adapter<T> a static T make()");
-    if constexpr (has_maker<T>) return adapter<T>::make();
-    else if constexpr (can_make<T>) return blank<T>::make();
+    if constexpr (makes_with_user<T>) return adapter<T>::make(*user.get<user_of<decltype(&adapter<T>::make)>>());
+    else if constexpr (has_maker<T>) return adapter<T>::make();
+    else if constexpr (can_make<T>) return blank<T>::make(user);
     else std::abort();
 }
+
+/// Whether `make_blank` may need a `user`.
+template <class T>
+constexpr bool has_user_maker() {
+    return makes_with_user<T> || !std::is_default_constructible_v<T> || requires { std::tuple_size<T>::value; };
+}
+
+template <class T>
+struct blank_maker {
+    const user_data& user;
+    T operator()() const { return make_blank<T>(user); }
+};
 
 template <class T>
 concept default_made = !has_maker<T> && std::is_default_constructible_v<T>;
@@ -4609,14 +5460,14 @@ private:
 
 /// Constructs at `where` a blank that can later be moved over `like`: it has the same allocator and comparator.
 template <class T>
-void construct_like(void* where, [[maybe_unused]] const void* like) {
+void construct_like(void* where, [[maybe_unused]] const void* like, [[maybe_unused]] const user_data& user) {
     if constexpr (requires(const T& other) { adapter_of<T>::make_like(other); }) {
         if constexpr (can_make<T>) {
-            if (like == nullptr) return static_cast<void>(::new (where) T(make_blank<T>()));
+            if (like == nullptr) return static_cast<void>(::new (where) T(make_blank<T>(user)));
         }
         ::new (where) T(adapter_of<T>::make_like(*static_cast<const T*>(like)));
     } else {
-        ::new (where) T(make_blank<T>());
+        ::new (where) T(make_blank<T>(user));
     }
 }
 
@@ -4692,6 +5543,54 @@ struct collection {
 
 #endif
 
+namespace keepsake::detail {
+
+/// Those that are directly in a type, or in its containers, optionals, variants, arrays and tuples. A container can
+/// hold itself, so the search has a limit.
+template <class T, int Levels = 12>
+auto find_raw();
+
+template <int Levels, class... Fields>
+concat<decltype(find_raw<typename Fields::type, Levels>())...> raw_among(type_list<Fields...>);
+
+template <int Levels, class... Alternatives>
+concat<decltype(find_raw<Alternatives, Levels>())...> raw_alternatives(type_list<Alternatives...>);
+
+template <class T, int Levels>
+auto find_raw() {
+    constexpr form of = Levels == 0 ? form::invalid : form_of<T>;
+    if constexpr (of == form::pointer) return list_if<std::is_pointer_v<T>, T>{};
+    else if constexpr (of == form::collection) return find_raw<typename collection<T>::element, Levels - 1>();
+    else if constexpr (of == form::optional) return find_raw<typename adapter_of<T>::element_type, Levels - 1>();
+    else if constexpr (of == form::array) return find_raw<typename array_traits<T>::element, Levels - 1>();
+    else if constexpr (of == form::tuple) return decltype(raw_among<Levels - 1>(fields_of<T>{})){};
+    else if constexpr (of == form::variant)
+        return decltype(raw_alternatives<Levels - 1>(typename variant_traits<T>::alternatives{})){};
+    else return type_list<>{};
+}
+
+template <class T>
+using raw_pointers_in = decltype(find_raw<T>());
+
+/// Stands in a schema for a type whose raw pointers have a role.
+template <class T, raw_role Role>
+struct in_role {};
+
+template <class T, raw_role Role>
+auto role_identity() {
+    if constexpr (Role == raw_role::none) return std::type_identity<T>{};
+    else return std::type_identity<std::conditional_t<raw_pointers_in<T>::size != 0, in_role<T, Role>, T>>{};
+}
+
+template <class T, raw_role Role>
+using with_role = typename decltype(role_identity<T, Role>())::type;
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_REFLECT_SETTER_ARGUMENT_HPP
+#define KEEPSAKE_REFLECT_SETTER_ARGUMENT_HPP
+
 // What a load fills and then gives to a setter. The getter is asked only for what the save cannot supply: it may not
 // work on a blank object, and what it returns may share its contents with the target.
 namespace keepsake::detail {
@@ -4760,30 +5659,30 @@ void copy_array(T& to, const T& from) {
 }
 
 template <class T>
-boxed<T> boxed_blank() {
+boxed<T> boxed_blank([[maybe_unused]] const user_data& user) {
     if constexpr (std::is_array_v<T>) return {};
-    else return {make_blank<T>()};
+    else return {make_blank<T>(user)};
 }
 
 /// `live` says that `object` is the game's, and not one that the load has made. `exact` says that the save has the
 /// field's own schema.
 template <class Field, class Owner>
 boxed<typename Field::type> setter_argument([[maybe_unused]] const Owner& object, [[maybe_unused]] bool live,
-                                            [[maybe_unused]] bool exact) {
+                                            [[maybe_unused]] bool exact, [[maybe_unused]] const user_data& user) {
     using type = typename Field::type;
     using got = decltype(Field::read(object));
     constexpr bool makeable = std::is_array_v<type> || can_make<type>;
     if constexpr (carries_settings<type>) {
         if constexpr (makeable && user_adapted<type>) {
-            if (!live) return boxed_blank<type>();
+            if (!live) return boxed_blank<type>(user);
         }
         return {adapter_of<type>::make_like(Field::read(object))};
     } else if constexpr ((makeable && !updated_in_place<type>) ||
                          (std::is_reference_v<got> && !surely_copyable<type>())) {
-        return boxed_blank<type>();
+        return boxed_blank<type>(user);
     } else {
         if constexpr (makeable && wholly_saved<type>()) {
-            if (exact) return boxed_blank<type>();
+            if (exact) return boxed_blank<type>(user);
         }
         if constexpr (std::is_same_v<got, boxed<type>>) {
             return Field::read(object);
@@ -4850,13 +5749,47 @@ constexpr void diagnose() noexcept {
 // The schema.
 
 template <class T>
+struct KEEPSAKE_DETAIL_LOCAL role_shape;
+
+template <class T>
+inline constexpr bool is_in_role = false;
+template <class T, raw_role Role>
+inline constexpr bool is_in_role<in_role<T, Role>> = true;
+
+template <class T>
 constexpr const shape& get_shape() {
-    return traits_of<T>::template find_shape<T>();
+    if constexpr (is_in_role<T>) return role_shape<T>::value;
+    else return traits_of<T>::template find_shape<T>();
 }
+
+/// What the type asks of a load, apart from the types in it.
+template <class T>
+constexpr reach find_reach() {
+    reach own{traits_of<T>::template reaches<T>()};
+    if constexpr (!scalar<T>) {
+        if constexpr (hooked_classes<T, hook::check>::size != 0) own.flags |= reach::checks;
+        if constexpr (hooked_classes<T, hook::notify>::size != 0)
+            own.flags |=
+                reach::notices | (any_notice_takes_user(hooked_classes<T, hook::notify>{}) ? reach::notice_user : 0);
+    }
+    if constexpr (makes_with_user<T>) {
+        using user = user_of<decltype(&adapter<T>::make)>;
+        own.add({reach::maker_user, &user_need_of<user>, type_id_of<std::remove_const_t<user>>.hash});
+    }
+    return own;
+}
+
+template <class T>
+KEEPSAKE_DETAIL_LOCAL inline constexpr reach reach_of = find_reach<T>();
+
+/// For a raw pointer that is no field's, and so can have no role.
+template <class T>
+void refuse_raw_pointers();
 
 template <class T>
 constexpr const shape& checked_shape() {
     diagnose<T>();
+    static_cast<void>(&refuse_raw_pointers<T>);
     return get_shape<T>();
 }
 
@@ -4864,7 +5797,7 @@ template <class T>
 KEEPSAKE_DETAIL_LOCAL inline constexpr auto attributes_of =
     materialize<measure(&traits_of<T>::template attributes<T>)>(&traits_of<T>::template attributes<T>);
 
-template <class T, class Children = children_of<T>>
+template <class T, class Children = typename traits_of<T>::template stored_children<T>>
 struct KEEPSAKE_DETAIL_LOCAL shape_holder;
 
 template <class T, class... Children>
@@ -4876,19 +5809,60 @@ struct KEEPSAKE_DETAIL_LOCAL shape_holder<T, type_list<Children...>> {
                                  children,
                                  sizeof...(Children),
                                  type_id_of<T>.hash,
-                                 traits_of<T>::template lock_limits<T>()};
+                                 traits_of<T>::template lock_limits<T>(),
+                                 false,
+                                 reach_of<T>,
+                                 traits_of<T>::template hidden_shape<T>()};
+};
+
+template <raw_role Role, class... Children>
+type_list<with_role<Children, Role>...> all_in_role(type_list<Children...>);
+
+template <class T, raw_role Role>
+struct KEEPSAKE_DETAIL_LOCAL role_shape<in_role<T, Role>>
+    : shape_holder<T, decltype(all_in_role<Role>(children_of<T>{}))> {};
+
+/// For a type that is stored as `Stored` is, with no node of its own.
+template <class T, shape_getter Stored>
+struct KEEPSAKE_DETAIL_LOCAL borrowed_shape {
+    static constexpr shape_getter child = Stored;
+    static constexpr shape value{.children = &child, .child_count = 1, .reaches = reach_of<T>};
 };
 
 template <kind Kind>
 inline constexpr shape builtin_shape{Kind};
 
+/// The table for going through a live object.
+template <class T>
+struct KEEPSAKE_DETAIL_LOCAL visit_code {
+    static const visit_ops table;
+};
+
+template <class T, bool HasPointers>
+constexpr graph_code make_graph_code() {
+    graph_code code{&visit_code<T>::table, &start_graph, &notify_all, nullptr};
+    if constexpr (HasPointers) code.registry_flags = &registry_flags;
+    return code;
+}
+
+template <class T, bool HasPointers>
+KEEPSAKE_DETAIL_LOCAL inline constexpr graph_code graph_code_of = make_graph_code<T, HasPointers>();
+
 template <class T>
 struct KEEPSAKE_DETAIL_LOCAL schema_holder {
-    static constexpr std::size_t size = measure_schema(get_shape<T>());
-    static constexpr auto block = materialize_schema<size>(get_shape<T>());
-    static constexpr static_schema value{{block.data, block.size},
-                                         {block.data + (block.size - size), size},
-                                         crc_software(crc_seed, block.data, block.size)};
+    static constexpr schema_facts facts = measure_schema(get_shape<T>());
+    static constexpr auto block = materialize_schema<facts.size>(get_shape<T>());
+
+    static constexpr static_schema make() noexcept {
+        static_cast<void>(&refuse_raw_pointers<T>);
+        static_schema made{{block.data, block.size},
+                           {block.data + (block.size - facts.size), facts.size},
+                           crc_software(crc_seed, block.data, block.size),
+                           facts.reaches};
+        if constexpr (facts.reaches.has(reach::pointers | reach::hooks))
+            made.graph = &graph_code_of<T, facts.reaches.has(reach::pointers)>;
+        return made;
+    }
 };
 
 // The tables.
@@ -4903,8 +5877,8 @@ struct KEEPSAKE_DETAIL_LOCAL type_code {
 };
 
 template <class T>
-void construct_blank(void* where, const void* /*like*/) {
-    ::new (where) T(make_blank<T>());
+void construct_blank(void* where, const void* /*like*/, const user_data& user) {
+    ::new (where) T(make_blank<T>(user));
 }
 
 template <class T>
@@ -4923,6 +5897,9 @@ struct KEEPSAKE_DETAIL_LOCAL table_of<type_list<Types...>> {
     };
     struct reading {
         static constexpr field_ops each[] = {{&type_code<Types>::reading}..., {}};
+    };
+    struct visiting {
+        static constexpr visit_field each[] = {{&visit_code<Types>::table}..., {}};
     };
 };
 
@@ -4945,6 +5922,7 @@ constexpr auto make_reading() noexcept {
         if constexpr (!updated_in_place<T>) {
             if constexpr (can_construct<T> && std::is_destructible_v<T>) ops.life = lifetime_of<T>(&construct_like<T>);
             if constexpr (std::is_move_assignable_v<T>) ops.move_over = &move_over<T>;
+            else if constexpr (requires { &std_adapter<T>::move_over; }) ops.move_over = &std_adapter<T>::move_over;
         }
         if constexpr (!scalar<T> && !product<T> && form_of<T> != form::pointer)
             ops.children = table_of<children_of<T>>::reading::each;
@@ -4953,8 +5931,47 @@ constexpr auto make_reading() noexcept {
     return ops;
 }
 
+template <class T, class Base>
+KEEPSAKE_DETAIL_LOCAL inline constexpr base_link base_link_of{
+    &type_id_of<Base>, [](void* object) -> void* { return static_cast<Base*>(static_cast<T*>(object)); },
+    [](const void* base) -> const void* {
+        if constexpr (!virtual_base_of<Base, T>) return static_cast<const T*>(static_cast<const Base*>(base));
+        else if constexpr (std::is_polymorphic_v<Base> && (KEEPSAKE_HAS_RTTI || KEEPSAKE_DETAIL_GNU))
+            return dynamic_cast<const void*>(static_cast<const Base*>(base));
+        else return nullptr;
+    }};
+
+template <class T, class... Classes>
+concat<list_if<std::is_convertible_v<T*, Classes*>, Classes>...> reachable_bases(type_list<Classes...>);
+
+/// What a pointer to a `T` can be held as, unless the registry knows more.
 template <class T>
-constinit const static_schema type_code<T>::schema = schema_holder<T>::value;
+using pointer_bases = decltype(reachable_bases<T>(classes_of<T>{}));
+
+template <class T, class Bases>
+struct KEEPSAKE_DETAIL_LOCAL link_table;
+template <class T, class... Bases>
+struct KEEPSAKE_DETAIL_LOCAL link_table<T, type_list<Bases...>> {
+    static constexpr base_link links[] = {base_link_of<T, Bases>...};
+};
+
+template <class T>
+constexpr visit_ops make_visiting() noexcept {
+    visit_ops ops;
+    if constexpr (form_of<T> != form::invalid) {
+        ops = {form_of<T>, sizeof(T), link_table<T, pointer_bases<T>>::links};
+        if constexpr (reach_of<T>.has(reach::hooks)) ops.run_hook = &run_hook<T>;
+        if constexpr (!scalar<T> && form_of<T> != form::record && form_of<T> != form::pointer)
+            ops.children = table_of<children_of<T>>::visiting::each;
+        traits_of<T>::template fill_visiting<T>(ops);
+    }
+    return ops;
+}
+
+template <class T>
+constinit const visit_ops visit_code<T>::table = make_visiting<T>();
+template <class T>
+constinit const static_schema type_code<T>::schema = schema_holder<T>::make();
 template <class T>
 constinit const typename traits_of<T>::write_table type_code<T>::writing = make_writing<T>();
 template <class T>
@@ -4968,6 +5985,13 @@ KEEPSAKE_DETAIL_INLINE save_source source_of(const T& object) noexcept {
 template <class T>
 constexpr loadable loadable_of() noexcept {
     return {&type_code<T>::schema, &type_code<T>::reading};
+}
+
+/// The error if `make_blank` needs another `user`.
+template <class T>
+std::optional<error> cannot_make([[maybe_unused]] const user_data& user) {
+    if constexpr (has_user_maker<T>()) return check_makers(type_code<T>::schema.reaches, user);
+    else return std::nullopt;
 }
 
 // Straight-line code. A type of a fixed stored size has `copy`, `valid`, `in_order` and `explain`, and any other
@@ -5065,6 +6089,21 @@ struct basic_traits {
     static constexpr kind stored_as = Kind;
     template <class T>
     using children = type_list<>;
+    /// The children as the schema has them, which for a struct is with their roles.
+    template <class T>
+    using stored_children = children_of<T>;
+
+    /// Its own `reach` flags, apart from hooks and makers.
+    template <class T>
+    static constexpr unsigned reaches() {
+        return 0;
+    }
+
+    template <class T>
+    static constexpr shape_getter hidden_shape() {
+        return nullptr;
+    }
+
     /// Its names, versions, length or unit.
     template <class T>
     static constexpr void attributes(sink& /*out*/) {}
@@ -5101,6 +6140,9 @@ struct basic_traits {
     static constexpr void fill_reading(read_ops& ops) {
         ops.function = &read_erased<T>;
     }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& /*ops*/) {}
 };
 
 } // namespace keepsake::detail
@@ -5165,6 +6207,11 @@ struct form_traits<form::array> : basic_traits<kind::array, array_ops, array_wri
         if constexpr (layout_of<T>.fixed) ops.function = &read_erased<T>;
         else ops.function = &read_array;
         ops.length = array_traits<T>::size;
+    }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        ops.count = array_traits<T>::size;
     }
 
     template <class Wire, class T>
@@ -5306,10 +6353,16 @@ struct field_places {
     }
 };
 
+template <class Field>
+constexpr layout field_layout() {
+    layout own = layout_of<typename Field::type>;
+    own.flat = own.flat && !Field::outside;
+    return Field::direct ? own : layout{own.size};
+}
+
 template <class... Fields>
 constexpr auto find_places(type_list<Fields...> /*fields*/) {
-    field_places<sizeof...(Fields)> places{
-        {{Fields::direct ? layout_of<typename Fields::type> : layout{layout_of<typename Fields::type>.size}}...}};
+    field_places<sizeof...(Fields)> places{{{field_layout<Fields>()}...}};
     places.whole = place_fields(places.fields, sizeof...(Fields), places.run_starts, places.runs);
     return places;
 }
@@ -5412,6 +6465,125 @@ struct decoding_iterator {
     }
     friend auto operator<=>(decoding_iterator, decoding_iterator) = default;
 };
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_TYPES_NODES_HPP
+#define KEEPSAKE_TYPES_NODES_HPP
+
+// How a load with pointers makes a container's elements: at their final addresses if it can, and without showing a
+// comparator or a hasher any of them before the pointers are linked.
+
+namespace keepsake::detail {
+
+/// Serves as a comparator, an equality or a hasher for a container of one element.
+template <bool Noexcept>
+struct indifferent {
+    template <class Key>
+    std::size_t operator()(const Key& /*key*/) const noexcept(Noexcept) {
+        return 0;
+    }
+    template <class Key, class Other>
+    bool operator()(const Key& /*a*/, const Other& /*b*/) const noexcept {
+        return false;
+    }
+};
+
+template <class T, bool Noexcept>
+auto scratch_identity() {
+    using key = typename T::key_type;
+    using any = indifferent<Noexcept>;
+    using allocator = typename T::allocator_type;
+    constexpr bool hashed = requires { typename T::hasher; };
+    if constexpr (collection<T>::is_map && hashed)
+        return std::type_identity<std::unordered_map<key, typename T::mapped_type, any, any, allocator>>{};
+    else if constexpr (collection<T>::is_map)
+        return std::type_identity<std::map<key, typename T::mapped_type, any, allocator>>{};
+    else if constexpr (hashed) return std::type_identity<std::unordered_set<key, any, any, allocator>>{};
+    else return std::type_identity<std::set<key, any, allocator>>{};
+}
+
+/// A standard set's or map's node, which is made in a container that asks nothing of it.
+template <class T>
+struct KEEPSAKE_DETAIL_LOCAL standard_node {
+    using node = typename T::node_type;
+    // libstdc++ has two kinds of node, and chooses by the hasher.
+    using first_choice = typename decltype(scratch_identity<T, true>())::type;
+    using scratch =
+        typename decltype(scratch_identity<T, std::is_same_v<typename first_choice::node_type, node>>())::type;
+
+    static void construct(void* where, const void* container, [[maybe_unused]] const user_data& user) {
+        scratch one(static_cast<const T*>(container)->get_allocator());
+        if constexpr (!collection<T>::is_map) {
+            if constexpr (default_made<child_of<T>>) one.emplace();
+            else one.emplace(make_blank<child_of<T>>(user));
+        } else if constexpr (default_made<typename T::mapped_type>) {
+            one.try_emplace(make_blank<typename T::key_type>(user));
+        } else {
+            one.try_emplace(make_blank<typename T::key_type>(user), make_blank<typename T::mapped_type>(user));
+        }
+        ::new (where) node(one.extract(one.begin()));
+    }
+
+    /// A map's entry starts with its key.
+    static void* element(void* made) {
+        if constexpr (collection<T>::is_map) return address_of(static_cast<node*>(made)->key());
+        else return address_of(static_cast<node*>(made)->value());
+    }
+
+    static bool insert(void* container, void* made) {
+        T& all = *static_cast<T*>(container);
+        node& one = *static_cast<node*>(made);
+        if constexpr (std_adapter<T>::keepsake_repeats || requires { typename T::key_compare; })
+            all.insert(all.end(), std::move(one));
+        else one = all.insert(std::move(one)).node; // which is empty unless it was refused
+        return one.empty();
+    }
+
+    static constexpr node_ops ops{lifetime_of<node>(&construct), &element, &insert, true};
+};
+
+/// An element that will be moved into its container.
+template <class T>
+struct KEEPSAKE_DETAIL_LOCAL loose_node {
+    static bool insert(void* container, void* made) {
+        return collection<T>::insert(*static_cast<T*>(container), std::move(*static_cast<child_of<T>*>(made)));
+    }
+
+    static constexpr node_ops ops{lifetime_of<child_of<T>>(&construct_blank<child_of<T>>),
+                                  [](void* made) { return made; }, &insert, false};
+};
+
+template <class T>
+constexpr void fill_elements([[maybe_unused]] visit_ops& ops) {
+    using items = adapter_of<T>;
+    using element = child_of<T>;
+    constexpr bool movable = can_make<element> && std::is_move_constructible_v<element>;
+    constexpr bool inserts = movable && (collection<T>::keyed ? requires(T& all) {
+                                 items::clear(all);
+                             } : requires(T& all, element&& item) { items::insert(all, std::move(item)); });
+    constexpr bool stays =
+        !user_adapted<T> || !inserts ||
+        (requires(T& all) { items::reserve(all, std::size_t{1}); } && !requires(T& all) { items::finish(all); });
+    if constexpr (stays &&
+                  (collection<T>::emplaces() || (movable && requires(T& all) { std_adapter<T>::last(all); }))) {
+        ops.append = [](void* object, [[maybe_unused]] const user_data& user) -> void* {
+            T& all = *static_cast<T*>(object);
+            if constexpr (collection<T>::emplaces()) {
+                return address_of(items::emplace_back(all));
+            } else {
+                items::insert(all, make_blank<element>(user));
+                return address_of(items::last(all));
+            }
+        };
+        ops.pop = [](void* object) { items::pop_back(*static_cast<T*>(object)); };
+    } else if constexpr (!user_adapted<T> && collection<T>::keyed && can_make<element>) {
+        ops.nodes = &standard_node<T>::ops;
+    } else if constexpr (inserts) {
+        ops.nodes = &loose_node<T>::ops;
+    }
+}
 
 } // namespace keepsake::detail
 
@@ -5570,31 +6742,6 @@ namespace keepsake::detail {
 template <class T>
 inline constexpr std::size_t element_cost = sizeof(child_of<T>) + (collection<T>::contiguous ? 0 : 4 * sizeof(void*));
 
-template <class T>
-constexpr bool holds_pointer_inline();
-
-template <class... Children>
-constexpr bool any_holds_pointer(type_list<Children...> /*children*/) {
-    return (holds_pointer_inline<Children>() || ...);
-}
-
-template <class T>
-constexpr bool holds_pointer_inline() {
-    if constexpr (form_of<T> == form::pointer) return true;
-    else if constexpr (form_of<T> == form::collection || form_of<T> == form::record) return false;
-    else return any_holds_pointer(children_of<T>{});
-}
-
-template <class T>
-struct diagnose_collection {
-    static constexpr bool pointer_keyed() {
-        if constexpr (collection<T>::is_map) return holds_pointer_inline<typename adapter_of<T>::key_type>();
-        else return collection<T>::keyed && holds_pointer_inline<typename collection<T>::element>();
-    }
-    static_assert(!pointer_keyed(),
-                  "keepsake: a container keyed by pointers is ordered by addresses; key it by an id, or use a vector");
-};
-
 /// Elements of a fixed size, for which there is room.
 template <class T>
 KEEPSAKE_DETAIL_INLINE std::byte* write_block(writer& out, std::byte* at, const T* items, std::size_t first,
@@ -5664,7 +6811,7 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
 
     template <class T>
     static void find_mistakes() {
-        static_cast<void>(sizeof(diagnose_collection<T>));
+
         if constexpr (!user_adapted<T> && requires { typename std_adapter<T>::functors; })
             static_cast<void>([] { warn_about_functors(typename std_adapter<T>::functors{}); });
     }
@@ -5749,6 +6896,15 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
     }
 
     template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        ops.each = &each<T>;
+        if constexpr (!collection<T>::ordered) ops.unordered = &type_code<T>::writing;
+        if constexpr (requires(T& all) { adapter_of<T>::clear(all); })
+            ops.clear = [](void* object, const user_data&) { adapter_of<T>::clear(*static_cast<T*>(object)); };
+        fill_elements<T>(ops);
+    }
+
+    template <class T>
     KEEPSAKE_DETAIL_INLINE static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
         using element = child_of<T>;
         const std::size_t count = collection<T>::size(object);
@@ -5818,8 +6974,14 @@ struct restored {
     static constexpr bool movable = std::is_move_constructible_v<T>;
     using held = std::conditional_t<movable, T, saved_type<T>>;
 
-    static result<held> make(saved_type<T>&& saved) {
-        if constexpr (movable) {
+    static constexpr bool alone = requires(saved_type<T>&& saved) { adapter_of<T>::from_saved(std::move(saved)); };
+    static_assert(alone || movable, "keepsake: from_saved can take `user` only for a type that can be moved");
+
+    static result<held> make(saved_type<T>&& saved, [[maybe_unused]] const user_data& given) {
+        if constexpr (!alone) {
+            return with_user<user_of<decltype(&adapter<T>::from_saved)>>(
+                given, [&](auto& user) -> result<held> { return adapter<T>::from_saved(std::move(saved), user); });
+        } else if constexpr (movable) {
             return adapter_of<T>::from_saved(std::move(saved));
         } else {
             if constexpr (std::is_copy_constructible_v<held>) // so that an exception comes before anything has changed
@@ -5844,10 +7006,11 @@ private:
 /// Reads the saved form, and passes the `restored<T>::held` to `use`.
 template <class T, class Use>
 const std::byte* read_converted(reader& in, const std::byte* at, int depth, const Use& use) {
-    temporary<saved_type<T>> saved([] { return make_blank<saved_type<T>>(); });
+    if (form_of<saved_type<T>> > form::string && in.has_hooks) return nullptr;
+    temporary<saved_type<T>> saved(blank_maker<saved_type<T>>{in.user});
     at = read_part(in, at, *saved, depth);
     if (at == nullptr) return nullptr;
-    temporary<result<typename restored<T>::held>> made([&] { return restored<T>::make(std::move(*saved)); });
+    temporary<result<typename restored<T>::held>> made([&] { return restored<T>::make(std::move(*saved), in.user); });
     if (!*made) return nullptr;
     use(**made);
     return at;
@@ -5869,7 +7032,19 @@ struct form_traits<form::converted> : basic_traits<kind::marked, converted_ops> 
     template <class T>
     static constexpr const shape& find_shape() {
         if constexpr (has_mark<T>) return shape_holder<T>::value;
+        else if constexpr (reach_of<T>.flags != 0) return borrowed_shape<T, &get_shape<saved_type<T>>>::value;
         else return get_shape<saved_type<T>>();
+    }
+
+    template <class T>
+    static void find_mistakes() {
+        refuse_raw_pointers<saved_type<T>>();
+    }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        if constexpr (can_make<T> && std::is_move_assignable_v<T>)
+            ops.clear = [](void* object, const user_data& user) { *static_cast<T*>(object) = make_blank<T>(user); };
     }
 
     template <class T>
@@ -5882,8 +7057,9 @@ struct form_traits<form::converted> : basic_traits<kind::marked, converted_ops> 
         ops.function = &read_erased<T>;
         ops.saved = lifetime_of<saved_type<T>>(&construct_blank<saved_type<T>>);
         ops.marked = has_mark<T>;
-        ops.restore = [](staging& stack, void* saved, commit_function commit, void* target) -> result<void> {
-            auto made = restored<T>::make(std::move(*static_cast<saved_type<T>*>(saved)));
+        ops.restore = [](staging& stack, void* saved, commit_function commit, void* target,
+                         const user_data& user) -> result<void> {
+            auto made = restored<T>::make(std::move(*static_cast<saved_type<T>*>(saved)), user);
             if (!made) return made.error();
             stack.add<typename restored<T>::held>(commit != nullptr ? commit : &restored<T>::commit, target,
                                                   [&] { return std::move(*made); });
@@ -5894,7 +7070,8 @@ struct form_traits<form::converted> : basic_traits<kind::marked, converted_ops> 
     template <class T>
     static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
         if constexpr (requires { adapter_of<T>::note(out.state, object); }) adapter_of<T>::note(out.state, object);
-        const auto& saved = adapter_of<T>::to_saved(object);
+        const auto& saved = call_to_saved(object, out.state.options.user);
+        const transient_scope temporary(out.state, !std::is_reference_v<decltype(call_to_saved(object, {}))>);
         if constexpr (is_result<to_saved_result<T>>)
             return saved ? write_part(out, at, *saved, depth) : out.fail(saved.error());
         else return write_part(out, at, saved, depth);
@@ -6250,6 +7427,7 @@ KEEPSAKE_DETAIL_DECLARE result<value> snapshot(const save_source& source, const 
 class migration_run {
 public:
     value data;
+    user_data user;
 
     /// Loads a retained old struct. The fields that it does not have stay in `data`.
     virtual result<void> take_old(const loadable& type, void* old) = 0;
@@ -6304,7 +7482,24 @@ struct form_traits<form::pointer> : basic_traits<kind::pointer, pointer_ops> {
 
     template <class T>
     static constexpr void attributes(sink& out) {
-        out.number(attribute::ownership, static_cast<std::uint64_t>(pointer_traits<T>::holds));
+        out.holds(pointer_traits<T>::holds);
+    }
+
+    template <class T>
+    static constexpr shape_getter hidden_shape() {
+        return pointer_traits<T>::undeclared();
+    }
+
+    template <class T>
+    static constexpr unsigned reaches() {
+        return reach::pointers | pointer_traits<T>::reaches | (pointer_traits<T>::may_hide() ? reach::hidden : 0);
+    }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        ops.holds = pointer_traits<T>::holds;
+        ops.clear = [](void* object, const user_data&) { *static_cast<T*>(object) = T(); };
+        pointer_traits<T>::fill_visiting(ops);
     }
 
     template <class T>
@@ -6324,6 +7519,23 @@ struct form_traits<form::pointer> : basic_traits<kind::pointer, pointer_ops> {
         if (at != nullptr) self.as<linked_ops>().reset(object);
         return at;
     }
+};
+
+inline constexpr auto observer_attributes = materialize<5>([](sink& out) { out.holds(ownership::observer); });
+
+/// An observer says nothing of what it points to, which is described where it is stored.
+template <class T>
+struct KEEPSAKE_DETAIL_LOCAL role_shape<in_role<T*, raw_role::observes>> {
+    static constexpr shape value{.of = kind::pointer,
+                                 .attributes = observer_attributes.data,
+                                 .attributes_size = observer_attributes.size,
+                                 .hash = type_id_of<T*>.hash,
+                                 .reaches = {reach::pointers | reach::raw}};
+};
+
+template <class T>
+struct KEEPSAKE_DETAIL_LOCAL role_shape<in_role<T*, raw_role::owns>> : shape_holder<T*> {
+    static_assert((static_cast<void>(&pointer_traits<T*>::check_owner), true));
 };
 
 } // namespace keepsake::detail
@@ -6348,15 +7560,36 @@ struct form_traits<form::optional> : basic_traits<kind::optional, optional_ops> 
     static constexpr void fill_reading(optional_ops& ops) {
         if constexpr (scalar<child_of<T>>) ops.function = &read_erased<T>;
         else ops.function = &read_optional;
-        ops.emplace = [](void* object) -> void* {
-            return address_of(adapter_of<T>::emplace(*static_cast<T*>(object)));
+        ops.emplace = [](void* object, const user_data& user) -> void* {
+            return address_of(emplace(*static_cast<T*>(object), user));
         };
         ops.reset = [](void* object) { adapter_of<T>::reset(*static_cast<T*>(object)); };
     }
 
     template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        ops.content = [](const void* object, std::size_t& /*index*/) -> void* {
+            const child_of<T>* inner = adapter_of<T>::get(*static_cast<const T*>(object));
+            return inner != nullptr ? address_of(*inner) : nullptr;
+        };
+        if constexpr (requires(T& object) { adapter_of<T>::reset(object); })
+            ops.clear = [](void* object, const user_data&) { adapter_of<T>::reset(*static_cast<T*>(object)); };
+    }
+
+    template <class T>
+    KEEPSAKE_DETAIL_INLINE static child_of<T>& emplace(T& object, [[maybe_unused]] const user_data& user) {
+        if constexpr (user_adapted<T> || default_made<child_of<T>>) return adapter_of<T>::emplace(object);
+        else return object.emplace(make_blank<child_of<T>>(user));
+    }
+
+    template <class T>
     KEEPSAKE_DETAIL_INLINE static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
         const child_of<T>* inner = adapter_of<T>::get(object);
+        if (user_adapted<T> && inner != nullptr && is_slice(*inner)) {
+            return out.fail(at, errc::unregistered_type,
+                            "the object is of a derived class, whose own fields would be left out; have the adapter "
+                            "describe a pointer, with points_as");
+        }
         at = out.varint(at, inner != nullptr ? 1 : 0);
         return inner != nullptr ? write_part(out, at, *inner, depth - 1) : at;
     }
@@ -6364,7 +7597,7 @@ struct form_traits<form::optional> : basic_traits<kind::optional, optional_ops> 
     template <class T>
     KEEPSAKE_DETAIL_INLINE static const std::byte* read(reader& in, const std::byte* at, T& object, int depth) {
         if (KEEPSAKE_DETAIL_RARELY(at == in.end || *at > std::byte{1})) return nullptr;
-        if (*at != std::byte{0}) return read_part(in, at + 1, adapter_of<T>::emplace(object), depth - 1);
+        if (*at != std::byte{0}) return read_part(in, at + 1, emplace(object, in.user), depth - 1);
         adapter_of<T>::reset(object);
         return at + 1;
     }
@@ -6459,8 +7692,9 @@ struct step_traits {
     static constexpr bool valid = false;
 };
 
-template <class Result, class Argument, bool Noexcept>
-struct step_traits<Result (*)(Argument) noexcept(Noexcept)> {
+template <class Result, class Argument, class... User, bool Noexcept>
+    requires(sizeof...(User) <= 1)
+struct step_traits<Result (*)(Argument, User&...) noexcept(Noexcept)> {
     using input = std::remove_cvref_t<Argument>;
     using output = typename unwrapped<Result>::type;
     static constexpr bool edits = std::is_same_v<Argument, value&> && std::is_void_v<output>;
@@ -6471,7 +7705,13 @@ struct step_traits<Result (*)(Argument) noexcept(Noexcept)> {
     }
     static constexpr bool valid = edits || converts();
 
-    static result<void> run(Result (*step)(Argument), migration_run& migration) {
+    static result<void> run(Result (*function)(Argument, User&...), migration_run& migration) {
+        for (const user_need* need : std::initializer_list<const user_need*>{&user_need_of<User>...}) {
+            if (!migration.user.meets(*need)) return wrong_user(*need, migration.user);
+        }
+        const auto step = [&](Argument&& argument) -> Result {
+            return function(static_cast<Argument&&>(argument), *migration.user.get<User>()...);
+        };
         if constexpr (edits && std::is_void_v<Result>) {
             step(migration.data);
             return result<void>();
@@ -6481,7 +7721,14 @@ struct step_traits<Result (*)(Argument) noexcept(Noexcept)> {
             static_assert(!any_default(fields_of<output>{}),
                           "keepsake: a step's result counts as saved, so its default_value would never apply; return a "
                           "struct with just the fields that the step sets");
-            temporary<input> holder(&make_blank<input>);
+            constexpr unsigned flags =
+                schema_holder<input>::facts.reaches.flags | schema_holder<output>::facts.reaches.flags;
+            static_assert((flags & (reach::raw | reach::engine_pointers)) == 0,
+                          "keepsake: a step's structs cannot have raw or engine pointers; leave those fields out, and "
+                          "they are carried over");
+            if (auto refusal = check_makers(type_code<input>::schema.reaches, migration.user))
+                return std::move(*refusal);
+            temporary<input> holder(blank_maker<input>{migration.user});
             input& old = *holder;
             if (result<void> taken = migration.take_old(loadable_of<input>(), address_of(old)); !taken) return taken;
             const Result made = step(static_cast<Argument&&>(old));
@@ -6547,8 +7794,14 @@ void commit_setter(void* owner, void* item) {
     Field::write(*static_cast<T*>(owner), std::move(*static_cast<typename Field::type*>(item)));
 }
 
+/// Whether a getter leads to the objects themselves, and not to copies.
+template <class T, class Field>
+concept views_itself =
+    std::is_reference_v<decltype(Field::read(std::declval<const T&>()))> || role_of<Field> == raw_role::owns;
+
 template <class T, class Field>
 std::byte* write_property(writer& out, std::byte* at, const void* owner, int depth, const write_ops& /*self*/) {
+    const transient_scope temporary(out.state, form_of<typename Field::type> > form::string && !views_itself<T, Field>);
     return write_part<typename Field::type>(out, at, Field::read(*static_cast<const T*>(owner)), depth);
 }
 
@@ -6559,7 +7812,9 @@ const std::byte* read_property(reader& in, const std::byte* at, void* owner, int
         return read_converted<typename Field::type>(in, at, depth,
                                                     [&](auto& item) { Field::write(object, std::move(item)); });
     } else {
-        temporary<boxed<typename Field::type>> holder([&] { return setter_argument<Field>(object, false, true); });
+        if (form_of<typename Field::type> > form::string && in.has_hooks) return nullptr;
+        temporary<boxed<typename Field::type>> holder(
+            [&] { return setter_argument<Field>(object, false, true, in.user); });
         auto& item = (*holder).item;
         at = read_part(in, at, item, depth);
         if (at == nullptr || !fits_field<Field>(object, item)) return nullptr;
@@ -6574,25 +7829,62 @@ KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops property_writing{&write_propert
 template <class T, class Field>
 constexpr property_ops make_property() {
     using type = typename Field::type;
-    property_ops ops{&read_property<T, Field>,
-                     nullptr,
+    property_ops ops{&read_property<T, Field>, nullptr,
                      [](void* owner, const void* item) {
                          return fits_field<Field>(*static_cast<T*>(owner), *static_cast<const type*>(item));
                      },
-                     &commit_setter<T, Field>,
-                     {}};
+                     &commit_setter<T, Field>};
     if constexpr (!restored_directly<type>) {
-        ops.stage = [](staging& stack, const void* owner, bool live, bool exact) -> void* {
-            const auto make = [&] { return setter_argument<Field>(*static_cast<const T*>(owner), live, exact); };
+        ops.stage = [](staging& stack, const void* owner, bool live, bool exact, const user_data& user) -> void* {
+            const auto make = [&] { return setter_argument<Field>(*static_cast<const T*>(owner), live, exact, user); };
             return address_of(stack.add<boxed<type>>(nullptr, nullptr, make).item);
         };
     }
-    if constexpr (!std::is_array_v<type> && can_make<type>) ops.blank = lifetime_of<type>(&construct_blank<type>);
+
     return ops;
 }
 
 template <class T, class Field>
 KEEPSAKE_DETAIL_LOCAL inline constexpr property_ops property_reading = make_property<T, Field>();
+
+/// Gives a property its value back, unless it is told that the load has succeeded.
+template <class T, class Field>
+struct property_undo {
+    T* owner;
+    typename Field::type old;
+
+    static void commit(void* /*target*/, void* self) { static_cast<property_undo*>(self)->owner = nullptr; }
+    ~property_undo() {
+        if (owner != nullptr) Field::write(*owner, std::move(old));
+    }
+};
+
+template <class T, class Field>
+constexpr void fill_property(visit_field& field) {
+    using type = typename Field::type;
+    field.property = true;
+    if constexpr (views_itself<T, Field>) {
+        field.view = [](const void* owner, function_ref<void(void*)> use) {
+            const auto& got = Field::read(*static_cast<const T*>(owner));
+            use(address_of(static_cast<const type&>(got)));
+        };
+    }
+    // A setter may free the old pointers.
+    if constexpr (!std::is_array_v<type> && role_of<Field> != raw_role::owns) {
+        if constexpr (surely_copyable<type>() && std::is_move_constructible_v<type>) {
+            field.keep = [](staging& stack, void* owner) {
+                using undo = property_undo<T, Field>;
+                stack.add<undo>(&undo::commit, nullptr, [&] {
+                    return undo{static_cast<T*>(owner), static_cast<type>(Field::read(*static_cast<T*>(owner)))};
+                });
+            };
+        }
+        if constexpr (can_make<type> && std::is_move_constructible_v<type>)
+            field.clear = [](void* owner, const user_data& user) {
+                Field::write(*static_cast<T*>(owner), make_blank<type>(user));
+            };
+    }
+}
 
 template <class T, class Field>
 void set_default(void* owner, staging* staged) {
@@ -6648,8 +7940,8 @@ template <class T, class Field>
 void write_bit_field([[maybe_unused]] sink& out, [[maybe_unused]] std::size_t member) {
     if constexpr (Field::bit_field) {
         std::uint32_t width = 1; // without an object to try, the narrowest
-        if constexpr (can_make<T>) {
-            temporary<T> sample(&make_blank<T>);
+        if constexpr (can_make<T> && !makes_with_user<T>) {
+            temporary<T> sample(blank_maker<T>{{}});
             width = bit_field_width<Field>(*sample);
         }
         if (width != 0) out.bit_field(member, width);
@@ -6661,6 +7953,23 @@ void write_bit_field([[maybe_unused]] sink& out, [[maybe_unused]] std::size_t me
 #endif
 
 namespace keepsake::detail {
+
+template <class T, class Field>
+constexpr const write_ops* plain_writing() {
+    if constexpr (Field::direct) return &type_code<typename Field::type>::writing;
+    else return &property_writing<T, Field>;
+}
+
+template <class T, class Field>
+std::byte* write_in_role(writer& out, std::byte* at, const void* object, int depth, const write_ops& /*self*/) {
+    const raw_role outer = std::exchange(out.state.role, role_of<Field>);
+    at = plain_writing<T, Field>()->write(out, at, object, depth);
+    out.state.role = outer;
+    return at;
+}
+
+template <class T, class Field>
+KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops role_writing{&write_in_role<T, Field>};
 
 template <class T, class Fields = fields_of<T>, class Keepers = typename product_traits<T>::keepers>
 struct KEEPSAKE_DETAIL_LOCAL field_table;
@@ -6688,14 +7997,21 @@ struct KEEPSAKE_DETAIL_LOCAL field_table<T, type_list<Fields...>, type_list<Keep
 
     template <class Field>
     static constexpr const write_ops* writing_of() {
-        if constexpr (Field::direct) return &type_code<typename Field::type>::writing;
-        else return &property_writing<T, Field>;
+        if constexpr (role_of<Field> != raw_role::none) return &role_writing<T, Field>;
+        else return plain_writing<T, Field>();
+    }
+
+    template <class Field>
+    static constexpr visit_field visiting_of() {
+        visit_field field{&visit_code<typename Field::type>::table, role_of<Field>};
+        if constexpr (!Field::direct) fill_property<T, Field>(field);
+        return field;
     }
 
     template <class Field>
     static constexpr field_ops reading_of() {
         field_ops ops{&type_code<typename Field::type>::reading, nullptr, nullptr,
-                      std::is_void_v<typename Field::virtual_base>};
+                      std::is_void_v<typename Field::virtual_base> && !Field::outside};
         if constexpr (!Field::direct) ops.property = &property_reading<T, Field>;
         if constexpr (has_default<Field>) ops.set_default = &set_default<T, Field>;
         return ops;
@@ -6708,11 +8024,15 @@ struct KEEPSAKE_DETAIL_LOCAL field_table<T, type_list<Fields...>, type_list<Keep
     struct reading {
         static constexpr field_ops each[] = {reading_of<Fields>()..., {}};
     };
+    struct visiting {
+        static constexpr visit_field each[] = {visiting_of<Fields>()..., {}};
+    };
     using shared = table_of<type_list<typename Fields::type...>>;
-    using write_source = std::conditional_t<direct, shared, field_table>;
-    using read_source =
-        std::conditional_t<direct && ((!has_default<Fields> && std::is_void_v<typename Fields::virtual_base>) && ...),
-                           shared, field_table>;
+    using write_source =
+        std::conditional_t<direct && ((role_of<Fields> == raw_role::none) && ...), shared, field_table>;
+    using read_source = std::conditional_t<
+        direct && ((!has_default<Fields> && !Fields::outside && std::is_void_v<typename Fields::virtual_base>) && ...),
+        shared, field_table>;
 };
 
 /// As in `product_write_ops`.
@@ -6740,7 +8060,9 @@ KEEPSAKE_DETAIL_INLINE bool write_run(writer& out, std::byte*& at, const T& obje
         at += size;
         return true;
     } else {
-        if constexpr (!field::direct) at = write_part<type>(out, at, field::read(object), depth);
+        if constexpr (role_of<field> != raw_role::none)
+            at = role_writing<T, field>.write(out, at, field_table<T>::template address<field>(object), depth);
+        else if constexpr (!field::direct) at = write_property<T, field>(out, at, address_of(object), depth, {});
         else if constexpr (traits_of<type>::template is_short<type>())
             at = write_inline(out, at, field::ref(object), depth);
         else at = write_part(out, at, field::ref(object), depth);
@@ -6776,6 +8098,13 @@ KEEPSAKE_DETAIL_INLINE bool read_run(reader& in, const std::byte*& at, T& object
 
 template <class... Fields>
 type_list<typename Fields::type...> types_of(type_list<Fields...>);
+template <class... Fields>
+type_list<with_role<typename Fields::type, role_of<Fields>>...> types_with_roles(type_list<Fields...>);
+
+template <class... Fields>
+constexpr bool any_outside(type_list<Fields...> /*fields*/) {
+    return (Fields::outside || ...);
+}
 
 template <class T>
 std::byte* write_keeper(writer& out, std::byte* at, const void* keeper, int depth, const write_ops& self) {
@@ -6789,6 +8118,8 @@ template <kind Kind>
 struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
     template <class T>
     using children = decltype(types_of(fields_of<T>{}));
+    template <class T>
+    using stored_children = decltype(types_with_roles(fields_of<T>{}));
     template <class T>
     using each_field = std::make_index_sequence<fields_of<T>::size>;
     template <class T>
@@ -6826,6 +8157,19 @@ struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
         ops.with_parts = &field_table<T>::with_parts;
         ops.count = fields_of<T>::size;
         ops.has_keeper = keeps_unknown<T>;
+    }
+
+    template <class T>
+    static constexpr unsigned reaches() {
+        return any_outside(fields_of<T>{}) ? reach::outside : 0;
+    }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        if constexpr (Kind == kind::record) ops.children = field_table<T>::visiting::each;
+        ops.count = fields_of<T>::size;
+        ops.with_parts = &field_table<T>::with_parts;
+        ops.names = names_of<T>();
     }
 
     template <class Wire, class T>
@@ -6970,7 +8314,12 @@ struct diagnose_invalid {
     static_assert(!unreachable, "keepsake: a tag must name a non-static data member that is not a reference; "
                                 "check the spelling in SAVEGAME(name)");
     static_assert(!constant, "keepsake: a const or volatile field cannot be loaded; remove the qualifier or the tag");
-    static_assert(!pointer, "keepsake: a raw pointer cannot be saved; use a smart pointer, or save an id");
+    static_assert(!pointer || form_of<T> == form::pointer,
+                  "keepsake: a raw pointer to void, to text or to a function cannot be saved, nor any without "
+                  "<keepsake/keepsake.hpp>; use std::string, or save an id");
+    static_assert(!pointer || form_of<T> != form::pointer,
+                  "keepsake: a raw pointer has to say what it is; give its field keepsake::owns or keepsake::observes, "
+                  "or if it points into the game's tables, give keepsake::adapter<T*> to_saved and from_saved");
     static_assert(!is_view<T>, "keepsake: a view does not own its data; use std::string or std::vector");
     static_assert(!long_double, "keepsake: long double differs between platforms; use double");
     static_assert(!enumeration, "keepsake: this enum has no stored names; list them with KEEPSAKE_ENUM or "
@@ -6988,6 +8337,17 @@ struct diagnose_invalid {
                   "keepsake: this type cannot be saved; tag its fields with SAVEGAME, or specialize keepsake::adapter "
                   "(for a smart pointer, include <keepsake/keepsake.hpp>; for an actor's base, give it save_state)");
 };
+
+template <class... Pointers>
+void refuse_first(type_list<Pointers...> /*pointers*/) {
+    if constexpr (sizeof...(Pointers) != 0)
+        static_cast<void>(sizeof(diagnose_invalid<type_at<0, type_list<Pointers...>>>));
+}
+
+template <class T>
+void refuse_raw_pointers() {
+    refuse_first(raw_pointers_in<T>{});
+}
 
 template <>
 struct form_traits<form::invalid> : basic_traits<kind::none> {
@@ -7058,7 +8418,9 @@ constexpr bool class_names_clash(type_list<Classes...> /*classes*/) {
 
 template <class Options>
 inline constexpr bool field_options_fit =
-    Options::count(option_kind::former) + (Options::count(option_kind::fallback) != 0 ? 1 : 0) == Options::size;
+    Options::count(option_kind::former) + (Options::count(option_kind::fallback) != 0 ? 1 : 0) +
+        (Options::count(option_kind::role) != 0 ? 1 : 0) ==
+    Options::size;
 
 template <class Field>
 inline constexpr bool default_usable = true;
@@ -7068,9 +8430,12 @@ inline constexpr bool default_usable<Field> = default_fits<Field>();
 template <class T>
 struct diagnose_class {
     using listed = typename decltype(type_spec_of<T>())::options_type;
-    static_assert(listed::count(option_kind::none) + listed::count(option_kind::fallback) == 0 &&
+    static_assert(listed::count(option_kind::none) + listed::count(option_kind::fallback) +
+                              listed::count(option_kind::role) ==
+                          0 &&
                       listed::count(option_kind::version) <= 1 && listed::count(option_kind::oldest) <= 1,
-                  "keepsake: a type takes was, retired, migrate_from, and one version and oldest_version");
+                  "keepsake: a type takes was, retired, migrate_from, one version and oldest_version, and owns or "
+                  "observes with names");
     static_assert(type_spec_of<T>().name != nullptr || listed::count(option_kind::retired) == listed::size,
                   "keepsake: a versioned or renamed type needs a stored name; give it one with keepsake::type");
     static_assert(version_of<T>().consistent,
@@ -7112,8 +8477,22 @@ constexpr auto name_of() {
     return name;
 }
 
-template <class Struct, class Field, class Invalid = decltype(find_invalid<typename Field::type>())>
+template <class Struct, field_name Name>
+struct has_a_needless_role {
+    static_assert(sizeof(Struct) == 0, "keepsake: owns and observes are for raw pointers in a field or in its "
+                                       "containers, and this field has none that lacks an adapter; remove the option");
+};
+
+template <class Field>
+using invalid_in = decltype(find_invalid<typename Field::type>() +
+                            std::conditional_t<role_of<Field> == raw_role::none, raw_pointers_in<typename Field::type>,
+                                               type_list<>>{});
+
+template <class Struct, class Field, class Invalid = invalid_in<Field>>
 struct diagnose_field {};
+template <class Struct, class Field>
+    requires(role_of<Field> != raw_role::none && raw_pointers_in<typename Field::type>::size == 0)
+struct diagnose_field<Struct, Field, type_list<>> : has_a_needless_role<Struct, name_of<Field>()> {};
 template <class Struct, class Field, class Invalid, class... More>
 struct diagnose_field<Struct, Field, type_list<Invalid, More...>>
     : cannot_save_the_field<Struct, name_of<Field>(), Invalid> {};
@@ -7139,8 +8518,9 @@ struct diagnose_record<T, type_list<Fields...>, type_list<Classes...>> : diagnos
                   "bases included; give the new field a name that was never used");
     static_assert(!class_names_clash(type_list<Classes...>{}),
                   "keepsake: a stored type name is empty or used twice in this class and its bases; give each its own");
-    static_assert((field_options_fit<typename Fields::options> && ...),
-                  "keepsake: a field takes was and one default_value; put other options in KEEPSAKE_TYPE");
+    static_assert(
+        (field_options_fit<typename Fields::options> && ...),
+        "keepsake: a field takes was, one default_value, and owns or observes; put other options in KEEPSAKE_TYPE");
     static_assert((default_usable<Fields> && ...),
                   "keepsake: a default_value does not fit its field; give a value of the field's type");
     static_assert(record<T>::keepers::size <= 1,
@@ -7422,7 +8802,9 @@ struct form_traits<form::string> : basic_traits<kind::string, string_ops> {
 
     template <class T>
     static constexpr const shape& find_shape() {
-        return sizeof(char_of<T>) == 1 ? builtin_shape<kind::string> : wide_string_shape;
+        if constexpr (reach_of<T>.flags != 0)
+            return borrowed_shape<T, &get_shape<std::basic_string<char_of<T>>>>::value;
+        else return sizeof(char_of<T>) == 1 ? builtin_shape<kind::string> : wide_string_shape;
     }
     template <class T>
     static constexpr layout find_layout() {
@@ -7489,14 +8871,14 @@ constexpr bool look_alike(const shape& a, const shape& b, int depth = 8) {
         if (a.attributes[i] != b.attributes[i]) return false;
     }
     for (std::size_t i = 0; depth > 0 && i < a.child_count; ++i) {
-        if (!look_alike(a.children[i](), b.children[i](), depth - 1)) return false;
+        if (!look_alike(node_of(a.children[i]()), node_of(b.children[i]()), depth - 1)) return false;
     }
     return true;
 }
 
 template <class... Alternatives>
 constexpr bool alternatives_clash() {
-    const shape* const shapes[] = {&get_shape<Alternatives>()...};
+    const shape* const shapes[] = {&node_of(get_shape<Alternatives>())...};
     const char* const names[] = {stored_name_of<Alternatives>()...};
     for (std::size_t i = 0; i < sizeof...(Alternatives); ++i) {
         for (std::size_t k = 0; k < i; ++k) {
@@ -7513,18 +8895,19 @@ struct diagnose_variant;
 
 template <class... Alternatives>
 struct diagnose_variant<type_list<Alternatives...>> {
-    static_assert(((get_shape<Alternatives>().of != kind::record || stored_name_of<Alternatives>() != nullptr) && ...),
-                  "keepsake: a struct in a variant is matched by its stored name; give it one with KEEPSAKE_TYPE");
+    static_assert(
+        ((node_of(get_shape<Alternatives>()).of != kind::record || stored_name_of<Alternatives>() != nullptr) && ...),
+        "keepsake: a struct in a variant is matched by its stored name; give it one with KEEPSAKE_TYPE");
     static_assert(!alternatives_clash<Alternatives...>(),
                   "keepsake: two alternatives of this variant are stored alike; wrap each in a struct with its own "
                   "KEEPSAKE_TYPE name");
 };
 
 template <class T, std::size_t I>
-std::variant_alternative_t<I, T>& emplace_alternative(T& variant) {
+std::variant_alternative_t<I, T>& emplace_alternative(T& variant, [[maybe_unused]] const user_data& user) {
     using alternative = std::variant_alternative_t<I, T>;
     if constexpr (default_made<alternative>) return variant.template emplace<I>();
-    else return variant.template emplace<I>(make_blank<alternative>());
+    else return variant.template emplace<I>(make_blank<alternative>(user));
 }
 
 template <>
@@ -7541,25 +8924,40 @@ struct form_traits<form::variant> : basic_traits<kind::variant, variant_ops> {
     static constexpr void fill_reading(variant_ops& ops) {
         ops.function = &read_variant;
         ops.count = children_of<T>::size;
-        ops.emplace = [](void* object, std::size_t index) {
-            return emplace(*static_cast<T*>(object), index, std::make_index_sequence<children_of<T>::size>{});
+        ops.emplace = [](void* object, std::size_t index, const user_data& user) {
+            return emplace(*static_cast<T*>(object), index, user, std::make_index_sequence<children_of<T>::size>{});
         };
     }
 
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        ops.count = children_of<T>::size;
+        ops.content = [](const void* object, std::size_t& index) -> void* {
+            const T& variant = *static_cast<const T*>(object);
+            index = variant.index();
+            return variant.valueless_by_exception() ? nullptr : chosen(variant);
+        };
+    }
+
+    template <class T>
+    static void* chosen(const T& variant) {
+        return std::visit([](const auto& item) -> void* { return address_of(item); }, variant);
+    }
+
     template <class T, std::size_t... I>
-    static void* emplace(T& variant, std::size_t index, std::index_sequence<I...> /*alternatives*/) {
-        void* chosen = nullptr;
+    static void* emplace(T& variant, std::size_t index, const user_data& user,
+                         std::index_sequence<I...> /*alternatives*/) {
+        void* made = nullptr;
         static_cast<void>(
-            ((index == I && (chosen = address_of(emplace_alternative<T, I>(variant))) != nullptr) || ...));
-        return chosen;
+            ((index == I && (made = address_of(emplace_alternative<T, I>(variant, user))) != nullptr) || ...));
+        return made;
     }
 
     template <class T>
     static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
         if (object.valueless_by_exception()) return out.fail(at, errc::invalid_value, "the variant holds no value");
-        const void* chosen = std::visit([](const auto& item) -> const void* { return address_of(item); }, object);
         return table_of<children_of<T>>::writing::each[object.index()]->write(out, out.varint(at, object.index()),
-                                                                              chosen, depth - 1);
+                                                                              chosen(object), depth - 1);
     }
 };
 
@@ -7585,8 +8983,9 @@ result<bytes> save(const T& object, const save_options& options = {}) {
 /// A new `T` from a document. Fields that the save lacks get their `default_value`, or else their member initializer.
 template <class T>
 result<T> load(byte_view file, const load_options& options = {}) {
-    return result<T>(detail::fill_in_place{}, &detail::make_blank<T>,
-                     detail::fresh_load{file, detail::loadable_of<T>(), options});
+    if (auto refusal = detail::cannot_make<T>(options.user)) return std::move(*refusal);
+    return result<T>(detail::fill_in_place{}, detail::blank_maker<T>{options.user},
+                     detail::fresh_load{file, detail::loadable_of<T>(), options, std::is_move_constructible_v<T>});
 }
 
 /// Updates `target`, or after a failure leaves it as it was. Fields that the save lacks get their `default_value`, or
@@ -7595,7 +8994,14 @@ result<T> load(byte_view file, const load_options& options = {}) {
 template <class T>
     requires(!std::is_const_v<T>)
 result<void> load_into(byte_view file, T& target, const load_options& options = {}) {
-    return detail::load_document(file, detail::updatable_of<T>(), detail::address_of(target), true, options);
+    return detail::load_document(file, detail::updatable_of<T>(), detail::address_of(target), {.staged = true},
+                                 options);
+}
+
+/// For `load_into(file, std::tie(depth, gold))`.
+template <class... T>
+result<void> load_into(byte_view file, std::tuple<T&...>&& targets, const load_options& options = {}) {
+    return load_into(file, targets, options);
 }
 
 /// What `decode(save(object))` would give.
@@ -7624,86 +9030,77 @@ result<T> from_value(const value& item, const load_options& options = {}) {
 // What the library needs to know about the complete type of an object behind a pointer.
 namespace keepsake::detail {
 
-struct base_link {
-    const type_id* base;
-    void* (*up)(void* object);
-    const void* (*down)(const void* base);
-};
-
-template <class T, class Base>
-KEEPSAKE_DETAIL_LOCAL inline constexpr base_link base_link_of{
-    &type_id_of<Base>, [](void* object) -> void* { return static_cast<Base*>(static_cast<T*>(object)); },
-    [](const void* base) -> const void* {
-        if constexpr (!virtual_base_of<Base, T>) return static_cast<const T*>(static_cast<const Base*>(base));
-        else if constexpr (std::is_polymorphic_v<Base> && (KEEPSAKE_HAS_RTTI || KEEPSAKE_DETAIL_GNU))
-            return dynamic_cast<const void*>(static_cast<const Base*>(base));
-        else return nullptr;
-    }};
-
 struct object_type {
     const type_id* id;
     loadable root;
     const write_ops* writing;
+    const visit_ops* visit;
     std::size_t size;
     /// Null if the type needs a factory.
-    void* (*create)();
+    void* (*create)(const user_data& user);
+    /// These two are null if only the type itself can destroy it. `share` takes ownership.
     void (*release)(void* object);
-    /// Takes ownership.
     std::shared_ptr<void> (*share)(void* object);
     /// The type itself, and the bases that a pointer can hold it as.
     std::span<const base_link> bases;
     shape_getter get_shape;
 
-    [[nodiscard]] const base_link* link_to(const type_id& base) const noexcept {
-        for (const base_link& link : bases) {
-            if (*link.base == base) return &link;
-        }
-        return nullptr;
-    }
+    [[nodiscard]] const base_link* link_to(const type_id& base) const noexcept { return find_link(bases, base); }
 };
 
+/// Makes a blank with `new`. Its type need not be movable, nor its destructor public.
 template <class T>
-std::unique_ptr<T> make_blank_object() {
-    return std::unique_ptr<T>(new T(make_blank<T>())); // NOLINT(modernize-make-unique): T need not be movable
+void* new_blank([[maybe_unused]] const user_data& user) {
+    if constexpr (!has_maker<T> && !std::is_destructible_v<T>) return new T();
+    else return new T(make_blank<T>(user));
 }
 
 template <class T, class Bases>
-struct KEEPSAKE_DETAIL_LOCAL object_type_holder;
-
-template <class T, class... Bases>
-struct KEEPSAKE_DETAIL_LOCAL object_type_holder<T, type_list<Bases...>> {
-    static constexpr base_link links[] = {base_link_of<T, Bases>...};
-
-    static constexpr auto creator() -> void* (*)() {
-        if constexpr (can_make<T>) return []() -> void* { return make_blank_object<T>().release(); };
-        else return nullptr;
+struct KEEPSAKE_DETAIL_LOCAL object_type_holder {
+    static constexpr object_type make() {
+        object_type type{
+            &type_id_of<T>, loadable_of<T>(), &type_code<T>::writing,      &visit_code<T>::table, sizeof(T), nullptr,
+            nullptr,        nullptr,          link_table<T, Bases>::links, &get_shape<T>};
+        if constexpr (can_make<T> || requires { new T(); }) type.create = &new_blank<T>;
+        if constexpr (std::is_destructible_v<T>) {
+            type.release = [](void* object) { std::default_delete<T>()(static_cast<T*>(object)); };
+            type.share = [](void* object) {
+                return std::shared_ptr<void>(std::shared_ptr<T>(static_cast<T*>(object)));
+            };
+        }
+        return type;
     }
 
-    static constexpr object_type value{
-        &type_id_of<T>,
-        loadable_of<T>(),
-        &type_code<T>::writing,
-        sizeof(T),
-        creator(),
-        [](void* object) { std::default_delete<T>()(static_cast<T*>(object)); },
-        [](void* object) { return std::shared_ptr<void>(std::shared_ptr<T>(static_cast<T*>(object))); },
-        links,
-        &get_shape<T>};
+    static constexpr object_type value = make();
 };
-
-template <class T, class... Classes>
-concat<list_if<std::is_convertible_v<T*, Classes*>, Classes>...> reachable_bases(type_list<Classes...>);
-
-template <class T>
-auto saved_classes() {
-    if constexpr (form_of<T> == form::record) return decltype(reachable_bases<T>(typename record<T>::classes{})){};
-    else return type_list<T>{};
-}
 
 /// `Extra` are bases beyond the ones whose fields are saved.
 template <class T, class... Extra>
 const object_type& get_object_type() {
-    return object_type_holder<T, concat<decltype(saved_classes<T>()), type_list<Extra...>>>::value;
+    return object_type_holder<T, concat<pointer_bases<T>, type_list<Extra...>>>::value;
+}
+
+/// Makes the object that the saved fields are then loaded into.
+using object_factory = std::function<result<void*>(const user_data& user)>;
+
+template <class Function, class T>
+concept factory_with_user =
+    !std::is_invocable_v<Function&> && requires(Function& make, user_of<decltype(+make)>& user) {
+        { make(user) } -> std::convertible_to<std::unique_ptr<T>>;
+    };
+
+template <class T>
+object_factory erase_factory(std::function<std::unique_ptr<T>()> factory) {
+    return
+        [make = std::move(factory)](const user_data&) -> result<void*> { return static_cast<void*>(make().release()); };
+}
+
+template <class T, class Function>
+object_factory erase_user_factory(Function factory) {
+    return [factory](const user_data& given) {
+        return with_user<user_of<decltype(+factory)>>(
+            given, [&](auto& user) -> void* { return std::unique_ptr<T>(factory(user)).release(); });
+    };
 }
 
 } // namespace keepsake::detail
@@ -7849,12 +9246,17 @@ template <std::same_as<script_object> T>
 struct pointer_traits<T> {
     using pointee = void;
     using declared = type_list<>;
+
+    static constexpr unsigned reaches = 0;
     static constexpr ownership holds = ownership::shared;
 
     static std::byte* write(writer& out, std::byte* at, const T& handle, int depth) {
         return write_script_object(out, at, handle, depth);
     }
     static constexpr void fill_reading(pointer_ops& ops) { ops.read_linked = &read_script_object; }
+    static constexpr bool may_hide() { return false; }
+    static constexpr shape_getter undeclared() { return nullptr; }
+    static constexpr void fill_visiting(visit_ops& /*ops*/) {}
 };
 
 struct erased_hooks {
@@ -7871,7 +9273,7 @@ struct script_class_entry {
     std::vector<std::string> names;
     /// Null unless it is saved by state.
     const object_type* state = nullptr;
-    std::function<void*()> factory{};
+    object_factory factory{};
     bool (*is_slice)(const void*) = nullptr;
     erased_hooks hooks{};
     const char* mistake = nullptr;
@@ -7890,13 +9292,15 @@ public:
     }
 
     /// An object that the script owns is saved by its tagged fields, and the library creates it.
-    script_class& by_state() { return by_state(&detail::make_blank_object<T>); }
-
+    script_class& by_state() { return made_by(&detail::new_blank<T>); }
     script_class& by_state(std::function<std::unique_ptr<T>()> factory) {
-        entry_.state = &detail::get_object_type<T>();
-        entry_.is_slice = [](const void* object) { return detail::is_slice(*static_cast<const T*>(object)); };
-        entry_.factory = [make = std::move(factory)]() -> void* { return make().release(); };
-        return *this;
+        return made_by(detail::erase_factory<T>(std::move(factory)));
+    }
+
+    /// With a factory that takes the options' `user`: a function, or a lambda without captures.
+    template <detail::factory_with_user<T> Factory>
+    script_class& by_state(Factory factory) {
+        return made_by(detail::erase_user_factory<T>(factory));
     }
 
     /// An object that the host owns is saved and restored by the host's hooks.
@@ -7926,6 +9330,13 @@ public:
     }
 
 private:
+    script_class& made_by(detail::object_factory factory) {
+        entry_.state = &detail::get_object_type<T>();
+        entry_.is_slice = [](const void* object) { return detail::is_slice(*static_cast<const T*>(object)); };
+        entry_.factory = std::move(factory);
+        return *this;
+    }
+
     friend type_registry;
     detail::script_class_entry entry_;
 };
@@ -8048,7 +9459,7 @@ struct registered_type {
     const object_type* type = nullptr;
     /// The stored name, then the former ones.
     std::vector<std::string> names{};
-    std::function<void*()> factory{};
+    object_factory factory{};
     /// Null without RTTI.
     const std::type_info* runtime_type = nullptr;
 };
@@ -8070,35 +9481,28 @@ public:
     /// Adds a type under its `KEEPSAKE_TYPE` name and former names. Pointers can hold it as any of its saved bases, and
     /// as any of `Bases`, such as interfaces without saved fields.
     template <class T, class... Bases>
+        requires(std::is_convertible_v<T*, Bases*> && ...)
     type_registry& add() {
-        return add<T, Bases...>(&detail::make_blank_object<T>);
+        return add_with<T, Bases...>(&detail::new_blank<T>);
     }
 
     /// With a factory, which makes the object that the saved fields are then loaded into.
     template <class T, class... Bases>
         requires(std::is_convertible_v<T*, Bases*> && ...)
     type_registry& add(std::type_identity_t<std::function<std::unique_ptr<T>()>> factory) {
-        static_assert(detail::stored_name_of<T>() != nullptr,
-                      "keepsake: a registered type needs a stored name; give it one with KEEPSAKE_TYPE");
-        detail::registered_type entry{&detail::get_object_type<T, Bases...>()};
-        const auto spec = detail::type_spec_of<T>();
-        entry.names.emplace_back(spec.name != nullptr ? spec.name : "");
-        detail::each_name<detail::option_kind::former>(spec.options,
-                                                       [&](const char* name) { entry.names.emplace_back(name); });
-        entry.factory = [make = std::move(factory)]() -> void* { return make().release(); };
-#if KEEPSAKE_HAS_RTTI
+        return add_with<T, Bases...>(detail::erase_factory<T>(std::move(factory)));
+    }
 
-        entry.runtime_type = &typeid(T);
-#endif
-        add_type(std::move(entry));
-
-        return *this;
+    /// With a factory that takes the options' `user`: a function, or a lambda without captures.
+    template <class T, class... Bases, detail::factory_with_user<T> Factory>
+        requires(std::is_convertible_v<T*, Bases*> && ...)
+    type_registry& add(Factory factory) {
+        return add_with<T, Bases...>(detail::erase_user_factory<T>(factory));
     }
 
     template <class T>
     type_registry& add(const script_class<T>& policy) {
         add_script_class(policy.entry_);
-
         return *this;
     }
 
@@ -8109,6 +9513,23 @@ public:
     void add_to(schema_lock& lock) const;
 
 private:
+    template <class T, class... Bases>
+    type_registry& add_with(detail::object_factory factory) {
+        static_assert(detail::stored_name_of<T>() != nullptr,
+                      "keepsake: a registered type needs a stored name; give it one with KEEPSAKE_TYPE");
+        detail::registered_type entry{&detail::get_object_type<T, Bases...>()};
+        const auto spec = detail::type_spec_of<T>();
+        entry.names.emplace_back(spec.name != nullptr ? spec.name : "");
+        detail::each_name<detail::option_kind::former>(spec.options,
+                                                       [&](const char* name) { entry.names.emplace_back(name); });
+        entry.factory = std::move(factory);
+#if KEEPSAKE_HAS_RTTI
+        entry.runtime_type = &typeid(T);
+#endif
+        add_type(std::move(entry));
+        return *this;
+    }
+
     friend detail::internals;
     [[nodiscard]] const detail::registry_tables<>* internals() const noexcept { return tables_.get(); }
     KEEPSAKE_DETAIL_DECLARE void add_type(detail::registered_type entry);
@@ -8122,16 +9543,22 @@ private:
 
 #endif
 
-// `unique_ptr`, `shared_ptr` and `weak_ptr`. All three are stored alike, so one can be changed for another.
 namespace keepsake::detail {
 
 struct pointer_type {
+    /// A raw pointer is `unique`, unless its field says that it observes.
     ownership mode;
+    bool raw;
     const type_id* pointee;
     bool polymorphic;
     /// The declared type, if an object can be of just that type.
     const object_type* (*exact)();
+    /// `owner` is what `share` gave, or for a standard pointer the object's own.
     void (*assign)(void* pointer, void* pointee, const std::shared_ptr<void>& owner);
+    /// For an engine's shared and weak pointers: what those that can share an object have in common, and how the first
+    /// of them takes a new object.
+    const type_id* family = nullptr;
+    std::shared_ptr<void> (*share)(void* pointee) = nullptr;
 };
 
 /// What is known, when saving, about the type of the object behind a pointer.
@@ -8143,49 +9570,70 @@ struct dynamic_type {
     std::string_view name{};
 };
 
-KEEPSAKE_DETAIL_DECLARE std::byte* write_smart_pointer(writer& out, std::byte* at, const pointer_type& pointer,
-                                                       const dynamic_type& dynamic, const void* pointee,
-                                                       const std::shared_ptr<const void>& owner, int depth);
-KEEPSAKE_DETAIL_DECLARE outcome read_smart_pointer(planned_reader& in, plan& job, void* target, int depth, bool staged);
+KEEPSAKE_DETAIL_DECLARE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
+                                               const dynamic_type& dynamic, const void* pointee,
+                                               const std::shared_ptr<const void>& owner, int depth);
+KEEPSAKE_DETAIL_DECLARE std::byte* write_observer(writer& out, std::byte* at, const type_id& type, const void* target);
+KEEPSAKE_DETAIL_DECLARE outcome read_any_pointer(planned_reader& in, plan& job, void* target, int depth, bool staged);
+/// Empty if the object's type is unknown.
+KEEPSAKE_DETAIL_DECLARE visit_target find_target(const pointer_type& pointer, const dynamic_type& dynamic,
+                                                 const void* pointee, const type_registry* types);
 
 template <class T>
 concept names_its_type = requires(const T& object) {
     { object.keepsake_type_name() } -> std::convertible_to<std::string_view>;
 };
 
-template <class Pointer, class Element, ownership Mode>
-struct smart_pointer_traits {
-    using pointee = std::remove_const_t<Element>;
-    static constexpr ownership holds = Mode;
+/// What the `pointer_traits` of all pointers to a `Pointee` share. `Self` adds `holds`, `operations`, `get` and
+/// `write`.
+template <class Self, class Pointer, class Pointee>
+struct basic_pointer_traits {
+    using pointee = std::remove_const_t<Pointee>;
     static constexpr bool polymorphic = std::is_polymorphic_v<pointee> && !std::is_final_v<pointee>;
+    /// The schema has the pointee, unless that is polymorphic.
     using declared = list_if<!polymorphic, pointee>;
+    static constexpr unsigned reaches = 0;
+
+    static constexpr bool has_exact() { return !std::is_abstract_v<pointee> && form_of<pointee> != form::invalid; }
+    static constexpr bool may_hide() { return polymorphic && has_exact(); }
+    static constexpr shape_getter undeclared() {
+        if constexpr (may_hide()) return &get_shape<pointee>;
+        else return nullptr;
+    }
 
     static const object_type* exact() {
-        if constexpr (polymorphic && (std::is_abstract_v<pointee> || form_of<pointee> == form::invalid)) return nullptr;
-        else if constexpr (form_of<pointee> == form::invalid) {
-            diagnose<pointee>();
-            return nullptr;
-        } else return &get_object_type<pointee>();
+        if constexpr (has_exact()) return &get_object_type<pointee>();
+        else if constexpr (!polymorphic && !std::is_pointer_v<Pointer>) diagnose<pointee>();
+        return nullptr;
     }
-
-    static void assign(void* target, void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
-        if constexpr (Mode == ownership::unique) static_cast<Pointer*>(target)->reset(static_cast<pointee*>(object));
-        else *static_cast<Pointer*>(target) = std::shared_ptr<Element>(owner, static_cast<pointee*>(object));
-    }
-
-    KEEPSAKE_DETAIL_LOCAL static constexpr pointer_type operations{Mode, &type_id_of<pointee>, polymorphic, &exact,
-                                                                   &assign};
 
     static constexpr void fill_reading(pointer_ops& ops) {
-        ops.pointer = &operations;
-        ops.read_linked = &read_smart_pointer;
+        ops.pointer = &Self::operations;
+        ops.read_linked = &read_any_pointer;
+    }
+
+    static constexpr void fill_visiting(visit_ops& ops) {
+        if constexpr (Self::holds != ownership::weak) {
+            ops.target = [](const void* pointer, const type_registry* types) {
+                const pointee* object = Self::get(*static_cast<const Pointer*>(pointer));
+                return object != nullptr ? find_target(Self::operations, type_of(*object), object, types)
+                                         : visit_target();
+            };
+        }
+    }
+
+    static constexpr bool tells_its_type() { return !polymorphic || KEEPSAKE_HAS_RTTI || names_its_type<pointee>; }
+
+    /// For a pointer that can own: an observer needs nothing of its target.
+    static void find_mistakes() {
+        static_assert(
+            tells_its_type(),
+            "keepsake: without RTTI a polymorphic base needs `virtual std::string_view keepsake_type_name() const`, "
+            "which each class overrides to return its stored name");
     }
 
     static dynamic_type type_of([[maybe_unused]] const pointee& object) {
-        static_assert(
-            !polymorphic || KEEPSAKE_HAS_RTTI || names_its_type<pointee>,
-            "keepsake: without RTTI a polymorphic base needs `virtual std::string_view keepsake_type_name() const`, "
-            "which each class overrides to return its stored name");
+        if constexpr (!std::is_pointer_v<Pointer>) find_mistakes();
         if constexpr (!polymorphic) {
             return {exact()};
         } else {
@@ -8201,14 +9649,41 @@ struct smart_pointer_traits {
         }
     }
 
+    static std::byte* write_object(writer& out, std::byte* at, const pointee* object,
+                                   const std::shared_ptr<const void>& owner, int depth) {
+        return object != nullptr ? write_owner(out, at, Self::operations, type_of(*object), object, owner, depth)
+                                 : out.varint(at, 0);
+    }
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+template <class Pointer, class Element, ownership Mode>
+struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer, Element, Mode>, Pointer, Element> {
+    using base = typename smart_pointer_traits::basic_pointer_traits;
+    using typename base::pointee;
+    static constexpr ownership holds = Mode;
+
+    static const pointee* get(const Pointer& pointer) { return pointer.get(); }
+
+    static void assign(void* target, void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
+        if constexpr (Mode == ownership::unique) static_cast<Pointer*>(target)->reset(static_cast<pointee*>(object));
+        else *static_cast<Pointer*>(target) = std::shared_ptr<Element>(owner, static_cast<pointee*>(object));
+    }
+
+    KEEPSAKE_DETAIL_LOCAL static constexpr pointer_type operations{
+        Mode, false, &type_id_of<pointee>, base::polymorphic, &base::exact, &assign};
+
     static std::byte* write(writer& out, std::byte* at, const Pointer& pointer, int depth) {
         std::shared_ptr<const pointee> owner;
-        const pointee* object = nullptr;
-        if constexpr (Mode == ownership::unique) object = pointer.get();
-        else if constexpr (Mode == ownership::weak) object = (owner = pointer.lock()).get();
-        else object = (owner = pointer).get();
-        if (object == nullptr) return out.varint(at, 0);
-        return write_smart_pointer(out, at, operations, type_of(*object), object, owner, depth);
+        if constexpr (Mode == ownership::unique) return base::write_object(out, at, pointer.get(), nullptr, depth);
+        else if constexpr (Mode == ownership::weak) owner = pointer.lock();
+        else owner = pointer;
+        return base::write_object(out, at, owner.get(), owner, depth);
     }
 };
 
@@ -8221,6 +9696,120 @@ template <single_object T>
 struct pointer_traits<std::shared_ptr<T>> : smart_pointer_traits<std::shared_ptr<T>, T, ownership::shared> {};
 template <single_object T>
 struct pointer_traits<std::weak_ptr<T>> : smart_pointer_traits<std::weak_ptr<T>, T, ownership::weak> {};
+
+/// A pointer to characters is text, which a save could not own.
+template <single_object T>
+    requires(!std::is_volatile_v<T> && !one_of<std::remove_const_t<T>, char, wchar_t, char8_t, char16_t, char32_t>)
+struct pointer_traits<T*> : basic_pointer_traits<pointer_traits<T*>, T*, T> {
+    using base = typename pointer_traits::basic_pointer_traits;
+    using typename base::pointee;
+    static constexpr ownership holds = ownership::unique;
+    static constexpr unsigned reaches = reach::raw;
+
+    static const pointee* get(T* pointer) { return pointer; }
+    static void assign(void* target, void* object, const std::shared_ptr<void>& /*owner*/) {
+        *static_cast<T**>(target) = static_cast<pointee*>(object);
+    }
+
+    KEEPSAKE_DETAIL_LOCAL static constexpr pointer_type operations{
+        holds, true, &type_id_of<pointee>, base::polymorphic, &base::exact, &assign};
+
+    /// For a field that `owns`.
+    static void check_owner() {
+        static_assert(std::is_destructible_v<pointee>,
+                      "keepsake: an owning pointer has to be able to delete its object; make the destructor public");
+        base::find_mistakes();
+        if constexpr (!base::polymorphic) diagnose<pointee>();
+    }
+
+    static constexpr void fill_visiting(visit_ops& ops) {
+        base::fill_visiting(ops);
+        ops.release = []([[maybe_unused]] void* pointer) {
+            if constexpr (std::is_destructible_v<pointee>) const std::unique_ptr<T> owned(*static_cast<T**>(pointer));
+        };
+    }
+
+    static std::byte* write(writer& out, std::byte* at, T* pointer, int depth) {
+        return pointer != nullptr && out.state.role == raw_role::observes
+                   ? write_observer(out, at, type_id_of<pointee>, pointer)
+                   : base::write_object(out, at, pointer, nullptr, depth);
+    }
+};
+
+template <class Pointer>
+concept engine_pointer = requires { adapter<Pointer>::points_as; };
+
+template <class Pointer>
+auto strong_identity() {
+    if constexpr (adapter<Pointer>::points_as == pointer_kind::weak)
+        return std::type_identity<typename adapter<Pointer>::strong_type>{};
+    else return std::type_identity<Pointer>{};
+}
+
+template <class Pointer>
+using strong_of = typename decltype(strong_identity<Pointer>())::type;
+
+/// Stands for the count that an object keeps itself.
+struct intrusive_count {};
+
+template <engine_pointer Pointer>
+struct pointer_traits<Pointer>
+    : basic_pointer_traits<pointer_traits<Pointer>, Pointer, typename adapter<strong_of<Pointer>>::element_type> {
+    using base = typename pointer_traits::basic_pointer_traits;
+    using typename base::pointee;
+    using strong = strong_of<Pointer>;
+    using described = adapter<strong>;
+    static constexpr bool intrusive = described::points_as == pointer_kind::intrusive;
+    static constexpr ownership holds = adapter<Pointer>::points_as == pointer_kind::weak     ? ownership::weak
+                                       : adapter<Pointer>::points_as == pointer_kind::unique ? ownership::unique
+                                                                                             : ownership::shared;
+    static constexpr unsigned reaches = reach::engine_pointers;
+
+    static const pointee* get(const strong& pointer) { return described::get(pointer); }
+
+    static strong another(void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
+        if constexpr (holds == ownership::unique) return described::adopt(static_cast<pointee*>(object));
+        else if constexpr (intrusive) return described::share(static_cast<pointee*>(object));
+        else
+            return described::share(*static_cast<const typename described::owner_type*>(owner.get()),
+                                    static_cast<pointee*>(object));
+    }
+
+    static void assign(void* target, void* object, const std::shared_ptr<void>& owner) {
+        if constexpr (holds == ownership::weak) *static_cast<Pointer*>(target) = Pointer(another(object, owner));
+        else *static_cast<Pointer*>(target) = another(object, owner);
+    }
+
+    template <class Owner>
+    static std::shared_ptr<void> share(void* object) {
+        return std::make_shared<Owner>(described::adopt(static_cast<pointee*>(object)));
+    }
+
+    static constexpr pointer_type describe() {
+        pointer_type type{holds, false, &type_id_of<pointee>, base::polymorphic, &base::exact, &assign};
+        if constexpr (intrusive) {
+            type.family = &type_id_of<intrusive_count>;
+            type.share = &share<strong>;
+        } else if constexpr (holds != ownership::unique) {
+            type.family = &type_id_of<typename described::owner_type>;
+            type.share = &share<typename described::owner_type>;
+        }
+        return type;
+    }
+
+    KEEPSAKE_DETAIL_LOCAL static constexpr pointer_type operations = describe();
+
+    static std::byte* write(writer& out, std::byte* at, const Pointer& pointer, int depth) {
+        if constexpr (holds == ownership::unique) {
+            return base::write_object(out, at, get(pointer), nullptr, depth);
+        } else {
+            std::shared_ptr<const strong> owner;
+            if constexpr (holds == ownership::weak) owner = std::make_shared<strong>(adapter<Pointer>::lock(pointer));
+            else owner = std::make_shared<strong>(pointer);
+            return base::write_object(out, at, get(*owner), owner, depth);
+        }
+    }
+};
 
 } // namespace keepsake::detail
 
@@ -8509,6 +10098,8 @@ struct slot_options {
     std::function<std::int64_t()> clock{};
     /// As in `load_options`, for a plain struct and for `Meta`.
     bool fail_on_loss = false;
+    /// As in `load_options`, for a plain struct and for `Meta`.
+    user_data user{};
 };
 
 namespace detail {
@@ -8518,7 +10109,8 @@ inline load_options load_options_of(const slot_options& options, load_report* re
             .types = options.types,
             .limits = options.limits,
             .default_incompatible = options.default_incompatible,
-            .fail_on_loss = options.fail_on_loss};
+            .fail_on_loss = options.fail_on_loss,
+            .user = options.user};
 }
 
 } // namespace detail
@@ -9104,6 +10696,8 @@ struct world_options {
     std::function<std::string(std::string_view)> normalize{};
     /// As in `load_options`. A record that it refuses is a problem of the restore.
     bool fail_on_loss = false;
+    /// As in `load_options`, for actors and globals.
+    user_data user{};
 };
 
 /// For one actor or global. Its other options are the world's.
@@ -9245,7 +10839,11 @@ KEEPSAKE_DETAIL_DECLARE result<void> send_actor(world_core& world, any_id id, st
 KEEPSAKE_DETAIL_DECLARE result<void> destroy_actor(world_core& world, any_id id);
 KEEPSAKE_DETAIL_DECLARE result<void> forget_actor(world_core& world, any_id id);
 KEEPSAKE_DETAIL_DECLARE void forget_destroyed_spawns(world_core& world);
-KEEPSAKE_DETAIL_DECLARE bool global_unread_and_unlike(world_core& world, std::string_view name, byte_view type);
+/// The world's `user` if the global may have fields to keep that it has not found yet; or else null.
+KEEPSAKE_DETAIL_DECLARE const user_data* global_unread_and_unlike(world_core& world, std::string_view name,
+                                                                  byte_view type);
+/// Runs no hook, and changes nothing outside `blank`.
+KEEPSAKE_DETAIL_DECLARE void find_kept_of_global(world_core& world, std::string_view name, const saveable& blank);
 KEEPSAKE_DETAIL_DECLARE result<void> set_global(world_core& world, std::string_view name, const saveable& object);
 KEEPSAKE_DETAIL_DECLARE result<void> get_global(world_core& world, std::string_view name, const saveable& object,
                                                 load_report* report);
@@ -10283,9 +11881,11 @@ public:
     template <class T>
     result<void> set_global(std::string_view name, const T& object) {
         if constexpr (detail::can_make<T> && detail::form_of<T> == detail::form::record && !detail::has_save_state<T>) {
-            if (detail::global_unread_and_unlike(*state_, name, detail::type_code<T>::schema.bytes)) {
-                detail::temporary<T> blank(&detail::make_blank<T>);
-                static_cast<void>(get_global(name, *blank)); // to learn what to keep
+            if (const user_data* user =
+                    detail::global_unread_and_unlike(*state_, name, detail::type_code<T>::schema.bytes)) {
+                if (auto refusal = detail::cannot_make<T>(*user)) return std::move(*refusal);
+                detail::temporary<T> blank(detail::blank_maker<T>{*user});
+                detail::find_kept_of_global(*state_, name, *blank);
             }
         }
         return detail::set_global(*state_, name, detail::state_of(object));
@@ -10365,6 +11965,8 @@ struct slot_data {
     void* target = nullptr;
     world_core* world = nullptr;
     const world_sections* sections = nullptr;
+    /// Whether the target is moved after the load.
+    bool moves = false;
 };
 
 KEEPSAKE_DETAIL_DECLARE result<void> take_object(save_job<>& job, const slot_data& data, const slot_options& options);
@@ -10432,6 +12034,7 @@ public:
 
     KEEPSAKE_DETAIL_DECLARE result<loaded_slot<any_meta>> load(const slot_id& id, const slot_load_options& which,
                                                                const meta_type& meta, const slot_data& data);
+    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] const user_data& user() const noexcept;
     KEEPSAKE_DETAIL_DECLARE result<bytes> thumbnail(const slot_id& id, const slot_load_options& which);
     /// One user's slots, the latest first; or the `only` one, which has to exist.
     KEEPSAKE_DETAIL_DECLARE result<std::vector<slot_entry<any_meta>>> list(std::uint32_t user, const slot_id* only,
@@ -10538,8 +12141,11 @@ public:
     /// The slot's header with a new `T`, as by `keepsake::load`. Otherwise it is like `load_into`.
     template <std::move_constructible T>
     result<loaded_game<T, Meta>> load(const slot_id& id, const slot_load_options& which = {}) {
-        detail::temporary<T> data(&detail::make_blank<T>);
-        result<loaded_slot<Meta>> loaded = load_into(id, *data, which);
+        if (auto refusal = detail::cannot_make<T>(core_.user())) return std::move(*refusal);
+        detail::temporary<T> data(detail::blank_maker<T>{core_.user()});
+        detail::slot_data target = detail::data_to_load(*data);
+        target.moves = true;
+        result<loaded_slot<Meta>> loaded = load_data(id, target, which);
         if (!loaded) return loaded.error();
         return loaded_game<T, Meta>{std::move(*loaded), std::move(*data)};
     }
@@ -10549,10 +12155,7 @@ public:
     template <class T>
         requires(!std::is_const_v<T>)
     result<loaded_slot<Meta>> load_into(const slot_id& id, T& data, const slot_load_options& which = {}) {
-        auto loaded = core_.load(id, which, detail::meta_type_of<Meta>(), detail::data_to_load(data));
-        if (!loaded) return loaded.error();
-        return loaded_slot<Meta>{typed(*loaded), std::move(loaded->fallbacks), std::move(loaded->changes),
-                                 loaded->branch, typed(loaded->conflicts)};
+        return load_data(id, detail::data_to_load(data), which);
     }
 
     /// Empty if the save has none.
@@ -10610,6 +12213,14 @@ public:
     }
 
 private:
+    result<loaded_slot<Meta>> load_data(const slot_id& id, const detail::slot_data& data,
+                                        const slot_load_options& which) {
+        auto loaded = core_.load(id, which, detail::meta_type_of<Meta>(), data);
+        if (!loaded) return loaded.error();
+        return loaded_slot<Meta>{typed(*loaded), std::move(loaded->fallbacks), std::move(loaded->changes),
+                                 loaded->branch, typed(loaded->conflicts)};
+    }
+
     using naming = detail::slot_naming;
 
     template <class T>
@@ -11793,6 +13404,10 @@ public:
     /// By id. The first few stand for the built-in kinds.
     [[nodiscard]] std::span<const schema_node> nodes() const noexcept { return nodes_; }
     [[nodiscard]] byte_view stored_bytes() const noexcept { return bytes_; }
+    [[nodiscard]] bool has_observers() const noexcept {
+        return std::any_of(nodes_.begin(), nodes_.end(),
+                           [](const schema_node& node) { return node.holds == ownership::observer; });
+    }
 
     /// Whether it says all that its types refuse or drop, as only one in a lock can.
     [[nodiscard]] bool has_limits() const noexcept { return of_lock_; }
@@ -11896,6 +13511,11 @@ private:
             if (const std::size_t member = in.varint32(); member < node.members.size())
                 node.members[member].width = in.varint32();
             else in.fail();
+            return true;
+        case attribute::observes:
+            if (std::exchange(node.holds, ownership::observer) != ownership::weak || node.of != kind::pointer)
+                in.fail();
+
             return true;
         case attribute::open: node.open = true; return true;
         case attribute::ownership:
@@ -12124,14 +13744,13 @@ private:
     }
 
     void compare_ownership(ownership before, ownership after) {
-        const auto risk = [](ownership to) {
-            return to == ownership::shared ? severity::safe
-                   : to == ownership::weak ? severity::lossy
-                                           : severity::breaking;
+        const auto risk = [](ownership from, ownership to) {
+            if (to == ownership::unique || from == ownership::observer) return severity::breaking;
+            return to == ownership::shared ? severity::safe : severity::lossy;
         };
         if (before == after) return;
-        add({}, "changed to another kind of pointer", risk(after), risk(before),
-            after == ownership::shared
+        add({}, "changed to another kind of pointer", risk(before, after), risk(after, before),
+            risk(before, after) == severity::safe
                 ? ""
                 : "keep the old kind, unless no saved object was shared or owned through it alone");
     }
@@ -12359,7 +13978,7 @@ KEEPSAKE_DETAIL_COLD inline void write_attributes_of(sink& out, const schema_nod
     }
     for (const std::string_view name : node.retired) out.retired(name);
     if (node.open) out.begin(attribute::open, 0);
-    if (node.of == kind::pointer) out.number(attribute::ownership, static_cast<std::uint64_t>(node.holds));
+    if (node.of == kind::pointer) out.holds(node.holds);
     if (node.of == kind::array || node.of == kind::bitset) out.number(attribute::length, node.length);
     if (node.of == kind::time) out.unit(node.numerator, node.denominator, node.clock);
     if (node.of == kind::marked) out.number(attribute::mark, static_cast<std::uint64_t>(node.marked_as));
@@ -12540,7 +14159,8 @@ private:
             word(join({decimal(node.numerator), " ", decimal(node.denominator), " ", decimal(node.clock)}));
         if (node.of == kind::marked) word(decimal(static_cast<std::uint64_t>(node.marked_as)));
         if (node.repeats) word("repeats");
-        if (node.holds != ownership::shared) word(node.holds == ownership::weak ? "weak" : "unique");
+        if (node.holds != ownership::shared)
+            word(node.holds == ownership::weak ? "weak" : node.holds == ownership::unique ? "unique" : "observer");
 
         if (node.of == kind::record) return write_record(node, path, indent);
         const bool listed = node.of == kind::tuple || node.of == kind::variant || node.of == kind::pointer;
@@ -12741,7 +14361,10 @@ private:
             node.clock = number<std::uint32_t>();
         }
         if (of == kind::pointer)
-            node.holds = accept("weak") ? ownership::weak : accept("unique") ? ownership::unique : ownership::shared;
+            node.holds = accept("weak")       ? ownership::weak
+                         : accept("unique")   ? ownership::unique
+                         : accept("observer") ? ownership::observer
+                                              : ownership::shared;
         if (of == kind::record) {
             for (expect("{"); !closed();) read_record_line(node, children, depth);
         } else if (of == kind::tuple || of == kind::variant || of == kind::pointer) {
@@ -13418,7 +15041,8 @@ private:
     /// These types are the format's own, so one that does not fit is damage, which a save can replace.
     template <class T>
     [[nodiscard]] result<void> load_part(byte_view file, T& part) const {
-        result<void> loaded = load_document(file, loadable_of<T>(), &part, false, {.limits = options_->limits});
+        result<void> loaded =
+            load_document(file, loadable_of<T>(), &part, {.moves = true}, {.limits = options_->limits});
         if (!loaded) part = T();
         if (loaded || is_damage(loaded.error()) || needs_another_build(loaded.error())) return loaded;
         return error(errc::malformed, join({"the slot's header or index is invalid: ", loaded.error().message()}));
@@ -13663,8 +15287,11 @@ KEEPSAKE_DETAIL_LAZY result<map_content> unpack_content(const std::vector<presen
 #ifndef KEEPSAKE_ENGINE_PLANNED_READER_HPP
 #define KEEPSAKE_ENGINE_PLANNED_READER_HPP
 
-#ifndef KEEPSAKE_ENGINE_PLAN_CACHE_HPP
-#define KEEPSAKE_ENGINE_PLAN_CACHE_HPP
+#ifndef KEEPSAKE_ENGINE_LOAD_GRAPH_HPP
+#define KEEPSAKE_ENGINE_LOAD_GRAPH_HPP
+
+// What a load with pointers or hooks does beyond filling fields. The planned reader knows only these interfaces, so
+// that a program without either compiles none of it.
 
 #ifndef KEEPSAKE_ENGINE_PLAN_HPP
 #define KEEPSAKE_ENGINE_PLAN_HPP
@@ -13686,6 +15313,9 @@ struct plan_mode {
     /// optionals.
     bool collect = false;
     bool collect_nested = false;
+    /// Null unless the root has pointers or hooks.
+    const visit_ops* visit = nullptr;
+    raw_role role = raw_role::none;
 
     friend bool operator==(const plan_mode&, const plan_mode&) = default;
 };
@@ -13714,6 +15344,8 @@ struct field_step {
     type does = type::read;
     const schema_node* stored = nullptr;
     std::string_view name;
+    /// Its name or its number in the save.
+    std::string_view saved_as{};
     plan* inner = nullptr;
     const field_ops* field = nullptr;
     std::size_t index = 0;
@@ -13745,8 +15377,8 @@ struct product_plan {
     bool bound = false;
     /// The levels that the simple steps need.
     int depth = 1;
-    /// The reader's fields that the save lacks and that have a `default_value`.
-    std::vector<const field_ops*> defaults;
+    /// The reader's fields that the save lacks and that have a `default_value` or may observe.
+    std::vector<std::size_t> defaults;
     std::vector<plan_note> notes;
     std::uint64_t noted = 0;
     std::optional<error> failure;
@@ -13799,6 +15431,93 @@ struct plan {
 
 namespace keepsake::detail {
 
+/// A step of the paths that observers point along.
+struct place_node {
+    std::map<std::string_view, place_node*> children{};
+    /// The node that stands for this one, after a migration or a change of name.
+    place_node* original = nullptr;
+    /// The note that last found something here, plus 1.
+    std::size_t found = 0;
+
+    /// Null if no path goes there.
+    [[nodiscard]] place_node* child(std::string_view name) const {
+        const auto known = children.find(name);
+        return known != children.end() ? known->second : nullptr;
+    }
+
+    place_node& resolved() noexcept {
+        place_node* node = this;
+        while (node->original != nullptr) node = node->original;
+        return *node;
+    }
+};
+
+template <class = void>
+class place_tree;
+
+/// How far a load has got.
+struct graph_mark {
+    std::size_t notes = 0;
+    /// The pointers so far that are not linked yet, or that lead to something which is not complete.
+    std::size_t unsettled = 0;
+};
+
+/// A temporary on its way to a setter or to `from_saved`.
+struct handover {
+    graph_mark since;
+    const plan& job;
+    void* item;
+    /// Whether `keepsake_loaded` can wait for the end of the load.
+    bool notified_later = false;
+    /// Whether its raw pointers stay the load's until that commits.
+    bool staged = false;
+};
+
+/// It notes what has to wait until every object is filled.
+class load_graph : public polymorphic_base {
+public:
+    /// Whether a staged read goes straight into its target, whose old value is set aside to be put back.
+    bool in_place = false;
+    bool has_checks = false;
+    /// Whether the load has left anything out, so that an observer may lead nowhere.
+    bool incomplete = false;
+    /// Whether a migration step has seen shared objects, and so may hold on to any.
+    bool lent = false;
+    /// For temporaries that may have to wait until pointers are linked.
+    staging kept;
+    graph_mark mark;
+
+    virtual place_tree<>& places() noexcept = 0;
+    virtual void found(place_node& place, std::span<const base_link> bases, void* object) = 0;
+    /// The paths into a field, by its name in the save or by any that it has in this build.
+    virtual place_node* into_field(place_node& from, std::string_view saved_as, const schema_name* own) = 0;
+    /// A value that was begun at `since` is given up. Unless it is null, `object` is about to be destroyed.
+    virtual void abandon(graph_mark since, const plan& job, void* object) = 0;
+    /// Leaves a blank at `target`. What was there is put back unless the reader's stack commits, and freed if it does.
+    virtual void set_aside(const read_ops& type, const visit_ops& visit, raw_role role, void* target) = 0;
+    /// Makes the observers null in a value that the save lacks: what they point at may be on its way out.
+    virtual void forget(const visit_ops& type, raw_role role, void* target, bool staged) = 0;
+    /// Adds an element that is made apart from its container. `waiting` says that an earlier one is still outside.
+    virtual outcome insert(plan& job, void* container, int depth, bool& waiting) = 0;
+    /// Calls `use` once the temporary is complete. Its argument says that this is after linking.
+    virtual outcome hand_over(const handover& what, std::function<outcome(bool late)> use) = 0;
+    /// For a temporary that the game's code needs now: puts its keys in order with what there is.
+    virtual bool settle(graph_mark since) = 0;
+    virtual void after_linking(std::function<bool()> work) = 0;
+    /// Links pointers, puts keys in order, and checks.
+    virtual bool conclude() = 0;
+    virtual void commit() = 0;
+    virtual void notify() = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_ENGINE_PLAN_CACHE_HPP
+#define KEEPSAKE_ENGINE_PLAN_CACHE_HPP
+
+namespace keepsake::detail {
+
 class plan_cache {
 public:
     /// The parsed schema, shared with every earlier one that has the same bytes.
@@ -13820,6 +15539,7 @@ public:
     }
 
     plan& find(const schema_node& stored, const loadable& type, plan_mode mode) {
+        if (mode.visit == nullptr && type.schema->graph != nullptr) mode.visit = type.schema->graph->visit;
         const auto found = plans_.find(key{&stored, type.ops, mode});
         if (found != plans_.end() && found->second) return *found->second;
         return find(stored, intern(type.schema->bytes)->root(), *type.ops, mode);
@@ -13891,6 +15611,9 @@ struct stored_object {
     std::shared_ptr<live_object> live;
     /// Whether the load that made the store has read it.
     bool read = false;
+    /// For kept observers: where the load put an object that `live` cannot follow, and its type.
+    const void* address = nullptr;
+    const type_id* made_as = nullptr;
 };
 
 struct object_store {
@@ -14059,10 +15782,12 @@ public:
         return source_.origin + (source_.synthetic ? 0 : static_cast<std::size_t>(at - source_.data.data()));
     }
 
+    [[nodiscard]] const step* last_step() const noexcept { return path_; }
+
     /// With indices, as errors give it. Or without, as reports do: then a recursive type's repeats are left out too.
-    [[nodiscard]] KEEPSAKE_DETAIL_COLD std::string path(bool indices) const {
+    [[nodiscard]] KEEPSAKE_DETAIL_COLD std::string path(bool indices, const step* below = nullptr) const {
         std::vector<const step*> steps;
-        for (const step* item = path_; item != nullptr; item = item->parent_) {
+        for (const step* item = path_; item != below; item = item->parent_) {
             for (std::size_t i = 0; !indices && !item->element_ && i < steps.size(); ++i) {
                 if (steps[i]->name_.data() != item->name_.data()) continue;
                 steps.resize(i);
@@ -14365,6 +16090,8 @@ public:
         if (seen_.insert(key_of(entry)).second) report_->entries.push_back(std::move(entry));
     }
 
+    [[nodiscard]] std::size_t size() const noexcept { return report_ != nullptr ? report_->entries.size() : 0; }
+
     /// Takes back the entries from `count` on, which a record that then failed had added.
     void forget_from(std::size_t count) {
         for (; report_ != nullptr && report_->entries.size() > count; report_->entries.pop_back())
@@ -14401,8 +16128,8 @@ inline bool can_replace(const read_ops& type) noexcept {
 }
 
 /// A blank that is moved over `target` when `stack` commits.
-inline void* stage_replacement(staging& stack, const read_ops& type, void* target) {
-    staging::entry& entry = type.life.make(stack, target);
+inline void* stage_replacement(const reader& in, const read_ops& type, void* target) {
+    staging::entry& entry = type.life.make(*in.stack, in.user, target);
     entry.commit = type.move_over;
     entry.target = target;
     return entry.source;
@@ -14415,23 +16142,18 @@ void stage_fixed(staging& stack, const read_ops& type, const std::byte* at, void
 const std::byte* stage_value(reader& in, const std::byte* at, void* target, int depth, const read_ops& self);
 
 /// For a payload of the type's own schema and without tables. After false, the planned reader has to look.
-KEEPSAKE_DETAIL_INLINE bool read_exact(byte_view data, read_function read, const read_ops& type, void* target,
-                                       const limits& allowed) {
+KEEPSAKE_DETAIL_INLINE bool read_exact(byte_view data, read_function read, const loadable& type, void* target,
+                                       const load_options& options) {
+    const reach& reaches = type.schema->reaches;
+    if (reaches.has(reach::in_place)) return false;
     staging stack;
-    reader in{data.data() + data.size(), memory_budget(allowed, data.size()), &stack};
-    if (read(in, data.data(), target, allowed.max_depth, type) != in.end) return false;
+    reader in{data.data() + data.size(), memory_budget(options.limits, data.size()), &stack, options.user,
+              reaches.has(reach::hooks)};
+    if (read(in, data.data(), target, options.limits.max_depth, *type.ops) != in.end) return false;
     stack.commit();
+    if (in.has_hooks) type.schema->graph->notify(*type.schema->graph->visit, target, options.user);
     return true;
 }
-
-/// The objects that one load has made. The objects layer implements it, and starts one at the first pointer.
-/// Destroying it releases them all, unless `commit` was called.
-class object_resolver : public polymorphic_base {
-public:
-    /// Reports what only the whole load shows.
-    virtual void conclude(planned_reader& in) = 0;
-    virtual void commit() = 0;
-};
 
 /// Unknown fields of a struct that has no member for them, with the names that lead to it.
 struct leftover {
@@ -14449,24 +16171,61 @@ public:
         : walker(source, given.limits.max_memory), options(given), cache(plans),
           report(*this, given, plans.next_load()) {
         in.stack = &stack;
+        in.user = given.user;
     }
 
     const load_options& options;
     plan_cache& cache;
     reporter report;
     std::vector<leftover> leftovers;
-    std::unique_ptr<object_resolver> objects;
+    /// Null unless the root has pointers or hooks.
+    std::shared_ptr<load_graph> graph;
+    /// Where the value that is being read is on the observers' paths, or null.
+    place_node* place = nullptr;
+    /// Whether the game's code will look at the value that is being read, so that its shared objects cannot wait.
+    bool insists = false;
+    /// Whether the root may be moved once it is loaded.
+    bool root_moves = false;
+    /// The end of the path to the root, which for a record is its label.
+    const step* root_step = nullptr;
+    /// Whether the load is only to find `leftovers`, and so links, checks and commits nothing.
+    bool rehearsal = false;
     staging stack;
 
     outcome read(plan& job, void* target, int depth, bool staged);
 
-    /// Reads the current payload and its objects, in this order: fill, check, commit.
+    /// Reads the current payload and its objects, in this order: fill, link, put keys in order, check,
+    /// commit, notify.
     /// `size` is that of the document or the record.
-    bool read_root(plan& job, void* target, bool staged, std::size_t size);
+    bool read_root(plan& job, const static_schema& type, void* target, bool staged, std::size_t size);
+
+    /// For a value that the load leaves out, or that an observer cannot follow.
+    void leave_out() noexcept {
+        place = nullptr;
+        if (graph) graph->incomplete = true;
+    }
+
+    /// Reads a temporary for the game's code.
+    outcome read_whole(plan& job, void* target, int depth, bool staged = false) {
+        const bool outer = std::exchange(insists, true);
+        const outcome result = read(job, target, depth, staged);
+        insists = outer;
+        return result;
+    }
+
+    void note_dropped(plan& job);
 
     static outcome done(bool ok) noexcept { return ok ? outcome::ok : outcome::failed; }
 
 private:
+    [[nodiscard]] load_graph* graph_for(const plan& job) const noexcept {
+        return job.mode.visit != nullptr ? graph.get() : nullptr;
+    }
+    [[nodiscard]] graph_mark mark() const noexcept { return graph ? graph->mark : graph_mark(); }
+
+    bool read_and_commit(plan& job, const static_schema& type, void* target, bool staged);
+    outcome read_in_place(plan& job, void* target, int depth);
+    void set_default(const plan& job, std::size_t field, void* owner, bool staged);
     outcome read_by_plan(plan& job, void* target, int depth, bool staged);
 
     outcome read_unspoiled(plan& job, void* target, int depth, bool staged);
@@ -14481,22 +16240,44 @@ private:
     outcome read_bits(plan& job, void* target);
 
     outcome read_collection(plan& job, void* target, int depth);
-    outcome read_element(plan& job, void* target, int depth, bool like_the_last);
+    outcome read_element(plan& job, void* target, int depth, bool like_the_last, bool& waiting);
     outcome read_array(plan& job, void* target, int depth, bool staged);
     outcome read_optional(plan& job, void* target, int depth, bool staged);
     outcome read_variant(plan& job, void* target, int depth);
     /// With `set`, `target` is the owner of a property.
     outcome read_converted(plan& job, void* target, int depth, bool staged, commit_function set = nullptr);
-    void note_dropped(plan& job);
 
     outcome read_product(plan& job, void* target, int depth, bool staged);
-    KEEPSAKE_DETAIL_INLINE bool read_simply(const product_plan& fields, void* target, int depth);
+    KEEPSAKE_DETAIL_INLINE bool read_simply(const plan& job, const product_plan& fields, void* target, int depth);
     outcome read_field(plan& job, const field_step& field, void* owner, int depth, bool staged);
-    outcome read_through_setter(const field_step& field, void* owner, int depth, bool staged);
+    outcome read_through_setter(const field_step& field, const visit_field* visited, void* owner, int depth,
+                                bool staged);
     bool keep_fields(const plan& job, const product_plan& fields, bytes& kept, void* target, bool staged);
+
+    /// Follows the observers' paths into a field or an element, for as long as it lives.
+    class place_step {
+    public:
+        place_step(planned_reader& in, const plan& job, const field_step& field) : in_(in), outer_(in.place) {
+            if (outer_ == nullptr) return;
+            const bool named = field.does == field_step::type::read && job.own->of == kind::record;
+            in.place = in.graph->into_field(*outer_, field.saved_as, named ? &job.own->members[field.index] : nullptr);
+        }
+        place_step(planned_reader& in, std::size_t index) : in_(in), outer_(in.place) {
+            if (outer_ != nullptr) in.place = outer_->children.empty() ? nullptr : outer_->child(decimal(index));
+        }
+        place_step(const place_step&) = delete;
+        place_step& operator=(const place_step&) = delete;
+        ~place_step() { in_.place = outer_; }
+
+    private:
+        planned_reader& in_;
+        place_node* outer_;
+    };
 
     /// Set while the planned reader retraces a value that the compiled one refused.
     bool retracing_ = false;
+    /// Set while a part of a fresh object is staged, which is committed as soon as it is read.
+    bool provisional_ = false;
 };
 
 } // namespace keepsake::detail
@@ -14678,11 +16459,158 @@ inline error sliced_root() {
 #ifndef KEEPSAKE_ENGINE_SECTION_WRITER_HPP
 #define KEEPSAKE_ENGINE_SECTION_WRITER_HPP
 
+#ifndef KEEPSAKE_ENGINE_CHAINS_HPP
+#define KEEPSAKE_ENGINE_CHAINS_HPP
+
+// Destroying an object destroys what it owns, recursively. So each object needs some chain of owners, from the root,
+// that is within `limits::max_depth`. The writer and the reader both ask this.
+
 namespace keepsake::detail {
+
+/// An owning pointer. Objects count from 1, and 0 is the root.
+struct chain_link {
+    std::size_t from;
+    std::size_t to;
+    /// From the top of `from` to the top of `to`.
+    int levels;
+};
+
+/// The pointers of one document, by the object that they are in.
+template <class = void>
+class ownership_chains {
+public:
+    ownership_chains(const std::vector<chain_link>& links, std::size_t objects)
+        : links_(links), first_(objects + 1), next_(links.size()) {
+        for (std::size_t i = links.size(); i != 0; --i) next_[i - 1] = std::exchange(first_[links[i - 1].from], i);
+    }
+
+    /// The last link of a shortest chain that is longer than `most`, or null.
+    [[nodiscard]] const chain_link* too_long(int most) const {
+        std::vector<bool> done(first_.size());
+        std::multimap<std::int64_t, const chain_link*> nearest{{0, nullptr}};
+        for (; !nearest.empty(); nearest.erase(nearest.begin())) {
+            const auto [level, last] = *nearest.begin();
+            const std::size_t object = last != nullptr ? last->to : 0;
+            if (done[object]) continue;
+            if (level > most) return last;
+            done[object] = true;
+            for (std::size_t i = first_[object]; i != 0; i = next_[i - 1]) {
+                if (const chain_link& link = links_[i - 1]; !done[link.to]) nearest.emplace(level + link.levels, &link);
+            }
+        }
+        return nullptr;
+    }
+
+    /// The objects that the root leads to, each after those that it owns as far as cycles allow.
+    [[nodiscard]] std::vector<std::size_t> parts_first() const {
+        std::vector<std::size_t> order;
+        std::vector<bool> seen(first_.size());
+        for (std::vector<std::pair<std::size_t, std::size_t>> open{{0, first_[0]}}; !open.empty();) {
+            auto& [object, next] = open.back();
+            if (next == 0) {
+                if (object != 0) order.push_back(object);
+                open.pop_back();
+            } else if (const std::size_t to = links_[std::exchange(next, next_[next - 1]) - 1].to; !seen[to]) {
+                seen[to] = true;
+                open.emplace_back(to, first_[to]);
+            }
+        }
+        return order;
+    }
+
+private:
+    const std::vector<chain_link>& links_;
+    /// Lists of indices into `links_`, plus 1.
+    std::vector<std::size_t> first_;
+    std::vector<std::size_t> next_;
+};
+
+inline constexpr std::string_view chain_too_long =
+    "the data is nested deeper than limits.max_depth; for a long chain of pointers, have a container own the objects";
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_ENGINE_OBJECT_TABLE_HPP
+#define KEEPSAKE_ENGINE_OBJECT_TABLE_HPP
+
+// The objects that a save has met, and what is known of each before it has a number.
+
+#ifndef KEEPSAKE_ENGINE_PLACES_HPP
+#define KEEPSAKE_ENGINE_PLACES_HPP
+
+// An observer of anything but a whole object is stored as a pointer to a place: an object that names the way there.
+
+namespace keepsake::detail {
+
+/// How far a place can be trusted. The numbers are part of the format.
+enum class place_state : std::uint8_t {
+    exact = 0,
+    carried = 1,  // by a build that did not know the observer, and so may have removed the target
+    doubtful = 2, // the same, and something else may have taken the target's position
+    lost = 3,
+};
+
+struct stored_place {
+    place_state state = place_state::lost;
+    /// The number of the object that the steps start from, or 0 for the root.
+    std::size_t owner = 0;
+    /// Stored names of fields, and positions as digits.
+    std::vector<std::string_view> steps{};
+};
+
+/// What one step of a place counts towards `limits::max_memory`, unless an earlier place has it.
+inline constexpr std::size_t place_step_cost = 160;
+inline constexpr std::string_view place_class = "keepsake.place";
+
+KEEPSAKE_DETAIL_LAZY bytes place_schema() {
+    schema_node observer;
+    observer.of = kind::pointer;
+    observer.holds = ownership::observer;
+    schema_node place;
+    place.of = kind::record;
+    place.classes.emplace_back().name = place_class;
+    for (const char* name : {"state", "owner", "steps"}) place.members.emplace_back().name = name;
+    schema_builder builder;
+    return builder.finish(builder.add(place, {static_cast<std::size_t>(kind::uint8), builder.add(observer, {}),
+                                              builder.add(kind::sequence, {static_cast<std::size_t>(kind::string)})}));
+}
+
+inline bool is_place(const schema& type) noexcept {
+    const schema_node& root = type.root();
+    return root.of == kind::record && root.children.size() == 3 && root.children[1]->holds == ownership::observer &&
+           root.own_class() != nullptr && root.own_class()->name == place_class && !root.open &&
+           root.children[0]->of == kind::uint8 && root.children[2]->of == kind::sequence &&
+           root.children[2]->child().of == kind::string;
+}
+
+/// Reads the whole of an object that `is_place`.
+KEEPSAKE_DETAIL_LAZY bool read_place(walker& in, stored_place& place) {
+    std::size_t state = 0;
+    std::size_t count = 0;
+    if (!in.read_index(state, 4, "state of a place") || !in.read_pointer(place.owner) || !in.read_count(count, 1))
+        return false;
+    place.state = static_cast<place_state>(state);
+    place.steps.clear();
+    for (byte_view name; count != 0; --count) {
+        if (!in.read_block(name)) return false;
+        place.steps.push_back(as_text(name));
+    }
+    return in.at_end();
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+struct object_type;
 
 /// How to write one object.
 struct object_source {
-    byte_view schema;
+    /// Empty where the pointer only observes.
+    byte_view schema{};
     const write_ops* type = nullptr;
     const void* object = nullptr;
     /// What a load will spend on making it.
@@ -14690,18 +16618,38 @@ struct object_source {
     /// Keeps the object, and so its address, until the save ends. Null for an object with one owner.
     std::shared_ptr<const void> holder{};
     std::shared_ptr<live_object> live{};
+    /// Null unless it is a C++ object that lasts as long as the save.
+    const object_type* lasting = nullptr;
+    /// The kind of shared pointer that holds it. Null for the standard one.
+    const type_id* family = nullptr;
     /// Whether loading it twice gives one object, as the host's hooks do.
     bool repeatable = false;
+    /// Whether a load reads it where it meets it, although it is shared.
+    bool nested = false;
 };
+
+inline bool same_type(const type_id* a, const type_id* b) noexcept {
+    return a == b || (a != nullptr && b != nullptr && *a == *b);
+}
 
 /// An object's address and type, or a store's address and an index. Null where sharing is impossible.
 struct object_key {
     const void* address = nullptr;
     std::size_t detail = 0;
-    friend bool operator==(const object_key&, const object_key&) = default;
-};
+    const type_id* type = nullptr;
 
-struct object_type;
+    /// For the shared pointers to this address, once it is known to be part of something else.
+    [[nodiscard]] object_key as_alias() const noexcept { return {address, ~detail, type}; }
+
+    friend bool operator==(const object_key& a, const object_key& b) noexcept {
+        return a.address == b.address && a.detail == b.detail && same_type(a.type, b.type);
+    }
+    struct hash {
+        std::size_t operator()(const object_key& key) const noexcept {
+            return std::hash<const void*>()(key.address) + key.detail;
+        }
+    };
+};
 
 /// A C++ object that a migration step returned. Without a type, it is a script object's cell.
 struct pinned_object {
@@ -14714,6 +16662,96 @@ struct live_object : public polymorphic_base {
     virtual bool describe(object_key& key, object_source& source) const = 0;
     [[nodiscard]] virtual pinned_object pin() const = 0;
 };
+
+/// The `index`th pointer that is not null in an entry's object. Entries count from 1, and 0 is the root.
+struct pointer_site {
+    std::size_t entry = 0;
+    std::size_t index = 0;
+};
+
+/// A place to be written.
+struct place_source {
+    place_state state = place_state::exact;
+    /// Null for the root.
+    object_key owner{};
+    std::size_t count = 0;
+    /// Each as a block.
+    bytes steps{};
+    /// The steps that a load may not have met before.
+    std::size_t new_steps = 0;
+};
+
+struct object_entry {
+    object_key key;
+    object_source source{};
+    std::unique_ptr<place_source> place{};
+    /// The first owning pointer to it, or else the first of the game's.
+    pointer_site site{};
+    /// Its number in the document, from 1; and that of its schema.
+    std::size_t number = 0;
+    std::size_t schema = 0;
+    /// Its bytes, and the numbers that are missing from them.
+    std::size_t data = 0;
+    std::size_t data_end = 0;
+    std::size_t gaps = 0;
+    std::size_t gaps_end = 0;
+    bool owned = false;
+    bool unique = false;
+    /// Whether a pointer of the game's, and not only a kept one, needs it to be found; and whether a weak one does.
+    bool needed = false;
+    bool needs_owner = false;
+    bool written = false;
+    bool started = false;
+
+    [[nodiscard]] bool is_object() const noexcept { return !source.schema.empty(); }
+};
+
+/// An error, and the pointer that it is about.
+struct pointer_fault {
+    pointer_site site;
+    std::string_view reason;
+};
+
+template <class = void>
+struct object_table {
+    std::deque<object_entry> entries;
+    std::unordered_map<object_key, std::size_t, object_key::hash> by_key;
+    /// The keys of shared pointers that lead into something else. They outlast an attempt to write the payload.
+    std::unordered_set<object_key, object_key::hash> aliases;
+    /// Whether this attempt has found more of them, and so has to be made again.
+    bool new_aliases = false;
+    /// The first mistake in ownership. Finding an alias may explain it away.
+    std::optional<pointer_fault> fault;
+
+    object_entry& at(std::size_t entry) noexcept { return entries[entry - 1]; }
+
+    /// 0 if there is none.
+    [[nodiscard]] std::size_t find(const object_key& key) const {
+        const auto found = by_key.find(key);
+        return found != by_key.end() ? found->second : 0;
+    }
+
+    std::size_t find_or_add(const object_key& key) {
+        const std::size_t next = entries.size() + 1;
+        const std::size_t entry = key.address != nullptr ? by_key.try_emplace(key, next).first->second : next;
+        if (entry == next) entries.push_back({key});
+        return entry;
+    }
+
+    void add_alias(const object_key& key) { new_aliases = aliases.insert(key).second || new_aliases; }
+    void add_fault(pointer_site site, std::string_view reason) { fault = fault.value_or(pointer_fault{site, reason}); }
+};
+
+inline constexpr std::string_view two_owners =
+    "this pointer owns an object that something else in the save owns too; mark all but one keepsake::observes";
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_ENGINE_SCHEMA_NUMBERS_HPP
+#define KEEPSAKE_ENGINE_SCHEMA_NUMBERS_HPP
+
+namespace keepsake::detail {
 
 /// Numbers schemas by their content.
 template <class = void>
@@ -14746,7 +16784,15 @@ private:
     std::size_t cost_ = 0;
 };
 
-/// Collects the run-time schemas and the objects that a payload refers to. Both are numbered in order of first use.
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// Collects the run-time schemas and the objects that a payload refers to. Both are numbered in order of first use, as
+/// if each object were written where an owner first reaches it. To spare the stack, a shared object is in fact written
+/// after the one that points to it, which leaves a gap for each number until then.
 template <class = void>
 class section_writer final : public section_output {
 public:
@@ -14762,6 +16808,11 @@ public:
     schema_numbers<> schemas;
     plan_cache own_cache;
     plan_cache* cache = &own_cache;
+    object_table<> objects;
+    /// Finds the places that observers and aliases lead to. It is set at the first pointer of the game's.
+    void (*locate)(const save_state& state, object_table<>& objects) = nullptr;
+    /// What the objects layer knows of the order of observers' targets.
+    std::shared_ptr<void> ranks;
     /// Set while a migration's value is written back: its pointers are then listed here, not followed.
     std::vector<object_ref>* borrowed = nullptr;
     /// Set while a step's result becomes a value: its shared objects are then held as they are, not written.
@@ -14769,43 +16820,90 @@ public:
     /// Bounds the work on stored objects that are written once for each pointer to them.
     std::uint64_t copied = 0;
 
-    /// Writes a pointer. An object is written when an owning pointer first reaches it, so that depth is the length of
-    /// a chain of owners; one that only weak pointers reach is written at the end.
-    std::byte* write_pointer(writer& out, std::byte* at, object_key key, object_source source, bool weak, int depth) {
+    /// Writes a schema's number, plus `extra`.
+    std::byte* write_schema(writer& out, std::byte* at, byte_view schema, int extra = 0) {
+        if (body_.entry == 0) return out.varint(at, schemas.number(schema) + static_cast<std::size_t>(extra));
+        open_gaps_.push_back({out.offset(at) - body_.start, gap_schemas_.number(schema), extra, gap::type::schema});
+        return at;
+    }
+
+    /// Writes a pointer that is not null. With an empty `source` it observes whatever has the `key`.
+    std::byte* write_pointer(writer& out, std::byte* at, object_key key, object_source source, ownership holds,
+                             int depth) {
         if (out.state.sorting) return out.varint(at, 1);
-        std::size_t index = objects_.size();
-        if (key.address != nullptr) index = numbers_.emplace(key, index).first->second;
-        if (index == objects_.size()) {
+        const pointer_site site{body_.entry, body_.pointers++};
+        if (probe_) return site.index != *probe_ ? at : nullptr;
+        if (source.holder && key.type != nullptr && !objects.aliases.empty() && objects.aliases.contains(key)) {
+            const std::size_t alias = objects.find_or_add(key.as_alias());
+            if (source.family != nullptr) objects.add_fault(site, leads_inside);
+            objects.at(alias).needs_owner = objects.at(alias).needs_owner || holds == ownership::weak;
+            return observe(out, at, alias, site);
+        }
+        const std::size_t index = objects.find_or_add(key);
+        if (source.schema.empty())
+            return source.object != nullptr ? observe(out, at, index, site) : refer(out, at, index, false, 0);
+        object_entry& entry = objects.at(index);
+        const bool unique = holds == ownership::unique;
+        if (!entry.is_object()) {
             if (!earlier_.empty() && earlier_.contains(key)) {
                 return out.fail(at, errc::shared_object,
                                 "another actor's record reaches this object too, so a restore would split it; make it "
                                 "an actor and hold an actor_ref, or keep it in a global");
             }
-            if (source.holder && !claim(out, source)) {
-                return out.fail(at, errc::shared_object,
-                                "this pointer leads into the root or into another saved object, or holds that object "
-                                "as another type, so a load would split them");
-            }
+            if (source.holder && !claim(out, source)) objects.add_fault(site, leads_inside);
             // A placeholder, with the schema of a bool.
             if (source.live) source = {.schema = as_bytes({"\1\0", 2}), .live = std::move(source.live)};
-            objects_.push_back({std::move(source)});
+            entry.source = std::move(source);
+            entry.unique = unique;
+            entry.site = site;
+        } else if (unique != entry.unique && key.type != nullptr) {
+            objects.add_alias(key);
+        } else if (unique) {
+            objects.add_fault(site, two_owners);
+        } else if (!same_type(source.family, entry.source.family)) {
+            objects.add_fault(site, "two kinds of shared pointer hold this object, and a load could make only one");
         }
-        if (!weak) {
-            if (!objects_[index].started && !write_object(out, index, depth)) return nullptr;
-            // A chain is as deep to destroy however it was reached.
-            if (objects_[index].height > depth) return out.too_deep(at);
-            lowest_ = (std::min)(lowest_, depth - objects_[index].height);
+        if (holds == ownership::weak) return refer(out, at, index, false, 0);
+        if (!std::exchange(entry.owned, true) && !entry.written) entry.site = site;
+        if ((entry.unique || entry.source.nested) && !entry.written) {
+            at = body_.entry != 0 ? write_body(out, at, index, depth) : write_apart(out, index, depth) ? at : nullptr;
+            if (at == nullptr) return nullptr;
         }
-        return out.varint(at, index + 1);
+        return refer(out, at, index, true,
+                     (body_.entry != 0 ? body_.depth : out.state.options.limits.max_depth) - depth);
     }
 
-    /// Writes the objects that are still outstanding.
+    /// Writes a pointer to a place that was in a save.
+    std::byte* write_place(writer& out, std::byte* at, object_key key, std::shared_ptr<const void> holder,
+                           place_source place) {
+        if (!out.state.sorting && !probe_) {
+            object_entry& entry = objects.at(objects.find_or_add(key));
+            entry.place = std::make_unique<place_source>(std::move(place));
+            entry.source.holder = std::move(holder);
+        }
+        return write_pointer(out, at, key, {}, ownership::observer, 0);
+    }
+
+    /// Writes the objects that only weak pointers have reached.
+    bool write_outstanding(writer& out) {
+        for (std::size_t i = 0; i < numbered_.size(); ++i) { // NOLINT(modernize-loop-convert): the list grows
+            const object_entry& entry = objects.at(numbered_[i]);
+            if (!entry.is_object() || entry.started || start(out, numbered_[i], 0)) continue;
+            out.within("(weakly held object)");
+            return false;
+        }
+        return true;
+    }
+
+    /// Call it after the payload. It may fail for `try_again`.
     bool finish_objects(writer& out) {
-        for (std::size_t i = 0; i < objects_.size(); ++i) {
-            if (!objects_[i].started && !write_object(out, i, out.state.options.limits.max_depth)) {
-                out.within("(weakly held object)");
-                return false;
-            }
+        if (!write_outstanding(out)) return false;
+        if (locate != nullptr) std::exchange(locate, nullptr)(out.state, objects);
+        if (objects.new_aliases) return false;
+        if (objects.fault) return fail_at(out, objects.fault->site, errc::shared_object, objects.fault->reason);
+        if (std::exchange(deep_, false) && !check_chains(out)) return false;
+        for (object_entry& entry : objects.entries) {
+            if (!entry.is_object()) write_place_body(out, entry);
         }
         if (schemas.cost() <= out.state.options.limits.max_schema_size) return true;
         out.fail(schema_too_large(schemas.cost()));
@@ -14817,59 +16915,250 @@ public:
         bytes body;
         for (const std::string& type : schemas.all()) append_block(body, as_bytes(type));
         if (!body.empty()) at = out.block(out.varint(at, static_cast<std::uint64_t>(section::schemas)), body);
-        if (objects_.empty()) return at;
+        if (!has_objects()) return at;
         return out.block(out.varint(at, static_cast<std::uint64_t>(section::objects)), object_section());
     }
 
-    /// The tables as a reader would have them, with each shared object still tied to its C++ object.
-    [[nodiscard]] tables to_tables() const {
+    bool try_again(save_state& state) override {
+        if (state.failure || !std::exchange(objects.new_aliases, false)) return false;
+        for (const object_entry& entry : objects.entries) {
+            if (entry.source.cost != 0)
+                claimed_.erase(reinterpret_cast<std::uintptr_t>(entry.source.object) + entry.source.cost);
+        }
+        clear();
+        if (!state.is_record) schemas = {};
+        return true;
+    }
+
+    /// Enough of the tables to go over the payload, but not behind its pointers.
+    [[nodiscard]] tables outline() const {
         auto parsed = std::make_shared<schema_list>();
         for (const std::string& type : schemas.all()) parsed->push_back(cache->intern(as_bytes(type)));
-        tables made{std::move(parsed), nullptr, nullptr};
-        if (objects_.empty()) return made;
-        const bytes data = object_section();
-        cursor in(data);
-        made.store = read_objects(in, 0, made);
-        for (std::size_t i = 0; i < objects_.size(); ++i) made.store->objects[i].live = objects_[i].source.live;
+        tables made{std::move(parsed), has_objects() ? std::make_shared<object_store>() : nullptr, nullptr};
+        if (made.store) made.store->objects.resize(numbered_.size());
         return made;
     }
 
-    [[nodiscard]] bool has_objects() const noexcept { return !objects_.empty(); }
+    /// The tables as a reader would have them, with each shared object still tied to its C++ object.
+    [[nodiscard]] tables to_tables() {
+        tables made = outline();
+        if (!has_objects()) return made;
+        const bytes data = object_section();
+        cursor in(data);
+        made.store = read_objects(in, 0, made);
+        for (const object_entry& entry : objects.entries)
+            made.store->objects[entry.number - 1].live = entry.source.live;
+        return made;
+    }
+
+    [[nodiscard]] bool has_objects() const noexcept { return !numbered_.empty(); }
 
     /// The body of the objects section.
-    [[nodiscard]] bytes object_section() const {
-        bytes body;
-        for (const entry& object : objects_) {
-            append_varint(body, object.schema);
-            append_block(body, object.data);
+    [[nodiscard]] bytes object_section() {
+        bytes body(data_.size() +
+                   (gaps_.size() + 2 * numbered_.size()) * varint_size(data_.size() + gaps_.size() * max_varint_size +
+                                                                       numbered_.size() + schemas.all().size() + 1));
+        std::byte* at = body.data();
+        for (const std::size_t index : numbered_) {
+            const object_entry& entry = objects.at(index);
+            const std::span<const gap> gaps(gaps_.data() + entry.gaps, entry.gaps_end - entry.gaps);
+            std::size_t size = entry.data_end - entry.data;
+            for (const gap& one : gaps) size += varint_size(one.target);
+            at = put_varint(put_varint(at, entry.schema), size);
+            const std::byte* next = data_.data() + entry.data;
+            for (const gap& one : gaps) {
+                const std::byte* from = std::exchange(next, data_.data() + entry.data + one.offset);
+                at = put_varint(std::copy(from, next, at), one.target);
+            }
+            at = std::copy(next, static_cast<const std::byte*>(data_.data() + entry.data_end), at);
         }
+        body.resize(static_cast<std::size_t>(at - body.data()));
         return body;
     }
 
     /// Readies it for another payload, which shares the schemas and must share no object.
     void next_payload() {
-        for (const auto& [key, index] : numbers_) {
-            if (!objects_[index].source.repeatable) earlier_.emplace(key, objects_[index].source.holder);
+        for (const object_entry& entry : objects.entries) {
+            if (entry.is_object() && !entry.unique && entry.source.holder && !entry.source.repeatable)
+                earlier_.emplace(entry.key, entry.source.holder);
         }
-        objects_.clear();
-        numbers_.clear();
+        objects.aliases.clear();
+        clear();
     }
 
 private:
-    struct entry {
-        object_source source;
-        std::size_t schema = 0;
-        bytes data{};
-        /// The levels that its longest chain of owned objects takes.
-        int height = 0;
-        bool started = false;
+    static constexpr std::string_view leads_inside =
+        "this pointer leads into the root or into another saved object, or holds that object as another type, in a way "
+        "that a load could not bring back";
+
+    /// A number that is missing from an object's bytes.
+    struct gap {
+        enum class type : std::uint8_t { schema, owner, other };
+
+        std::size_t offset;
+        /// An entry, or one of the `gap_schemas_`; and once the object has been started, the number itself.
+        std::size_t target;
+        /// An owning pointer's levels below the top of the object; or what to add to a schema's number.
+        int extra;
+        type of;
     };
 
-    struct key_hash {
-        std::size_t operator()(const object_key& key) const noexcept {
-            return std::hash<const void*>()(key.address) + key.detail;
-        }
+    /// The object whose bytes are being written.
+    struct open_body {
+        std::size_t entry = 0;
+        std::size_t start = 0;
+        std::size_t pointers = 0;
+        int depth = 0;
     };
+
+    void clear() {
+        objects.entries.clear();
+        objects.by_key.clear();
+        objects.fault.reset();
+        numbered_.clear();
+        data_.clear();
+        gaps_.clear();
+        links_.clear();
+        ranks.reset();
+        body_ = {};
+        deep_ = false;
+    }
+
+    std::byte* observe(writer& out, std::byte* at, std::size_t index, pointer_site site) {
+        object_entry& entry = objects.at(index);
+        if (!std::exchange(entry.needed, true) && !entry.is_object()) entry.site = site;
+        return refer(out, at, index, false, 0);
+    }
+
+    std::byte* refer(writer& out, std::byte* at, std::size_t index, bool owns, int levels) {
+        if (body_.entry != 0) {
+            open_gaps_.push_back(
+                {out.offset(at) - body_.start, index, levels, owns ? gap::type::owner : gap::type::other});
+            return at;
+        }
+        const std::size_t number = number_of(index);
+        if (owns) links_.push_back({0, index, levels});
+        return !owns || objects.at(index).started || start(out, index, levels) ? out.varint(at, number) : nullptr;
+    }
+
+    std::size_t number_of(std::size_t index) {
+        object_entry& entry = objects.at(index);
+        if (entry.number == 0) {
+            numbered_.push_back(index);
+            entry.number = numbered_.size();
+        }
+        return entry.number;
+    }
+
+    /// Writes and numbers an object that is `level` levels below the root, and all that it owns.
+    bool start(writer& out, std::size_t first, std::int64_t level) {
+        const int most = out.state.options.limits.max_depth;
+        for (std::size_t index = first; index != 0;) {
+            object_entry& entry = objects.at(index);
+            entry.started = true;
+            entry.schema = schemas.number(entry.source.schema);
+            deep_ = deep_ || level > most;
+            if (!entry.written && !write_apart(out, index, most))
+                return index != first && trace(out, entry.site, first);
+            pending_.push_back({index, entry.gaps, level});
+            for (index = 0; index == 0 && !pending_.empty();) {
+                pending& top = pending_.back();
+                if (top.gap == objects.at(top.entry).gaps_end) {
+                    pending_.pop_back();
+                } else if (gap& next = gaps_[top.gap++]; next.of == gap::type::schema) {
+                    next.target = schemas.number(as_bytes(gap_schemas_.all()[next.target])) +
+                                  static_cast<std::size_t>(next.extra);
+                } else if (const std::size_t target = std::exchange(next.target, number_of(next.target));
+                           next.of == gap::type::owner) {
+                    links_.push_back({top.entry, target, next.extra});
+                    level = top.level + next.extra;
+                    if (!objects.at(target).started) index = target;
+                }
+            }
+        }
+        return true;
+    }
+
+    bool write_apart(writer& out, std::size_t index, int depth) {
+        writer apart(out.state, scratch_);
+        const bool written = write_body(apart, apart.start(0, 0), index, depth) != nullptr;
+        out.memory += apart.memory;
+        return written;
+    }
+
+    /// Uses the buffer from `at` on, and gives it back.
+    std::byte* write_body(writer& out, std::byte* at, std::size_t index, int depth) {
+        object_entry& entry = objects.at(index);
+        const std::size_t start = out.offset(at);
+        const std::size_t gaps = open_gaps_.size();
+        const open_body outer = std::exchange(body_, {index, start, 0, depth});
+        const bool transient = std::exchange(out.state.transient, out.state.transient && !entry.source.holder);
+        entry.written = true;
+        const std::byte* end = entry.source.type != nullptr
+                                   ? entry.source.type->write(out, at, entry.source.object, depth)
+                                   : out.varint(at, 0);
+        out.state.transient = transient;
+        body_ = outer;
+        if (end == nullptr) return nullptr;
+        out.memory += entry.source.cost;
+        entry.data = data_.size();
+        data_.insert(data_.end(), static_cast<const std::byte*>(scratch_.data() + start), end);
+        entry.data_end = data_.size();
+        entry.gaps = gaps_.size();
+        for (std::size_t i = gaps; i != open_gaps_.size(); ++i) gaps_.push_back(open_gaps_[i]);
+        entry.gaps_end = gaps_.size();
+        open_gaps_.resize(gaps);
+        return scratch_.data() + start;
+    }
+
+    /// A kept observer whose target has gone is written as a lost place.
+    void write_place_body(writer& out, object_entry& entry) {
+        if (place_schema_.empty()) place_schema_ = place_schema();
+        const place_source lost{place_state::lost};
+        const std::size_t owner = entry.place ? objects.find(entry.place->owner) : 0;
+        const bool found =
+            entry.place && (entry.place->owner.address == nullptr || (owner != 0 && objects.at(owner).is_object()));
+        const place_source& place = found ? *entry.place : lost;
+        entry.schema = schemas.number(place_schema_);
+        entry.data = data_.size();
+        append_varint(data_, static_cast<std::uint64_t>(place.state));
+        append_varint(data_, found && owner != 0 ? objects.at(owner).number : 0);
+        append_varint(data_, place.count);
+        append_bytes(data_, place.steps);
+        entry.data_end = data_.size();
+        out.memory += (place.new_steps + 1) * place_step_cost;
+    }
+
+    bool check_chains(writer& out) {
+        const chain_link* last =
+            ownership_chains<>(links_, objects.entries.size()).too_long(out.state.options.limits.max_depth);
+        return last == nullptr || fail_at(out, objects.at(last->to).site, errc::limit_exceeded, chain_too_long);
+    }
+
+    bool fail_at(writer& out, pointer_site site, errc code, std::string_view reason) {
+        out.fail(error(code, std::string(reason)));
+        return trace(out, site, 0);
+    }
+
+    /// Puts the way from the entry `top` to a pointer before the failure's path. It writes the objects on that way
+    /// again, and fails at each pointer.
+    KEEPSAKE_DETAIL_COLD bool trace(writer& out, pointer_site site, std::size_t top) {
+        constexpr std::size_t shown = 64;
+        std::vector<pointer_site> way{site};
+        while (way.back().entry != top && way.back().entry != 0) way.push_back(objects.at(way.back().entry).site);
+        for (std::size_t i = 0; i != way.size();
+             i = i == shown && way.size() > 2 * shown ? way.size() - shown : i + 1) {
+            const object_source root{.type = out.state.root_writing, .object = out.state.root.data()};
+            const object_entry* entry = way[i].entry != 0 ? &objects.at(way[i].entry) : nullptr;
+            const object_source& source = entry != nullptr ? entry->source : root;
+            if (source.type == nullptr || (entry != nullptr && !source.holder && source.lasting == nullptr)) continue;
+            writer again(out.state, scratch_);
+            probe_ = way[i].index;
+            body_ = {};
+            source.type->write(again, again.start(0, 0), source.object, out.state.options.limits.max_depth);
+        }
+        return false;
+    }
 
     /// False if the shared object's memory overlaps that of another.
     bool claim(const writer& out, const object_source& source) {
@@ -14884,32 +17173,33 @@ private:
         return true;
     }
 
-    bool write_object(writer& out, std::size_t index, int depth) {
-        objects_[index].started = true;
-        objects_[index].schema = schemas.number(objects_[index].source.schema);
-        bytes data;
-        writer inner(out.state, data);
-        const int outer_lowest = std::exchange(lowest_, depth);
-        const write_ops* type = objects_[index].source.type;
-        const std::byte* end = type != nullptr
-                                   ? type->write(inner, inner.start(0, 0), objects_[index].source.object, depth)
-                                   : inner.varint(inner.start(0, 0), 0);
-        if (end == nullptr) return false;
-        data.resize(inner.offset(end));
-        out.memory += inner.memory + objects_[index].source.cost;
-        objects_[index].data = std::move(data);
-        objects_[index].height = depth - std::exchange(lowest_, outer_lowest);
-        return true;
-    }
+    struct pending {
+        std::size_t entry;
+        std::size_t gap;
+        std::int64_t level;
+    };
 
-    std::vector<entry> objects_;
+    /// The entries in the document's order.
+    std::vector<std::size_t> numbered_;
+    bytes data_;
+    std::vector<gap> gaps_;
+    schema_numbers<> gap_schemas_;
+    bytes place_schema_;
+
+    open_body body_;
+    bytes scratch_;
+    std::vector<gap> open_gaps_;
+    std::vector<pending> pending_;
+    /// The pointer at which `trace` stops.
+    std::optional<std::size_t> probe_;
+
+    std::vector<chain_link> links_;
+    /// Whether the chain that first reached some object was too long.
+    bool deep_ = false;
     /// The shared objects of earlier payloads, kept alive so that their addresses stay theirs.
-    std::unordered_map<object_key, std::shared_ptr<const void>, key_hash> earlier_;
-    std::unordered_map<object_key, std::size_t, key_hash> numbers_;
+    std::unordered_map<object_key, std::shared_ptr<const void>, object_key::hash> earlier_;
     /// The start of each shared object, by its end.
     std::map<std::uintptr_t, std::uintptr_t> claimed_;
-    /// The least depth left at the end of any chain from the object being written.
-    int lowest_ = 0;
 };
 
 } // namespace keepsake::detail
@@ -14966,6 +17256,8 @@ struct value_body {
     /// In place of the origin's.
     std::vector<value_class> classes;
     object_ref object;
+    /// In a migration: the place in the save that it came from, if an observer points at it or into it.
+    const void* anchor = nullptr;
     /// Whether it was the root of a document of type `value`, as `save` writes and `encode` does not.
     bool saved_as_value = false;
 };
@@ -15310,6 +17602,40 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_stored_object(writer& out, std::byte* at, 
     return rewrite(out, at, object_payload(ref, context), ref.stored().type->root(), depth);
 }
 
+/// What a stored object goes by in this save: the C++ object that was made from it, if there is one, or else itself.
+/// `guessed` is set if only its address is known, which another object may have taken.
+KEEPSAKE_DETAIL_LAZY object_key observed_key(const object_ref& ref, bool& guessed) {
+    const stored_object& stored = ref.stored();
+    object_key key{ref.store.get(), ref.index};
+    object_source source;
+    guessed = stored.address != nullptr;
+    if (guessed) return {stored.address, 0, stored.made_as};
+    if (stored.live) stored.live->describe(key, source);
+    return key;
+}
+
+/// Writes a stored observer or alias again. The game may have changed what it leads through, so it says how far it
+/// holds.
+KEEPSAKE_DETAIL_LAZY std::byte* write_stored_observer(writer& out, std::byte* at, const object_ref& ref) {
+    section_writer<>& output = section_writer<>::of(out.state);
+    stored_place stored{place_state::exact, ref.index + 1};
+    const bool direct = !is_place(*ref.stored().type);
+    const tables context = ref.context();
+    if (walker in(object_payload(ref, context), 0); !direct && !read_place(in, stored))
+        return out.fail(in.take_failure());
+    bool guessed = false;
+    place_source place{stored.state, {}, stored.steps.size(), {}, stored.steps.size()};
+    if (stored.owner != 0) place.owner = observed_key({ref.store, stored.owner - 1}, guessed);
+    if (direct && !guessed) return output.write_pointer(out, at, place.owner, {}, ownership::observer, 0);
+    const bool untouched = place.owner.address == ref.store.get() || (out.state.verbatim && stored.owner == 0);
+    for (const std::string_view step : stored.steps) {
+        append_block(place.steps, as_bytes(step));
+        guessed = guessed || step.find_first_not_of("0123456789") == std::string_view::npos;
+    }
+    if (!untouched) place.state = (std::max)(place.state, guessed ? place_state::doubtful : place_state::carried);
+    return output.write_place(out, at, object_key{ref.store.get(), ref.index}.as_alias(), ref.store, std::move(place));
+}
+
 KEEPSAKE_DETAIL_LAZY std::byte* write_object_ref(writer& out, std::byte* at, const object_ref& ref, ownership holds,
                                                  int depth) {
     if (!ref.store) return out.varint(at, 0);
@@ -15318,6 +17644,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_object_ref(writer& out, std::byte* at, con
         output.borrowed->push_back(ref);
         return out.varint(at, output.borrowed->size());
     }
+    if (holds == ownership::observer || is_place(*ref.stored().type)) return write_stored_observer(out, at, ref);
     object_key key{ref.store.get(), ref.index};
     object_source source;
     if (holds == ownership::unique || !ref.stored().live || !ref.stored().live->describe(key, source)) {
@@ -15325,13 +17652,15 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_object_ref(writer& out, std::byte* at, con
             std::make_shared<const std::pair<write_ops, object_ref>>(write_ops{&write_stored_object<>}, ref);
         source = {ref.stored().type->stored_bytes(), &holder->first, &holder->second, 0, holder};
     }
-    if (holds == ownership::unique) { // copying its holder has copied it
-        key = {};
+    const std::size_t known = output.objects.find(key);
+    if (known != 0 && output.objects.at(known).is_object() &&
+        (holds == ownership::unique || output.objects.at(known).unique)) {
+        key = {}; // copying its holder has copied it
         output.copied += ref.stored().size + 1024;
         if (output.copied > out.state.options.limits.max_memory)
             return out.fail(at, errc::limit_exceeded, "the kept objects need more than limits.max_memory");
     }
-    return output.write_pointer(out, at, key, std::move(source), holds == ownership::weak, depth);
+    return output.write_pointer(out, at, key, std::move(source), holds, depth);
 }
 
 KEEPSAKE_DETAIL_LAZY std::byte* write_value_scalar(writer& out, std::byte* at, const value& item,
@@ -15379,7 +17708,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_product(writer& out, std::byte* at, 
     }
     if (const schema_node* kept = node.open ? value_access::body(item).kept.get() : nullptr) {
         out.memory += value_cost(*kept);
-        at = out.varint(at, section_writer<>::of(out.state).schemas.number(kept->owner->stored_bytes()) + 1);
+        at = section_writer<>::of(out.state).write_schema(out, at, kept->owner->stored_bytes(), 1);
         at = write_value_fields(out, at, item.items().subspan(node.children.size()), *kept, depth);
     } else if (node.open || node.children.empty()) {
         at = out.varint(at, 0);
@@ -15391,7 +17720,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_product(writer& out, std::byte* at, 
 KEEPSAKE_DETAIL_LAZY std::byte* write_typed_value(writer& out, std::byte* at, const value& item, int depth) {
     section_writer<>& output = section_writer<>::of(out.state);
     const schema& type = type_of(item, output, depth);
-    return write_value(out, out.varint(at, output.schemas.number(type.stored_bytes())), item, type.root(), depth);
+    return write_value(out, output.write_schema(out, at, type.stored_bytes()), item, type.root(), depth);
 }
 
 template <class>
@@ -15567,6 +17896,7 @@ public:
         : options_(options), state_(options_), tables_(section_writer<>::of(state_)), buffer_(buffer),
           out_(state_, buffer), at_(out_.start(0, 0)) {
         tables_.cache = &cache;
+        state_.is_record = true;
         for (const bytes& type : inherited) tables_.schemas.append(type);
     }
 
@@ -15577,20 +17907,28 @@ public:
             out_.fail(sliced_error());
             return false;
         }
-        begin(place);
-        state_.root = object.source().memory;
-        if (KEEPSAKE_DETAIL_RARELY(kept != nullptr)) return write_with_kept(object, *kept, place);
-        place.schema = number_of(*object.type->root.schema);
-        at_ = object.type->writing->write(out_, at_, object.object, options_.limits.max_depth);
-        return end(place);
+        object.source().make_root_of(state_);
+        do {
+            begin(place);
+            if (KEEPSAKE_DETAIL_RARELY(kept != nullptr)) {
+                write_with_kept(object, *kept, place);
+            } else {
+                place.schema = number_of(*object.type->root.schema);
+                at_ = object.type->writing->write(out_, at_, object.object, options_.limits.max_depth);
+            }
+            if (end(place)) return true;
+        } while (try_again(place));
+        return false;
     }
 
     /// A record of another store, which has other schema numbers.
     bool copy(const payload& source, const schema_node& type, record_place& place) {
         begin(place);
         place.schema = static_cast<std::uint32_t>(tables_.schemas.number(type.owner->stored_bytes()));
+        state_.verbatim = true;
         at_ =
             type.dynamic ? rewrite(out_, at_, source, type, options_.limits.max_depth) : out_.append(at_, source.data);
+        state_.verbatim = false;
         return end(place);
     }
 
@@ -15639,6 +17977,11 @@ private:
         return out_.affordable(at_, place.offset) != nullptr;
     }
 
+    KEEPSAKE_DETAIL_NOINLINE bool try_again(const record_place& place) {
+        at_ = buffer_.data() + place.offset;
+        return tables_.try_again(state_);
+    }
+
     KEEPSAKE_DETAIL_NOINLINE bool write_objects() {
         if (!tables_.finish_objects(out_)) return false;
         at_ = out_.append(at_, tables_.object_section());
@@ -15659,7 +18002,7 @@ private:
         last_number_ = known->second;
     }
 
-    KEEPSAKE_DETAIL_NOINLINE bool write_with_kept(const erased_object& object, kept_parts& kept, record_place& place) {
+    KEEPSAKE_DETAIL_NOINLINE void write_with_kept(const erased_object& object, kept_parts& kept, record_place& place) {
         const static_schema& own = *object.type->root.schema;
         const schema_node& root = tables_.cache->intern(own.bytes)->root();
         kept_splice<> splice(root, kept);
@@ -15674,13 +18017,15 @@ private:
         writer plain(state_, plain_);
         const std::byte* plain_end =
             object.type->writing->write(plain, plain.start(0, 0), object.object, options_.limits.max_depth);
-        if (plain_end == nullptr || !tables_.finish_objects(plain)) return false;
+        if (plain_end == nullptr || !tables_.write_outstanding(plain)) {
+            at_ = nullptr;
+            return;
+        }
         out_.memory += plain.memory;
-        const tables context = root.dynamic ? tables_.to_tables() : tables();
+        const tables context = root.dynamic ? tables_.outline() : tables();
         walker in({{plain_.data(), plain_end}, 0, &context}, 0);
         at_ = splice.write(out_, at_, in, options_.limits.max_depth);
         for (const kept_part* part : splice.emptied()) emptied_.emplace_back(&kept, part->path);
-        return end(place);
     }
 
     save_options options_;
@@ -15710,6 +18055,9 @@ public:
     /// `options` has to outlive it. The `store` of each call must have the same schemas, or more.
     record_reader(const load_options& options, plan_cache& cache) : in_({{}, 0, &none_}, options, cache) {}
 
+    /// From now on it only finds what to keep.
+    void rehearse() noexcept { in_.rehearsal = true; }
+
     /// Like `load_into`. `label` starts the paths in the report, and must outlive the reader. A `disposable` object
     /// is destroyed after a failure, so it needs no staging.
     result<void> read(const record_store& store, const record_place& place, const saveable& state,
@@ -15717,24 +18065,25 @@ public:
         const erased_object& object = internals::of(state);
         if (object.sliced) return sliced_error();
         const loadable& own = object.type->root;
-        const read_function fast = !disposable                    ? &stage_value
-                                   : object.type->read != nullptr ? object.type->read
-                                                                  : own.ops->function;
-        if (place.objects_size == 0 && same_schema(store, place.schema, *own.schema) &&
-            read_exact(store.bytes_of(place), fast, *own.ops, object.object, in_.options.limits))
+        const reach& reaches = own.schema->reaches;
+        if (auto refusal = reaches.has(reach::maker_user) ? check_makers(reaches, in_.options.user) : std::nullopt)
+            return std::move(*refusal);
+        const read_function fast = !disposable || reaches.has(reach::outside) ? &stage_value
+                                   : object.type->read != nullptr             ? object.type->read
+                                                                              : own.ops->function;
+        if (place.objects_size == 0 && !in_.rehearsal && same_schema(store, place.schema, *own.schema) &&
+            read_exact(store.bytes_of(place), fast, own, object.object, in_.options))
 
             return {};
         return with_payload(store, place, [&](const payload& source, const schema_node& type) -> result<void> {
             const walker::detour inside(in_, source);
             const walker::step named(in_, label);
-            const std::size_t reported = in_.options.report != nullptr ? in_.options.report->entries.size() : 0;
+
             in_.leftovers.clear();
             in_.failure.reset();
             if (!in_.read_root(in_.cache.find(type, own, {.root = true, .collect = true, .collect_nested = true}),
-                               object.object, true, place.total())) {
-                in_.report.forget_from(reported);
+                               *own.schema, object.object, true, place.total()))
                 return in_.take_failure();
-            }
             for (leftover& rest : in_.leftovers)
                 kept.push_back({{rest.path.begin() + 1, rest.path.end()}, std::move(rest.fields)});
             return {};
@@ -15829,14 +18178,16 @@ public:
         return {};
     }
 
-    result<void> get(std::string_view name, const saveable& object, const load_options& options, plan_cache& cache) {
+    result<void> get(std::string_view name, const saveable& object, const load_options& options, plan_cache& cache,
+                     bool rehearsal) {
         if (options.report != nullptr) options.report->entries.clear();
         const auto known = entries.find(name);
         if (known == entries.end()) return error(errc::not_found, "there is no such global", std::string(name));
         entry& found = known->second;
         kept_parts kept;
-        result<void> loaded =
-            record_reader<>(options, cache).read(*found.store, found.place, object, known->first, kept);
+        record_reader<> in(options, cache);
+        if (rehearsal) in.rehearse();
+        result<void> loaded = in.read(*found.store, found.place, object, known->first, kept);
         found.failed = !loaded;
         found.unread = false;
         if (loaded) found.kept = std::move(kept);
@@ -15999,13 +18350,14 @@ struct world_settings {
     /// Whether the game has given any of these.
     bool chosen = false;
 
-    [[nodiscard]] save_options saving() const noexcept { return {.types = options.types, .limits = options.limits}; }
+    [[nodiscard]] save_options saving() const noexcept { return save_options_like(loading(nullptr)); }
     [[nodiscard]] load_options loading(load_report* report) const noexcept {
         return {.report = report,
                 .types = options.types,
                 .limits = options.limits,
                 .default_incompatible = options.default_incompatible,
-                .fail_on_loss = options.fail_on_loss};
+                .fail_on_loss = options.fail_on_loss,
+                .user = options.user};
     }
     [[nodiscard]] std::string normalized(std::string_view name) const {
         return options.normalize ? options.normalize(name) : std::string(name);
@@ -16622,7 +18974,14 @@ KEEPSAKE_DETAIL_ONCE result<std::vector<asset_use>> list_assets(byte_view file, 
 namespace keepsake {
 
 KEEPSAKE_DETAIL_ONCE error::error(errc code, std::string reason, std::string path, std::size_t offset)
-    : code_(code), offset_(offset), path_(std::move(path)), reason_(std::move(reason)) {}
+    : code_(code), offset_(offset), path_(std::move(path)), reason_(std::move(reason)) {
+    constexpr std::size_t half = 120;
+    if (path_.size() <= 2 * half + 60) return;
+    // At the start of a step, so that no character is cut in two.
+    const std::size_t from = path_.find_last_of(".[", half);
+    const std::size_t to = path_.find_first_of(".[", path_.size() - half);
+    if (from < to && to != std::string::npos) path_.replace(from, to - from, " ... ");
+}
 KEEPSAKE_DETAIL_ONCE error::error(const error&) = default;
 KEEPSAKE_DETAIL_ONCE error::error(error&&) noexcept = default;
 KEEPSAKE_DETAIL_ONCE error& error::operator=(const error&) = default;
@@ -16640,6 +18999,16 @@ KEEPSAKE_DETAIL_ONCE error error::within(std::string_view outer) const {
 }
 
 namespace detail {
+
+KEEPSAKE_DETAIL_ONCE error wrong_user(const user_need& need, const user_data& given) {
+    const bool is_const = given.type_ != nullptr && *given.type_ == *need.type;
+    return {errc::wrong_user,
+            join({"a function of the game's takes a ", need.type->name(), "&, but `user` in the options ",
+                  given.type_ == nullptr ? "is null"
+                  : is_const             ? "points to a const "
+                                         : "points to a ",
+                  given.type_ != nullptr ? given.type_->name() : ""})};
+}
 
 KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::string join(std::initializer_list<std::string_view> parts) {
     std::string text;
@@ -16756,20 +19125,23 @@ KEEPSAKE_DETAIL_ONCE result<void> write_document(bytes& buffer, const save_sourc
     if (source.sliced) return sliced_root();
     if (type.bytes.size() > options.limits.max_schema_size) return schema_too_large(type.bytes.size());
     save_state state(options);
-    state.root = source.memory;
-    writer out(state, buffer);
-    std::byte* at = out.start(0, header_size + type.block.size()) + header_size;
-    std::memcpy(at, type.block.data(), type.block.size());
-    at += type.block.size();
-    out.sum_from(at, type.crc);
-    at = source.ops->write(out, at, source.memory.data(), options.limits.max_depth);
-    const std::size_t split = at != nullptr ? out.offset(at) : 0;
-    if (at != nullptr && state.tables) at = state.tables->write_sections(out, at);
-    if (out.affordable(at, 0) == nullptr) return save_failure(state);
-    write_header(buffer.data(), file_kind::document, {out.offset(at), split, out.finish_sum(at)});
-    guard.finish(out.offset(at));
-    if (altered != nullptr) *altered = state.altered;
-    return {};
+    source.make_root_of(state);
+    do {
+        writer out(state, buffer);
+        std::byte* at = out.start(0, header_size + type.block.size()) + header_size;
+        std::memcpy(at, type.block.data(), type.block.size());
+        at += type.block.size();
+        out.sum_from(at, type.crc);
+        at = source.ops->write(out, at, source.memory.data(), options.limits.max_depth);
+        const std::size_t split = at != nullptr ? out.offset(at) : 0;
+        if (at != nullptr && state.tables) at = state.tables->write_sections(out, at);
+        if (out.affordable(at, 0) == nullptr) continue;
+        write_header(buffer.data(), file_kind::document, {out.offset(at), split, out.finish_sum(at)});
+        guard.finish(out.offset(at));
+        if (altered != nullptr) *altered = state.altered;
+        return {};
+    } while (state.tables && state.tables->try_again(state));
+    return save_failure(state);
 }
 
 KEEPSAKE_DETAIL_ONCE result<bytes> write_document(const save_source& source, const save_options& options) {
@@ -16778,8 +19150,16 @@ KEEPSAKE_DETAIL_ONCE result<bytes> write_document(const save_source& source, con
     return {std::move(buffer)};
 }
 
+KEEPSAKE_DETAIL_ONCE std::optional<error> check_makers(const reach& reaches, const user_data& user) {
+    if (reaches.has(reach::two_users))
+        return error(errc::wrong_user, "two adapters' make functions take different types as `user`");
+    return reaches.has(reach::maker_user) && !user.meets(*reaches.maker)
+               ? std::optional(wrong_user(*reaches.maker, user))
+               : std::nullopt;
+}
+
 KEEPSAKE_DETAIL_NOINLINE inline result<void> load_by_plan(const document& opened, const loadable& type, void* target,
-                                                          bool staged, const load_options& options) {
+                                                          load_kind how, const load_options& options) {
     plan_cache own_cache;
     if (options.context != nullptr && !internals::of(*options.context))
         internals::of(*options.context) = std::make_shared<plan_cache>();
@@ -16787,25 +19167,31 @@ KEEPSAKE_DETAIL_NOINLINE inline result<void> load_by_plan(const document& opened
     const result<parsed_document> parsed = parse_document(opened, options.limits, cache);
     if (!parsed) return parsed.error();
     planned_reader in(parsed->root(), options, cache);
-    if (in.read_root(cache.find(parsed->type->root(), type, {.root = true}), target, staged, opened.size())) return {};
-    if (options.report != nullptr) options.report->entries.clear();
+    in.root_moves = how.moves;
+    if (in.read_root(cache.find(parsed->type->root(), type, {.root = true}), *type.schema, target, how.staged,
+                     opened.size()))
+        return {};
     return in.take_failure();
 }
 
-KEEPSAKE_DETAIL_ONCE result<void> load_document(byte_view file, const loadable& type, void* target, bool staged,
+KEEPSAKE_DETAIL_ONCE result<void> load_document(byte_view file, const loadable& type, void* target, load_kind how,
                                                 const load_options& options) {
     if (options.report != nullptr) options.report->entries.clear();
+    const reach& reaches = type.schema->reaches;
+    if (auto refusal = reaches.has(reach::maker_user) ? check_makers(reaches, options.user) : std::nullopt)
+        return std::move(*refusal);
+    const bool staged = how.staged || reaches.has(reach::outside);
     document opened;
     if (result<void> valid = open_document(file, type.schema, options.limits, opened); !valid) return valid;
     if (opened.expected_schema && opened.sections.empty() &&
-        read_exact(opened.payload, staged ? &stage_value : type.ops->function, *type.ops, target, options.limits))
+        read_exact(opened.payload, staged ? &stage_value : type.ops->function, type, target, options))
         return {};
-    return load_by_plan(opened, type, target, staged, options);
+    return load_by_plan(opened, type, target, how, options);
 }
 
 KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE void fresh_load::operator()(void* object,
                                                                           std::optional<error>& failure) const {
-    if (const result<void> loaded = load_document(file, type, object, false, options); !loaded)
+    if (const result<void> loaded = load_document(file, type, object, {.moves = moves}, options); !loaded)
         failure = loaded.error();
 }
 
@@ -16814,11 +19200,715 @@ KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE void fresh_load::operator()(void* 
 } // namespace keepsake
 
 #endif
+#ifndef KEEPSAKE_ENGINE_GRAPH_IPP
+#define KEEPSAKE_ENGINE_GRAPH_IPP
+
+#ifndef KEEPSAKE_ENGINE_GRAPH_HPP
+#define KEEPSAKE_ENGINE_GRAPH_HPP
+
+#ifndef KEEPSAKE_ENGINE_DISCARDING_HPP
+#define KEEPSAKE_ENGINE_DISCARDING_HPP
+
+#ifndef KEEPSAKE_ENGINE_VISITING_HPP
+#define KEEPSAKE_ENGINE_VISITING_HPP
+
+// Going through live objects by their `visit_ops`.
+
+namespace keepsake::detail {
+
+/// `names` is as in `product_write_ops`.
+KEEPSAKE_DETAIL_COLD inline std::string field_label(const std::byte* names, std::size_t index, std::size_t count) {
+    if (names == nullptr) return tuple_label(index, count);
+    std::uint64_t size = 0;
+    names = get_varint(names + 1, names + 1 + max_varint_size, size);
+    cursor in({names, to_size(size)});
+    for (; index != 0; --index) in.text();
+    return std::string(in.text());
+}
+
+/// A value directly inside another.
+struct visit_part {
+    const visit_ops& type;
+    void* object;
+    raw_role role;
+    /// Of the field or the element. A map's entry comes as two parts, whose `half` is 0 and 1.
+    std::size_t index = 0;
+    int half = -1;
+};
+
+/// It goes behind no pointer and into no saved form, and calls a getter only for `views`. `order` is as in
+/// `collection_write_ops::each`.
+KEEPSAKE_DETAIL_LAZY void each_part(const visit_part& whole, bool views, function_ref<void(const visit_part&)> use,
+                                    const std::vector<std::size_t>* order = nullptr) {
+    const visit_ops& type = whole.type;
+    std::size_t index = 0;
+    if (type.with_parts != nullptr) {
+        type.with_parts(whole.object, [&](void* const* parts) {
+            for (; index != type.count; ++index) {
+                const visit_field& field = type.children[index];
+                const raw_role role = type.of == form::record ? field.role : whole.role;
+                if (!field.property) use({*field.type, parts[index], role, index});
+                else if (views && field.view != nullptr)
+                    field.view(whole.object, [&](void* item) { use({*field.type, item, role, index}); });
+            }
+        });
+    } else if (type.of == form::array) {
+        const visit_ops& element = *type.children->type;
+        for (; index != type.count; ++index)
+            use({element, static_cast<std::byte*>(whole.object) + index * element.size, whole.role, index});
+    } else if (type.each != nullptr) {
+        const visit_ops& element = *type.children->type;
+        type.each(whole.object, order, [&](const void* first, const void* mapped) {
+            if (mapped == nullptr) {
+                use({element, const_cast<void*>(first), whole.role, index});
+            } else {
+                use({*element.children[0].type, const_cast<void*>(first), whole.role, index, 0});
+                use({*element.children[1].type, const_cast<void*>(mapped), whole.role, index, 1});
+            }
+            ++index;
+            return true;
+        });
+    } else if (void* content = type.content != nullptr ? type.content(whole.object, index) : nullptr) {
+        use({*type.children[index].type, content, whole.role});
+    }
+}
+
+using type_test = function_ref<bool(const visit_ops&)>;
+
+/// False if it is plain that no type inside this one, short of what pointers lead to, is `wanted`.
+KEEPSAKE_DETAIL_LAZY bool may_contain(const visit_ops& type, type_test wanted, int levels = 8) {
+    const bool counted = type.with_parts != nullptr || type.of == form::variant;
+    if (type.children == nullptr) return false;
+    for (const visit_field* child = type.children; child->type != nullptr && (counted || child == type.children);
+         ++child) {
+        if (levels == 0 || wanted(*child->type) || may_contain(*child->type, wanted, levels - 1)) return true;
+    }
+    return false;
+}
+
+/// Whether it is a list that a search can pass over, such as one of numbers.
+KEEPSAKE_DETAIL_LAZY bool has_nothing(const visit_ops& type, type_test wanted) {
+    return (type.of == form::collection || type.of == form::array) && !may_contain(type, wanted);
+}
+
+inline constexpr auto is_pointer = [](const visit_ops& type) { return type.of == form::pointer; };
+inline constexpr auto may_have_hooks = [](const visit_ops& type) {
+    return type.run_hook != nullptr || type.of == form::pointer;
+};
+
+inline ownership held_as(const visit_part& pointer) noexcept {
+    return pointer.type.release == nullptr  ? pointer.type.holds
+           : pointer.role == raw_role::owns ? ownership::unique
+                                            : ownership::observer;
+}
+
+/// The object that a pointer alone owns, if there is one.
+inline visit_target owned_by(const visit_part& pointer, const load_options& options) {
+    return held_as(pointer) == ownership::unique ? pointer.type.target(pointer.object, options.types) : visit_target();
+}
+
+/// Runs one kind of hook on the object and on all that it alone owns, the parts first. A property was checked on its
+/// way to the setter.
+KEEPSAKE_DETAIL_LAZY result<void> run_hooks(const visit_part& whole, hook which, const load_options& options) {
+    const visit_ops& type = whole.type;
+    result<void> outcome;
+    if (type.of == form::pointer) {
+        const visit_target owned = owned_by(whole, options);
+        if (owned.type != nullptr) outcome = run_hooks({*owned.type, owned.object, raw_role::none}, which, options);
+    } else if (!has_nothing(type, may_have_hooks)) {
+        each_part(whole, which == hook::notify, [&](const visit_part& part) {
+            if (!outcome || part.type.of < form::string) return;
+            const result<void> inner = run_hooks(part, which, options);
+            if (inner) return;
+            const error within =
+                part.half < 0 ? inner.error() : inner.error().within(part.half == 0 ? "first" : "second");
+            outcome = within.within(type.with_parts != nullptr ? field_label(type.names, part.index, type.count)
+                                    : type.content != nullptr  ? ""
+                                                               : join({"[", decimal(part.index), "]"}));
+        });
+    }
+    return outcome && type.run_hook != nullptr ? type.run_hook(whole.object, which, options.user) : outcome;
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// Frees what an object's raw pointers own, and leaves them null, so that it can be destroyed whether or not its
+/// destructor would have freed them. A container of such pointers is left empty.
+template <class = void>
+class discarding {
+public:
+    enum class extent : std::uint8_t {
+        observers,
+        raw,
+        everything, // smart pointers too, so that cycles come apart
+    };
+
+    static void run(const visit_part& whole, const load_options& options, extent how = extent::raw) {
+        // No destructor may follow an observer to what has gone before it.
+        discarding(options, extent::observers).visit(whole);
+        if (how != extent::observers) discarding(options, how).visit(whole);
+    }
+
+private:
+    discarding(const load_options& options, extent how) noexcept : options_(options), how_(how) {}
+
+    /// Returns whether it holds pointers that are now null, and not inside a struct.
+    bool visit(const visit_part& whole) const { // NOLINT(modernize-use-nodiscard)
+        const visit_ops& type = whole.type;
+        if (type.of == form::pointer) return visit_pointer(whole);
+        if (type.of <= form::string || has_nothing(type, is_pointer)) return false;
+        bool nulls = false;
+        each_part(whole, false, [&](const visit_part& part) { nulls = visit(part) || nulls; });
+        if (nulls && type.clear != nullptr) {
+            if (how_ == extent::observers) discarding(options_, extent::raw).visit(whole); // a map's other halves
+            else type.clear(whole.object, options_.user);
+        }
+        if (how_ == extent::everything) clear_hidden(whole);
+        return nulls && type.of != form::record;
+    }
+
+    [[nodiscard]] bool visit_pointer(const visit_part& pointer) const {
+        const bool raw = pointer.type.release != nullptr;
+        const visit_target owned = owned_by(pointer, options_);
+        if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none});
+        if (how_ == extent::observers ? held_as(pointer) != ownership::observer : !raw && how_ != extent::everything)
+            return false;
+        if (raw && pointer.role == raw_role::owns) pointer.type.release(pointer.object);
+        pointer.type.clear(pointer.object, options_.user);
+        return true;
+    }
+
+    /// Pointers behind a setter or in a saved form.
+    void clear_hidden(const visit_part& whole) const {
+        const visit_ops& type = whole.type;
+        if (type.of == form::converted && type.clear != nullptr && may_contain(type, is_pointer))
+            type.clear(whole.object, options_.user);
+        for (std::size_t i = 0; type.of == form::record && i != type.count; ++i) {
+            const visit_field& field = type.children[i];
+            if (field.clear != nullptr && (is_pointer(*field.type) || may_contain(*field.type, is_pointer)))
+                field.clear(whole.object, options_.user);
+        }
+    }
+
+    const load_options& options_;
+    extent how_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_ENGINE_PLACE_TREE_HPP
+#define KEEPSAKE_ENGINE_PLACE_TREE_HPP
+
+namespace keepsake::detail {
+
+/// The paths of a document's places, as a tree for the root and for each object. A load follows them as it reads.
+template <class>
+class place_tree {
+public:
+    struct end {
+        place_node* node;
+        place_state state;
+    };
+
+    [[nodiscard]] bool empty() const noexcept { return ends_.empty(); }
+
+    bool read(walker& in) {
+        const tables& own = in.context();
+        const walker::step section(in, "(objects)");
+        stored_place place;
+        for (walker::step element(in); own.store && element.index < own.store->objects.size(); ++element.index) {
+            stored_object& stored = own.store->objects[element.index];
+            if (!is_place(*stored.type)) continue;
+            const walker::detour inside(in, object_payload({own.store, element.index}, own));
+            const std::size_t before = nodes_.size();
+            if (!read_place(in, place)) return false;
+            place_node* node = &made(starts_[place.owner != 0 ? &own.store->objects[place.owner - 1] : nullptr]);
+            for (const std::string_view name : place.steps) node = &made(node->children[name]);
+            if (!in.spend(nodes_.size() - before, place_step_cost)) return false;
+            ends_.emplace(&stored, end{node, place.state});
+            carried_ = carried_ || place.state != place_state::exact;
+            stored.read = true;
+        }
+        return true;
+    }
+
+    /// Where the paths into a stored object start, or with null those into the root. Null if there are none.
+    [[nodiscard]] place_node* start_of(const stored_object* object) const {
+        const auto found = starts_.find(object);
+        return found != starts_.end() ? found->second : nullptr;
+    }
+
+    /// Null for a place of another document.
+    [[nodiscard]] const end* end_of(const stored_object& place) const {
+        const auto found = ends_.find(&place);
+        return found != ends_.end() ? &found->second : nullptr;
+    }
+
+    /// A place that an older build has carried still has the names of the build that made it.
+    place_node* into_field(place_node& from, std::string_view saved_as, const schema_name* own) {
+        place_node* next = from.child(saved_as);
+        if (!carried_ || own == nullptr) return next;
+        const auto add = [&](std::string_view name) {
+            if (place_node* other = from.child(name); next == nullptr) next = other;
+            else if (other != nullptr && other != next) merge(*next, *other);
+        };
+        add(own->name);
+        for (const std::string_view name : own->former) add(name);
+        return next;
+    }
+
+    place_node& new_node() { return nodes_.emplace_back(); }
+    std::string_view keep_name(std::string_view name) { return names_.emplace_back(name); }
+
+private:
+    place_node& made(place_node*& node) { return *(node = node != nullptr ? node : &new_node()); }
+
+    static void merge(place_node& first, place_node& second) {
+        for (std::vector<std::pair<place_node*, place_node*>> left{{&first, &second}}; !left.empty();) {
+            const auto [into, from] = left.back();
+            left.pop_back();
+            if (&into->resolved() == &from->resolved()) continue;
+            from->resolved().original = &into->resolved();
+            for (const auto& [name, child] : from->children) {
+                if (const auto [known, added] = into->children.emplace(name, child); !added)
+                    left.emplace_back(known->second, child);
+            }
+        }
+    }
+
+    std::deque<place_node> nodes_;
+    std::deque<std::string> names_;
+    std::unordered_map<const stored_object*, place_node*> starts_;
+    std::unordered_map<const stored_object*, end> ends_;
+    bool carried_ = false;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+struct object_slot;
+
+/// The objects that one load has made. The objects layer implements it, and starts one at the first pointer.
+/// Destroying it releases them all, unless `commit` was called.
+class object_resolver : public polymorphic_base {
+public:
+    /// Points observers at their targets, and reports what only the whole load shows.
+    virtual bool link() = 0;
+    /// For each shared object, with all that it alone owns.
+    virtual result<void> run_hooks(hook which) = 0;
+    virtual void commit() = 0;
+};
+
+/// One thing that a load has done or put off.
+struct graph_note {
+    enum class type : std::uint8_t {
+        target,    // `object` is at a place
+        unique,    // a pointer alone owns `slot`
+        shared,    // a pointer shares `slot`
+        site,      // the observer `object` is waiting for `slot`
+        work,      // to do after linking
+        temporary, // `object` has raw pointers that nothing has taken over
+    };
+
+    type is;
+    /// Whether what it is about has been given up, or the work done.
+    bool dead = false;
+    /// Whether an observer has been pointed at a target or a unique object; whether a site has nothing to point at.
+    bool used = false;
+    bool null = false;
+    /// Whether a temporary is taken over if the load commits.
+    bool promised = false;
+    /// A shared pointer's levels below the top of the `holder`.
+    int levels = 0;
+    /// The shared object that it is in; null for the root.
+    object_slot* holder = nullptr;
+    object_slot* slot = nullptr;
+    void* object = nullptr;
+    const plan* job = nullptr;
+    std::span<const base_link> bases{};
+    /// The target before this one at the same place, plus 1; a site's path; or the index of the work.
+    std::size_t number = 0;
+};
+
+/// The notes of one load.
+template <class = void>
+class graph_notes final : public load_graph {
+public:
+    using note = graph_note;
+
+    /// An element that is waiting to be inserted, and the notes that were made in it.
+    struct waiting_element {
+        std::size_t since;
+        std::size_t until;
+        const object_slot* holder;
+        std::size_t path;
+    };
+
+    /// Without a `root` it serves only the old structs of migrations.
+    graph_notes(planned_reader& in, const visit_ops& type, void* root) : in_(in), type_(type), root_(root) {}
+
+    ~graph_notes() override {
+        for (const note& one : notes) {
+            if (one.is == note::type::temporary && one.object != nullptr && !(one.promised && committed_))
+                discard(*one.job, one.object);
+        }
+        objects.reset();
+    }
+
+    static graph_notes& of(planned_reader& in) noexcept { return static_cast<graph_notes&>(*in.graph); }
+
+    std::deque<note> notes;
+
+    std::vector<waiting_element> elements;
+    std::unique_ptr<object_resolver> objects;
+    /// The shared object that is being read.
+    object_slot* holder = nullptr;
+    bool has_hooks = false;
+
+    note& add(note::type is) {
+        ++mark.notes;
+        return notes.emplace_back(note{.is = is, .holder = holder});
+    }
+
+    [[nodiscard]] bool in_root(const void* object) const noexcept {
+        return reinterpret_cast<std::uintptr_t>(object) - reinterpret_cast<std::uintptr_t>(root_) < type_.size;
+    }
+
+    [[nodiscard]] bool has_work() const noexcept { return !work_.empty(); }
+
+    /// A number for the report's path to the current value, which the values of one field share.
+    std::size_t where(const plan& job) {
+        auto& [hash, number] = path_numbers_[&job];
+        if (const std::uint64_t here = in_.path_hash(1); std::exchange(hash, here) != here) {
+            number = paths_.size();
+            paths_.push_back(in_.path(false, in_.root_step));
+        }
+        return number;
+    }
+
+    [[nodiscard]] const std::string& path(std::size_t number) const noexcept { return paths_[number]; }
+
+    place_tree<>& places() noexcept override { return places_; }
+
+    void found(place_node& place, std::span<const base_link> bases, void* object) override {
+        note& target = add(note::type::target);
+        target.object = object;
+        target.bases = bases;
+        target.number = std::exchange(place.resolved().found, mark.notes);
+    }
+
+    place_node* into_field(place_node& from, std::string_view saved_as, const schema_name* own) override {
+        return places_.into_field(from, saved_as, own);
+    }
+
+    void give_up(std::size_t since, std::size_t until, const object_slot* within) {
+        incomplete = true;
+        for (std::size_t i = since; i != until; ++i) notes[i].dead = notes[i].dead || notes[i].holder == within;
+    }
+
+    void abandon(graph_mark since, const plan& job, void* object) override {
+        give_up(since.notes, mark.notes, holder);
+        if (object != nullptr) discard(job, object);
+    }
+
+    void set_aside(const read_ops& type, const visit_ops& visit, raw_role role, void* target) override {
+        staging& stack = in_.stack;
+        const bool flat = type.stored.flat;
+        void* old = flat ? std::memcpy(stack.add(visit.size, 1).source, target, visit.size)
+                         : type.life.make(stack, in_.in.user, target).source;
+        void* blank = flat ? nullptr : type.life.make(stack, in_.in.user, target).source;
+        undo& entry =
+            stack.add<undo>(&undo::commit, nullptr, [&] { return undo{type, visit, role, in_.options, nullptr, old}; });
+        if (!flat) type.move_over(old, target);
+        entry.target = target;
+        if (!flat) type.move_over(target, blank);
+    }
+
+    void forget(const visit_ops& type, raw_role role, void* target, bool staged) override {
+        struct job {
+            visit_part part;
+            const load_options& options;
+        };
+        const commit_function run = [](void* /*target*/, void* staged_job) {
+            const job& what = *static_cast<const job*>(staged_job);
+            discarding<>::run(what.part, what.options, discarding<>::extent::observers);
+        };
+        job what{{type, target, role}, in_.options};
+        if (staged) in_.stack.add<job>(run, nullptr, [&] { return what; });
+        else run(nullptr, &what);
+    }
+
+    outcome insert(plan& job, void* container, int depth, bool& waiting) override {
+        plan& element = *job.inner.front();
+        const node_ops& nodes = *job.mode.visit->nodes;
+        void* made = nodes.life.make(kept, in_.in.user, container).source;
+        const graph_mark since = mark;
+        note& loose = hold(element, nodes.element(made));
+        if (!nodes.stays && in_.place != nullptr) in_.leave_out();
+        outcome result = in_.read(element, loose.object, depth, false);
+        const auto add_it = [&nodes, container, made, &loose] {
+            const bool added = nodes.insert(container, made);
+            if (added) loose.object = nullptr;
+            return added;
+        };
+        // Where a node stays, only its key has to be complete.
+        const bool keyed = !nodes.stays || job.own->of != kind::map || element.own->child().dynamic;
+        waiting = waiting || (keyed && mark.unsettled != since.unsettled);
+        if (result == outcome::ok && !waiting && !add_it()) result = outcome::missing;
+        if (result != outcome::ok) abandon(since, element, nullptr);
+        if (result != outcome::ok || !waiting) return result;
+        after_linking([this, add_it, index = elements.size()] { return add_it() || drop_twin(elements[index]); });
+        elements.push_back({since.notes, mark.notes, holder, where(job)});
+        return result;
+    }
+
+    outcome hand_over(const handover& what, std::function<outcome(bool late)> use) override {
+        const visit_part whole{*what.job.mode.visit, what.item, what.job.mode.role};
+        const bool hooked =
+            has_hooks && !in_.rehearsal && (may_have_hooks(whole.type) || may_contain(whole.type, may_have_hooks));
+        note* loose = what.job.own->dynamic ? &hold(what.job, what.item) : nullptr;
+        const auto finish = [this, whole, loose, use = std::move(use), staged = what.staged, checks = hooked,
+                             notifies = hooked && !what.notified_later](bool late) {
+            result<void> ran = checks ? run_hooks(whole, hook::check, in_.options) : result<void>();
+            if (ran && notifies) ran = run_hooks(whole, hook::notify, in_.options);
+            const outcome result = ran ? use(late) : planned_reader::done(in_.fail(ran.error()));
+            if (result == outcome::ok && loose != nullptr) loose->promised = true;
+            if (result == outcome::ok && loose != nullptr && !staged) loose->object = nullptr;
+            return result;
+        };
+        const auto is_hooked = [](const visit_ops& type) { return type.run_hook != nullptr; };
+        if (mark.unsettled == what.since.unsettled ||
+            !(has_own(what.since, note::type::site) || has_own(what.since, note::type::work) ||
+              (hooked && (is_hooked(whole.type) || may_contain(whole.type, is_hooked))))) {
+            const outcome result = finish(false);
+            if (result != outcome::ok) abandon(what.since, what.job, nullptr);
+            return result;
+        }
+        after_linking([this, finish, &named = paths_.emplace_back(in_.path(true, in_.root_step))] {
+            const walker::step here(in_, named);
+            const outcome result = finish(true);
+            return result == outcome::ok ||
+                   (result != outcome::failed &&
+                    in_.fail(errc::incompatible, "a saved form that has to wait for its pointers cannot be left out"));
+        });
+        return outcome::ok;
+    }
+
+    void after_linking(std::function<bool()> work) override {
+        add(note::type::work).number = work_.size();
+        work_.push_back(std::move(work));
+    }
+
+    bool settle(graph_mark since) override {
+        if (has_own(since, note::type::site))
+            return in_.fail(errc::incompatible,
+                            "this is needed before the load links pointers, so it cannot have an observer or an alias");
+        return work_from(since.notes, false);
+    }
+
+    bool conclude() override {
+        if ((objects && !objects->link()) || !work_from(0, true)) return false;
+        const result<void> checked = run_all(hook::check);
+        return checked || in_.fail(checked.error());
+    }
+
+    void commit() override {
+        committed_ = true;
+        if (objects) objects->commit();
+    }
+
+    void notify() override { static_cast<void>(run_all(hook::notify)); }
+
+private:
+    struct undo {
+        const read_ops& type;
+        const visit_ops& visit;
+        raw_role role;
+        const load_options& options;
+        void* target;
+        void* old;
+
+        static void commit(void* /*target*/, void* self) {
+            undo& entry = *static_cast<undo*>(self);
+            entry.target = nullptr;
+            if (!entry.type.stored.flat) discarding<>::run({entry.visit, entry.old, entry.role}, entry.options);
+        }
+
+        ~undo() {
+            if (target == nullptr) return;
+            if (type.stored.flat) {
+                std::memcpy(target, old, visit.size);
+            } else {
+                discarding<>::run({visit, target, role}, options);
+                type.move_over(target, old);
+            }
+        }
+    };
+
+    [[nodiscard]] bool is_own(const note& one) const noexcept { return !one.dead && one.holder == holder; }
+
+    [[nodiscard]] bool has_own(graph_mark since, note::type is) const {
+        for (std::size_t i = since.notes; i != mark.notes; ++i) {
+            if (notes[i].is == is && is_own(notes[i])) return true;
+        }
+        return false;
+    }
+
+    void discard(const plan& job, void* object) const {
+        if (job.own->dynamic) discarding<>::run({*job.mode.visit, object, job.mode.role}, in_.options);
+    }
+
+    note& hold(const plan& job, void* item) {
+        note& loose = add(note::type::temporary);
+        loose.job = &job;
+        loose.object = item;
+        return loose;
+    }
+
+    /// For an element whose key turns out to be that of another.
+    bool drop_twin(const waiting_element& element) {
+        in_.report.add(change::dropped, {}, paths_[element.path]);
+        for (std::size_t i = element.since; i != element.until; ++i) {
+            if (notes[i].used)
+                return in_.fail(
+                    error(errc::incompatible,
+                          "two keys are now equal, and an observer points into the one that would be dropped",
+                          paths_[element.path]));
+        }
+        return true;
+    }
+
+    /// Does the work that was noted from `since` on: all of it, or that of the object that is being read.
+    bool work_from(std::size_t since, bool all) {
+        for (std::size_t i = since; has_work() && i != mark.notes; ++i) {
+            note& one = notes[i];
+            if (one.is != note::type::work || (all ? one.dead : !is_own(one))) continue;
+            one.dead = true;
+            if (!work_[one.number]()) return false;
+        }
+        return true;
+    }
+
+    result<void> run_all(hook which) {
+        if (!has_hooks || root_ == nullptr) return {};
+        const result<void> ran = objects ? objects->run_hooks(which) : result<void>();
+        return ran ? run_hooks({type_, root_, raw_role::none}, which, in_.options) : ran;
+    }
+
+    planned_reader& in_;
+    const visit_ops& type_;
+    void* root_;
+    place_tree<> places_;
+    std::deque<std::function<bool()>> work_;
+    std::deque<std::string> paths_{1};
+    std::unordered_map<const plan*, std::pair<std::uint64_t, std::size_t>> path_numbers_;
+    bool committed_ = false;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+KEEPSAKE_DETAIL_DEFINE load_graph* start_graph(planned_reader& in, const static_schema& type, void* root) {
+    auto graph = std::make_unique<graph_notes<>>(in, *type.graph->visit, root);
+    if (root == nullptr) return graph.release();
+    const bool registered = type.reaches.has(reach::pointers) && in.options.types != nullptr;
+    const reach all{type.reaches.flags | (registered ? type.graph->registry_flags(*in.options.types) : 0)};
+    if (type.reaches.has(reach::pointers) && graph->places().read(in)) in.place = graph->places().start_of(nullptr);
+    graph->in_place = all.has(reach::in_place) || !graph->places().empty();
+    graph->has_checks = all.has(reach::checks);
+    in.in.has_hooks = graph->has_hooks = all.has(reach::hooks);
+    return graph.release();
+}
+
+KEEPSAKE_DETAIL_DEFINE void notify_all(const visit_ops& type, void* object, const user_data& user) {
+    static_cast<void>(run_hooks({type, object, raw_role::none}, hook::notify, {.user = user}));
+}
+
+} // namespace keepsake::detail
+
+#endif
 #ifndef KEEPSAKE_ENGINE_MIGRATION_IPP
 #define KEEPSAKE_ENGINE_MIGRATION_IPP
 
 // A struct that needs migration is decoded to a `value`, edited by the steps, encoded again, and then read by a plan
 // like any other save. So whatever a step leaves alone still evolves by the usual rules.
+
+#ifndef KEEPSAKE_ENGINE_ANCHORS_HPP
+#define KEEPSAKE_ENGINE_ANCHORS_HPP
+
+namespace keepsake::detail {
+
+/// Follows observers' targets through migration steps, which may move them anywhere in the struct.
+template <class = void>
+class anchors {
+public:
+    explicit anchors(place_tree<>& places) noexcept : places_(places) {}
+
+    static void set(value& item, const place_node& place) {
+        value_access::body(item).anchor = &place;
+        each_step(item, [&](value& inner, std::string_view name) {
+            if (const place_node* next = name.empty() ? &place : place.child(name)) set(inner, *next);
+        });
+    }
+
+    /// The paths through what the steps have made of `item`. A field that they replaced goes by its name.
+    place_node* follow(value& item, place_node& before) {
+
+        note_all(item);
+        value_access::body(item).anchor = nullptr;
+        return paths(item, &before);
+    }
+
+private:
+    /// What is inside an optional or a variant has no name.
+    template <class Use>
+    static void each_step(value& item, const Use& use) {
+        const bool unnamed = item.type() == kind::optional || item.type() == kind::variant;
+        for (std::size_t i = 0; i < item.items().size(); ++i)
+            use(item.items()[i], item.type() == kind::record ? item.names()[i] : unnamed ? std::string() : decimal(i));
+    }
+
+    static place_node* anchor_of(const value& item) noexcept {
+        return static_cast<place_node*>(const_cast<void*>(value_access::body(item).anchor));
+    }
+
+    void note_all(const value& item) {
+        if (anchor_of(item) != nullptr) kept_.insert(anchor_of(item));
+        for (const value& inner : item.items()) note_all(inner);
+    }
+
+    place_node* paths(value& item, place_node* namesake) {
+        place_node* original = anchor_of(item) != nullptr ? anchor_of(item) : namesake;
+        place_node* made = nullptr;
+        const auto own = [&] { return made = made != nullptr ? made : &places_.new_node(); };
+        if (original != nullptr) own()->original = original;
+        each_step(item, [&](value& inner, std::string_view name) {
+            place_node* same = item.type() == kind::record && original != nullptr ? original->child(name) : nullptr;
+            place_node* next = paths(inner, kept_.contains(same) ? nullptr : same);
+            if (next != nullptr && name.empty()) made = next;
+            else if (next != nullptr) own()->children.emplace(places_.keep_name(name), next);
+        });
+        return made;
+    }
+
+    place_tree<>& places_;
+    std::unordered_set<const place_node*> kept_;
+};
+
+} // namespace keepsake::detail
+
+#endif
 
 namespace keepsake::detail {
 
@@ -16827,7 +19917,9 @@ template <class = void>
 class migrator final : public migration_run {
 public:
     migrator(planned_reader& in, const plan& job, int depth)
-        : in_(in), job_(job), depth_(depth), offset_(in.offset()), versions_(job.versions) {}
+        : in_(in), job_(job), depth_(depth), offset_(in.offset()), versions_(job.versions) {
+        user = in.options.user;
+    }
 
     /// The struct's own steps, then each base's.
     bool run_steps() {
@@ -16864,7 +19956,9 @@ public:
         if (!in_.spend(in_.cache.schema_count() - schemas_before, type.footprint())) return outcome::failed;
 
         const walker::detour inside(in_, {{buffer.data(), end}, offset_, &context, true});
-        const outcome result = in_.read(in_.cache.find(type.root(), own, ops, mode), target, depth_, staged);
+        plan& job = in_.cache.find(type.root(), own, ops, mode);
+        const outcome result =
+            mode.old_struct ? in_.read_whole(job, target, depth_) : in_.read(job, target, depth_, staged);
         if (staged) temporary.keep();
         return result;
     }
@@ -16877,14 +19971,22 @@ public:
 
         const std::size_t before = in_.leftovers.size();
         const schema_node& old_type = in_.cache.intern(type.schema->bytes)->root();
-        if (read_data(old_type, *type.ops, {.old_struct = true, .collect = true}, old, false) != outcome::ok) {
-            return error(errc::incompatible, "the old struct cannot hold the saved data");
+        const graph_code* graph = type.schema->graph;
+        if (graph != nullptr && !in_.graph) in_.graph.reset(graph->start(in_, *type.schema, nullptr));
+        const graph_mark since = graph != nullptr ? in_.graph->mark : graph_mark();
+        const plan_mode mode{.old_struct = true, .collect = true, .visit = graph != nullptr ? graph->visit : nullptr};
+        bool good = read_data(old_type, *type.ops, mode, old, false) == outcome::ok;
+        if (graph != nullptr) {
+            good = good && in_.graph->settle(since);
+            in_.graph->abandon(since, job_, nullptr);
+            in_.graph->lent = true;
         }
+        if (!good) return error(errc::incompatible, "the old struct cannot hold the saved data");
         for (std::size_t i = 0; i < versions_.size(); ++i) { // the bases that it inherits were migrated on the way in
             const schema_class* inherited = find_class(old_type, job_.own->classes[i]);
             if (inherited != nullptr && inherited->is_base) versions_[i] = (std::max)(versions_[i], inherited->version);
         }
-        data = value::record();
+        value whole = std::exchange(data, value::record());
         if (in_.leftovers.size() == before) return {};
         const unknown_fields rest = std::move(in_.leftovers.back().fields);
         in_.leftovers.pop_back();
@@ -16892,6 +19994,9 @@ public:
         result<value> decoded = decode_kept(rest, in_.options.limits);
         if (!decoded) return decoded.error();
         data = std::move(*decoded);
+        for (std::size_t i = 0; i < data.names().size(); ++i) { // the originals have their anchors
+            if (value* original = whole.find(data.names()[i])) data.items()[i] = std::move(*original);
+        }
         return {};
     }
 
@@ -16970,11 +20075,17 @@ KEEPSAKE_DETAIL_DEFINE outcome read_migrated(planned_reader& in, plan& job, void
     std::vector<std::string> saved_names;
     const bool keeps = job.own->open || job.mode.collect;
     if (keeps) saved_names.assign(run.data.names().begin(), run.data.names().end());
+    place_node* place = in.place;
+    in.leave_out();
+    const bool followed = place != nullptr && !place->children.empty();
+    if (followed) anchors<>::set(run.data, *place);
     if (!run.run_steps()) return outcome::failed;
     if (keeps) drop_strays(in, *job.own, saved_names, run.data);
+    if (followed) in.place = anchors<>(in.graph->places()).follow(run.data, *place);
     plan_mode mode = job.mode;
     mode.migrated = true;
     const outcome result = run.read_data(*job.own, *job.ops, mode, target, staged);
+    in.place = place;
     in.in.memory += temporary;
     return result;
 }
@@ -16998,6 +20109,10 @@ namespace keepsake::detail {
 
 KEEPSAKE_DETAIL_COLD inline plan& child_plan(plan_cache& cache, const schema_node& stored, const plan& parent,
                                              std::size_t index, plan_mode mode) {
+    if (const visit_ops* whole = parent.mode.visit) {
+        mode.visit = whole->children[index].type;
+        mode.role = whole->of == form::record ? whole->children[index].role : parent.mode.role;
+    }
     return cache.find(stored, *parent.own->children[index], parent.ops->child(index), mode);
 }
 
@@ -17076,8 +20191,11 @@ KEEPSAKE_DETAIL_COLD inline void make_plan(plan_cache& cache, plan& job) {
         const bool marked = job.ops->as<converted_ops>().marked;
         if (marked && way == route::refused && content.of == kind::marked)
             return refuse(job, changed_kind(*job.stored, own), true);
-        job.inner.assign(1, &cache.find(*job.stored, marked ? own.child() : own, job.ops->child(),
-                                        {.in_key = in_key, .root = job.mode.root}));
+        job.inner.assign(1,
+                         &cache.find(*job.stored, marked ? own.child() : own, job.ops->child(),
+                                     {.in_key = in_key,
+                                      .root = job.mode.root,
+                                      .visit = job.mode.visit != nullptr ? job.mode.visit->children->type : nullptr}));
         job.does = action::converted;
         return;
     }
@@ -17131,12 +20249,17 @@ namespace keepsake::detail {
 
 KEEPSAKE_DETAIL_COLD inline void plan_tuple(plan_cache& cache, const plan& job, product_plan& fields) {
     const std::size_t count = job.own->children.size();
-    for (std::size_t i = 0; i < count; ++i) fields.labels.push_back(tuple_label(i, count));
+    for (std::size_t i = 0; i < 2 * count; ++i)
+        fields.labels.push_back(i < count ? tuple_label(i, count) : decimal(i - count));
     for (std::size_t i = 0; i < count; ++i) {
         const schema_node& stored = *job.stored->children[i];
         plan& inner = child_plan(cache, stored, job, i, {.in_key = job.mode.in_key || (job.mode.map_entry && i == 0)});
-        fields.steps.push_back(
-            {.stored = &stored, .name = fields.labels[i], .inner = &inner, .field = job.ops->children + i, .index = i});
+        fields.steps.push_back({.stored = &stored,
+                                .name = fields.labels[i],
+                                .saved_as = fields.labels[count + i],
+                                .inner = &inner,
+                                .field = job.ops->children + i,
+                                .index = i});
     }
 }
 
@@ -17165,7 +20288,8 @@ KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job,
     for (const schema_node* part : {kept, job.stored}) {
         for (std::size_t i = 0; part != nullptr && i < part->members.size(); ++i) {
             const schema_member& member = part->members[i];
-            field_step step{.stored = part->children[i], .name = member.name, .index = index.find(member)};
+            field_step step{
+                .stored = part->children[i], .name = member.name, .saved_as = member.name, .index = index.find(member)};
             if (step.index == many_matches || (step.index != no_match && sources[step.index] != nullptr)) {
                 fields.failure.emplace(
                     errc::ambiguous_name,
@@ -17198,7 +20322,8 @@ KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job,
         if (sources[i] != nullptr) continue;
         for (plan_note& note : fields.notes) note.suspect = note.what == change::kept;
         fields.notes.push_back({change::defaulted, std::string(own.members[i].name), {}});
-        if (job.ops->children[i].set_default != nullptr) fields.defaults.push_back(job.ops->children + i);
+        if (job.ops->children[i].set_default != nullptr || (job.mode.visit != nullptr && own.children[i]->dynamic))
+            fields.defaults.push_back(i);
     }
     if (!kept_names.members.empty()) fields.kept_type = cache.intern(kept_schema(fields.steps, kept_names));
     if (kept != nullptr) fields.kept_source = kept->owner->shared_from_this();
@@ -17282,7 +20407,8 @@ KEEPSAKE_DETAIL_COLD inline void append_simple(std::vector<simple_step>& steps, 
 KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fields, void* object) {
     std::vector<simple_step> simple;
     std::vector<plan_note> notes;
-    bool all_simple = !job.own->open && !job.stored->open;
+    bool all_simple = !job.own->open && !job.stored->open &&
+                      !(job.mode.visit != nullptr && (job.own->dynamic || job.stored->dynamic));
     for (field_step& step : fields.steps) {
         void* address = nullptr;
         if (step.does == field_step::type::read && step.field->property == nullptr && step.field->stable) {
@@ -17310,6 +20436,9 @@ KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fie
 
 namespace keepsake::detail {
 
+inline constexpr std::string_view cannot_move =
+    "the field changed, and cannot be moved into place; make it move-assignable";
+
 /// Whether a staged read goes into the target's parts. Anything else is built aside and moved over the target.
 inline bool reads_in_place(const plan& job) noexcept {
     return job.does == action::refuse || job.does == action::converted || updates_in_place(*job.ops) ||
@@ -17326,18 +20455,21 @@ KEEPSAKE_DETAIL_INLINE bool planned_reader::read_compiled(plan& job, void* targe
 
 KEEPSAKE_DETAIL_ONCE outcome planned_reader::read(plan& job, void* target, int depth, bool staged) {
     if (KEEPSAKE_DETAIL_RARELY(job.does == action::unplanned)) make_plan(cache, job);
+    if (KEEPSAKE_DETAIL_RARELY(place != nullptr)) graph->found(*place, job.mode.visit->bases, target);
+    if (staged && graph_for(job) != nullptr && graph->in_place) return read_in_place(job, target, depth);
     if (staged) {
         if (job.compiled && job.ops->stored.fixed) {
             stage_fixed(stack, *job.ops, at, target);
             return done(skip(*job.stored, depth));
         }
         if (reads_in_place(job)) return read_by_plan(job, target, depth, true);
-        if (!can_replace(*job.ops))
-            return done(
-                fail(errc::incompatible, "the field changed, and cannot be moved into place; make it move-assignable"));
-        target = stage_replacement(stack, *job.ops, target);
+        if (!can_replace(*job.ops)) return done(fail(errc::incompatible, cannot_move));
+        target = stage_replacement(in, *job.ops, target);
     }
-    if (!job.compiled) return read_by_plan(job, target, depth, false);
+    // What an optional or a variant holds is at the same place.
+    if (!job.compiled || (place != nullptr &&
+                          (!place->children.empty() || job.ops->of == form::optional || job.ops->of == form::variant)))
+        return read_by_plan(job, target, depth, false);
     if (read_compiled(job, target, depth)) return outcome::ok;
     const bool before = std::exchange(retracing_, true);
     const outcome retraced = read_by_plan(job, target, depth, false);
@@ -17345,25 +20477,49 @@ KEEPSAKE_DETAIL_ONCE outcome planned_reader::read(plan& job, void* target, int d
     return retraced;
 }
 
-KEEPSAKE_DETAIL_ONCE bool planned_reader::read_root(plan& job, void* target, bool staged, std::size_t size) {
-    const int depth = options.limits.max_depth;
-    bool good = false;
-    in.memory = memory_budget(options.limits, size);
-    {
-        const staging::scope changes(stack);
-        const outcome result = read(job, target, depth, staged);
-        if (result != outcome::ok && result != outcome::failed) {
-            fail(errc::incompatible, join({"the saved ", describe(*job.stored), " holds a value that this build's ",
-                                           describe(*job.own), " cannot"}));
-        }
-        good = result == outcome::ok && at_end() && skip_unread_objects(depth);
-        if (good && objects) objects->conclude(*this);
-        if (good && report.loss) failure = report.loss;
-        good = good && !report.loss;
-        if (good && objects) objects->commit();
-        if (good) changes.commit();
+inline outcome planned_reader::read_in_place(plan& job, void* target, int depth) {
+    const read_ops& type = *job.ops;
+    if (!type.stored.flat && (updates_in_place(type) || !can_replace(type))) {
+        return reads_in_place(job) ? read_by_plan(job, target, depth, true)
+                                   : done(fail(errc::incompatible, cannot_move));
     }
-    objects.reset();
+    graph->set_aside(type, *job.mode.visit, job.mode.role, target);
+    return read(job, target, depth, false);
+}
+
+inline bool planned_reader::read_and_commit(plan& job, const static_schema& type, void* target, bool staged) {
+    const int depth = options.limits.max_depth;
+    if (type.graph != nullptr) graph.reset(type.graph->start(*this, type, target));
+    if (failure) return false;
+    const staging::scope changes(stack);
+    const outcome result =
+        read(job, target, depth, staged || type.reaches.has(reach::outside) || (graph && graph->in_place));
+    place = nullptr;
+    if (result != outcome::ok && result != outcome::failed) {
+        fail(errc::incompatible, join({"the saved ", describe(*job.stored), " holds a value that this build's ",
+                                       describe(*job.own), " cannot"}));
+    }
+    if (result != outcome::ok || !at_end() || !skip_unread_objects(depth)) return false;
+    if (rehearsal) return true;
+    if (graph && !graph->conclude()) return false;
+    if (report.loss) failure = report.loss;
+    if (failure) return false;
+    if (graph) graph->commit();
+    changes.commit();
+    return true;
+}
+
+KEEPSAKE_DETAIL_ONCE bool planned_reader::read_root(plan& job, const static_schema& type, void* target, bool staged,
+                                                    std::size_t size) {
+    const std::size_t reported = report.size();
+    in.memory = memory_budget(options.limits, size);
+    root_step = last_step();
+    in.has_hooks = insists = provisional_ = false;
+    const bool good = read_and_commit(job, type, target, staged);
+    place = nullptr;
+    const std::shared_ptr<load_graph> finished = std::move(graph);
+    if (!good) report.forget_from(reported);
+    else if (finished && !rehearsal) finished->notify();
     return good;
 }
 
@@ -17380,7 +20536,7 @@ inline outcome planned_reader::read_by_plan(plan& job, void* target, int depth, 
     case route::string: return read_text(job, target);
     case route::bitset: return read_bits(job, target);
     case route::wrap: return read_optional(job, target, depth, staged);
-    case route::to_value:
+    case route::to_value: leave_out(); [[fallthrough]];
     case route::pointer: return job.ops->as<linked_ops>().read_linked(*this, job, target, depth, staged);
     default: break;
     }
@@ -17409,12 +20565,26 @@ inline outcome planned_reader::read_unspoiled(plan& job, void* target, int depth
     const bool can_stage = reads_in_place(job) || can_replace(type);
     // Only a tolerated change of kind stops a container half way.
     const bool container = type.of == form::collection || type.of == form::array;
-    if (!staged && (!job.spoils || !can_stage || (container && !options.default_incompatible)))
-        return read(job, target, depth, false);
+    // A constructor may have given an owning pointer something to free.
+    const bool needless =
+        job.mode.role != raw_role::owns && (!job.spoils || !can_stage || (container && !options.default_incompatible));
+    const graph_mark since = mark();
     staging::scope attempt(stack);
-    const outcome result = read(job, target, depth, true);
+    outcome result = outcome::ok;
+    if (staged || needless) {
+        result = read(job, target, depth, staged);
+    } else if (graph_for(job) != nullptr && (job.own->dynamic || place != nullptr)) {
+        const bool was_in_place = std::exchange(graph->in_place, true);
+        const bool was_provisional = std::exchange(provisional_, true);
+        result = read(job, target, depth, true);
+        graph->in_place = was_in_place;
+        provisional_ = was_provisional;
+    } else {
+        result = read(job, target, depth, true);
+    }
     if (result == outcome::ok && staged) attempt.keep();
     else if (result == outcome::ok) attempt.commit();
+    else if (graph) graph->abandon(since, job, nullptr);
     return result;
 }
 
@@ -17438,20 +20608,34 @@ KEEPSAKE_DETAIL_COLD inline outcome planned_reader::lose_name(plan& job, std::si
 /// Moves past a value that was given up part way.
 inline bool planned_reader::pass_over(const plan& job, const std::byte* start, int depth) {
     at = start;
+    leave_out();
     return skip(*job.stored, depth);
 }
 
-inline outcome planned_reader::read_through_setter(const field_step& field, void* owner, int depth, bool staged) {
+inline outcome planned_reader::read_through_setter(const field_step& field, const visit_field* visited, void* owner,
+                                                   int depth, bool staged) {
     plan& job = *field.inner;
     const property_ops& setter = *field.field->property;
+    load_graph* notes = graph_for(job);
+    if (place != nullptr) leave_out();
+    if (staged && notes != nullptr && notes->has_checks && !provisional_ && visited->keep != nullptr) {
+        visited->keep(stack, owner); // so that a check sees the new value
+        staged = false;
+    }
     if (setter.stage == nullptr)
         return job.does == action::refuse ? refuse_value(job) : read_converted(job, owner, depth, staged, setter.set);
+    const graph_mark since = mark();
     staging::scope temporary(stack);
-    void* item = setter.stage(stack, owner, staged, job.exact);
+    void* item =
+        setter.stage(notes != nullptr && job.own->dynamic ? notes->kept : stack, owner, staged, job.exact, in.user);
     // A copy of a struct may share the contents of its parts with the target.
     const bool aside = staged && updates_in_place(*job.ops);
+
     const std::byte* start = at;
-    if (const outcome result = read(job, item, depth, aside); result != outcome::ok) return result;
+    if (const outcome result = read_whole(job, item, depth, aside); result != outcome::ok) {
+        if (notes != nullptr) notes->abandon(since, job, aside ? nullptr : item);
+        return result;
+    }
     if (!setter.fits(owner, item)) {
         at = start;
         number stored;
@@ -17460,10 +20644,32 @@ inline outcome planned_reader::read_through_setter(const field_step& field, void
         return done(fail(errc::out_of_range,
                          simple ? does_not_fit(stored, "the bit-field") : "the value does not fit the bit-field"));
     }
-    stack.defer(setter.set, owner, item);
+    const auto apply = [this, set = setter.set, owner, item, staged, provisional = provisional_](bool late) {
+        if (staged && !(late && provisional)) stack.defer(set, owner, item);
+        else set(owner, item);
+        return outcome::ok;
+    };
+    if (!staged) temporary.commit();
+    const outcome result =
+        notes != nullptr
+            ? notes->hand_over({since, job, item, visited->view != nullptr, staged && !provisional_ && !aside}, apply)
+            : apply(false);
     if (staged) temporary.keep();
-    else temporary.commit();
-    return outcome::ok;
+    return result;
+}
+
+inline void planned_reader::set_default(const plan& job, std::size_t field, void* owner, bool staged) {
+    const field_ops& ops = job.ops->children[field];
+    if (graph_for(job) != nullptr && graph->in_place && ops.property == nullptr) {
+        const visit_field& visited = job.mode.visit->children[field];
+        void* target = job.ops->as<product_ops>().part(owner, field);
+        if (ops.set_default == nullptr) return graph->forget(*visited.type, visited.role, target, staged);
+        if (staged && (can_replace(*ops.type) || ops.type->stored.flat)) {
+            graph->set_aside(*ops.type, *visited.type, visited.role, target);
+            staged = false;
+        }
+    }
+    if (ops.set_default != nullptr) ops.set_default(owner, staged ? &stack : nullptr);
 }
 
 inline outcome planned_reader::read_field(plan& job, const field_step& field, void* owner, int depth, bool staged) {
@@ -17471,18 +20677,20 @@ inline outcome planned_reader::read_field(plan& job, const field_step& field, vo
     const std::byte* start = at;
     outcome result = outcome::ok;
     if (field.field->property != nullptr) {
-        result = read_through_setter(field, owner, depth, staged);
+        result = read_through_setter(
+            field, job.mode.visit != nullptr ? job.mode.visit->children + field.index : nullptr, owner, depth, staged);
     } else {
         void* target = field.field->stable ? static_cast<std::byte*>(owner) + field.offset
                                            : job.ops->as<product_ops>().part(owner, field.index);
-        result = staged || field.inner->spoils ? read_unspoiled(*field.inner, target, depth, staged)
-                                               : read(*field.inner, target, depth, false);
+        result = staged || field.inner->spoils || field.inner->mode.role == raw_role::owns
+                     ? read_unspoiled(*field.inner, target, depth, staged)
+                     : read(*field.inner, target, depth, false);
     }
     if (result == outcome::ok || result == outcome::failed || job.own->of == kind::tuple || job.mode.in_key)
         return result;
 
     if (report.wants(job.event_noted, change::defaulted)) report.add(change::defaulted, {});
-    if (field.field->set_default != nullptr) field.field->set_default(owner, staged ? &stack : nullptr);
+    set_default(job, field.index, owner, staged);
     return done(pass_over(*field.inner, start, depth));
 }
 
@@ -17490,7 +20698,6 @@ KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::keep_fields(const plan& job
                                                                  bytes& kept, void* target, bool staged) {
     unknown_fields block;
     if (fields.kept_type) {
-
         block = unknown_fields(std::make_shared<const kept_block>(
             kept_block{fields.kept_type, std::move(kept), fields.kept_type->root().dynamic ? context() : tables{}}));
         if (!spend(internals::of(block)->cost(), 1)) return false;
@@ -17531,8 +20738,9 @@ KEEPSAKE_DETAIL_INLINE const std::byte* read_steps(reader& in, const std::byte* 
     return at;
 }
 
-KEEPSAKE_DETAIL_INLINE bool planned_reader::read_simply(const product_plan& fields, void* target, int depth) {
-    if (fields.simple.empty() || retracing_ || depth + 1 < fields.depth) return false;
+KEEPSAKE_DETAIL_INLINE bool planned_reader::read_simply(const plan& job, const product_plan& fields, void* target,
+                                                        int depth) {
+    if (fields.simple.empty() || retracing_ || place != nullptr || depth + 1 < fields.depth) return false;
     const std::size_t memory = in.memory;
     const std::byte* next = read_steps(in, at, fields, target, depth);
     if (next == nullptr) {
@@ -17540,7 +20748,7 @@ KEEPSAKE_DETAIL_INLINE bool planned_reader::read_simply(const product_plan& fiel
         return false;
     }
     at = next;
-    for (const field_ops* field : fields.defaults) field->set_default(target, nullptr);
+    for (const std::size_t field : fields.defaults) job.ops->children[field].set_default(target, nullptr);
     return true;
 }
 
@@ -17553,14 +20761,16 @@ inline outcome planned_reader::read_product(plan& job, void* target, int depth, 
     if (KEEPSAKE_DETAIL_RARELY(!fields.bound)) bind_product(job, fields, target);
     report.add_all(fields.notes, fields.noted);
 
-    if (!staged && read_simply(fields, target, depth)) {
+    if (!staged && read_simply(job, fields, target, depth)) {
         report.add_all(fields.simple_notes, fields.simple_noted);
         return outcome::ok;
     }
     bytes kept;
     for (const field_step& field : fields.steps) {
+        const place_step along(*this, job, field);
         if (field.does == field_step::type::read) {
-            if (!staged && field.inner->compiled && field.field->property == nullptr && field.field->stable &&
+            if (!staged && place == nullptr && field.inner->compiled && field.field->property == nullptr &&
+                field.field->stable &&
                 read_compiled(*field.inner, static_cast<std::byte*>(target) + field.offset, depth))
                 continue;
             if (const outcome result = read_field(job, field, target, depth, staged); result != outcome::ok)
@@ -17569,10 +20779,11 @@ inline outcome planned_reader::read_product(plan& job, void* target, int depth, 
         }
         const step here(*this, field.name);
         const std::byte* start = at;
+        leave_out();
         if (!skip(*field.stored, depth)) return outcome::failed;
         if (field.does == field_step::type::keep) append_bytes(kept, {start, at});
     }
-    for (const field_ops* field : fields.defaults) field->set_default(target, staged ? &stack : nullptr);
+    for (const std::size_t field : fields.defaults) set_default(job, field, target, staged);
     return done((!job.own->open && !fields.kept_type) || keep_fields(job, fields, kept, target, staged));
 }
 
@@ -17657,25 +20868,34 @@ inline outcome planned_reader::read_bits(plan& job, void* target) {
     return outcome::ok;
 }
 
-inline void planned_reader::note_dropped(plan& job) {
+KEEPSAKE_DETAIL_ONCE void planned_reader::note_dropped(plan& job) {
     if (report.wants(job.event_noted, change::dropped)) report.add(change::dropped, {});
 }
 
 /// Adds one element. It is `missing` if the container has its key already. `like_the_last` says that an earlier element
 /// has been read, and so has made the report's entries for a simple struct.
-KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* target, int depth, bool like_the_last) {
+KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* target, int depth, bool like_the_last,
+                                                            bool& waiting) {
     plan& element = *job.inner.front();
     const auto& type = job.ops->as<collection_ops>();
-    if (type.append != nullptr) {
-        void* item = type.append(target);
-        if (like_the_last && !element.compiled && element.plain && read_simply(*element.plain, item, depth - 1))
+    const visit_ops* visit = job.mode.visit;
+    if (visit != nullptr && visit->nodes != nullptr && (element.own->dynamic || place != nullptr || waiting))
+        return graph->insert(job, target, depth, waiting);
+    if (type.append != nullptr || (visit != nullptr && visit->append != nullptr)) {
+        const graph_mark since = mark();
+        void* item = type.append != nullptr ? type.append(target) : visit->append(target, in.user);
+        if (like_the_last && !element.compiled && element.plain &&
+            read_simply(element, *element.plain, item, depth - 1))
             return outcome::ok;
         const outcome result = read(element, item, depth, false);
-        if (result == outcome::missing) type.pop(target);
+        if (result != outcome::missing) return result;
+        if (visit != nullptr) graph->abandon(since, element, item);
+        (type.append != nullptr ? type.pop : visit->pop)(target);
         return result;
     }
+    if (place != nullptr) leave_out();
     const staging::scope temporary(stack);
-    void* item = type.element.make(stack).source;
+    void* item = type.element.make(stack, in.user).source;
     const outcome result = read(element, item, depth, false);
     return result != outcome::ok || type.insert(target, item) ? result : outcome::missing;
 }
@@ -17690,16 +20910,25 @@ inline outcome planned_reader::read_collection(plan& job, void* target, int dept
                          "initializer, or load_into a container that has one"));
     }
     bool dropped = false;
+    bool waiting = false;
     for (step element(*this); element.index < count; ++element.index) {
         const std::byte* start = at;
         prefetch(at, 1024);
-        const outcome result = read_element(job, target, depth, element.index != 0);
+        const place_step along(*this, element.index);
+        const outcome result = read_element(job, target, depth, element.index != 0, waiting);
         if (result == outcome::ok) continue;
         if (result != outcome::missing || job.mode.in_key) return result;
         if (!pass_over(*job.inner.front(), start, depth)) return outcome::failed;
         dropped = true;
     }
-    if (type.finish != nullptr) type.finish(target);
+    if (type.finish != nullptr && waiting) {
+        graph->after_linking([finish = type.finish, target] {
+            finish(target);
+            return true;
+        });
+    } else if (type.finish != nullptr) {
+        type.finish(target);
+    }
     if (dropped) note_dropped(job);
     return outcome::ok;
 }
@@ -17709,9 +20938,14 @@ inline outcome planned_reader::read_array(plan& job, void* target, int depth, bo
     std::size_t count = 0;
     if (!read_length(*job.stored, count)) return outcome::failed;
     plan& inner = *job.inner.front();
+    const auto forget = [&](std::size_t i) {
+        if (graph_for(job) != nullptr && graph->in_place)
+            graph->forget(*inner.mode.visit, inner.mode.role, job.ops->as<array_ops>().element(target, i), staged);
+    };
     bool dropped = false;
     for (step element(*this); element.index < count; ++element.index) {
         const std::byte* start = at;
+        const place_step along(*this, element.index);
         const outcome result =
             element.index < job.own->length
                 ? read_unspoiled(inner, job.ops->as<array_ops>().element(target, element.index), depth, staged)
@@ -17719,8 +20953,10 @@ inline outcome planned_reader::read_array(plan& job, void* target, int depth, bo
         if (result == outcome::ok) continue;
         if (result != outcome::missing || job.mode.in_key) return result;
         if (!pass_over(inner, start, depth)) return outcome::failed;
+        if (element.index < job.own->length) forget(element.index);
         dropped = true;
     }
+    for (std::size_t i = count; i < job.own->length && inner.own->dynamic; ++i) forget(i);
     if (dropped) note_dropped(job);
     if (count < job.own->length && report.wants(job.event_noted, change::defaulted)) {
         report.add(change::defaulted,
@@ -17735,7 +20971,10 @@ inline outcome planned_reader::read_optional(plan& job, void* target, int depth,
     if (job.way == route::unwrap)
         return present == 0 ? outcome::missing : read(*job.inner.front(), target, depth, staged);
     const auto& type = job.ops->as<optional_ops>();
-    const outcome result = present == 0 ? outcome::ok : read(*job.inner.front(), type.emplace(target), depth, false);
+    const graph_mark since = mark();
+    void* content = present != 0 ? type.emplace(target, in.user) : nullptr;
+    const outcome result = present == 0 ? outcome::ok : read(*job.inner.front(), content, depth, false);
+    if (result != outcome::ok && graph_for(job) != nullptr) graph->abandon(since, *job.inner.front(), content);
     if (present == 0 || result != outcome::ok) type.reset(target);
     return result;
 }
@@ -17745,7 +20984,8 @@ inline outcome planned_reader::read_variant(plan& job, void* target, int depth) 
     if (!read_index(index, job.matches.size(), "variant index")) return outcome::failed;
     if (job.inner[index] == nullptr) return lose_name(job, job.matches[index], describe(*job.stored->children[index]));
     plan& chosen = *job.inner[index];
-    const outcome result = read(chosen, job.ops->as<variant_ops>().emplace(target, job.matches[index]), depth, false);
+    const outcome result =
+        read(chosen, job.ops->as<variant_ops>().emplace(target, job.matches[index], in.user), depth, false);
     // Enums have no stored name, so a changed one may be another enum that shares an enumerator.
     const bool guessed = !chosen.compiled && (chosen.own->of == kind::enumeration || chosen.own->of == kind::flags);
     if (guessed && report.wants(job.event_noted, change::converted))
@@ -17755,19 +20995,36 @@ inline outcome planned_reader::read_variant(plan& job, void* target, int depth) 
 
 inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged, commit_function set) {
     plan& inner = *job.inner.front();
-    staging::scope temporaries(stack);
     const auto& type = job.ops->as<converted_ops>();
-    void* saved = type.saved.make(stack).source;
+    load_graph* notes = graph_for(job);
+    if (place != nullptr) leave_out();
+    const graph_mark since = mark();
+    staging::scope temporaries(stack);
+    void* saved = type.saved.make(notes != nullptr && job.own->dynamic ? notes->kept : stack, in.user).source;
     const std::byte* start = at;
-    if (const outcome result = read(inner, saved, depth, false); result != outcome::ok) return result;
-
-    if (const result<void> made = type.restore(stack, saved, set, target); !made) {
-        at = start;
-        return done(fail(made.error()));
+    if (const outcome result = read_whole(inner, saved, depth); result != outcome::ok) {
+        if (notes != nullptr) notes->abandon(since, inner, saved);
+        return result;
     }
-    if (staged) temporaries.keep();
-    else temporaries.commit();
-    return outcome::ok;
+    const auto restore = [this, &job, &type, saved, set, target, staged, provisional = provisional_](bool late) {
+        staging::scope made(stack);
+        if (const result<void> restored = type.restore(stack, saved, set, target, in.user); !restored) {
+            if (restored.error().code() == errc::unknown_name) {
+                if (report.wants(job.event_noted, change::unknown_name))
+                    report.add(change::unknown_name, restored.error().reason());
+                return outcome::missing;
+            }
+            return done(fail(restored.error()));
+        }
+        if (staged && !(late && provisional)) made.keep();
+        else made.commit();
+        return outcome::ok;
+    };
+    const std::byte* end = std::exchange(at, start); // for an error's offset
+    const outcome result = notes != nullptr ? notes->hand_over({since, inner, saved}, restore) : restore(false);
+    at = end;
+    if (staged && result == outcome::ok) temporaries.keep();
+    return result;
 }
 
 } // namespace keepsake::detail
@@ -17831,7 +21088,7 @@ KEEPSAKE_DETAIL_ONCE const std::byte* read_collection(reader& in, const std::byt
             continue;
         }
         const staging::scope temporary(*in.stack);
-        void* item = type.element.make(*in.stack).source;
+        void* item = type.element.make(*in.stack, in.user).source;
         at = element.read(in, at, item, depth - 1);
         if (at != nullptr && !type.insert(object, item)) return nullptr;
     }
@@ -17843,7 +21100,7 @@ KEEPSAKE_DETAIL_ONCE const std::byte* read_optional(reader& in, const std::byte*
                                                     const read_ops& self) {
     const auto& type = self.as<optional_ops>();
     if (depth < 1 || at == in.end || *at > std::byte{1}) return nullptr;
-    if (*at != std::byte{0}) return type.child().read(in, at + 1, type.emplace(object), depth - 1);
+    if (*at != std::byte{0}) return type.child().read(in, at + 1, type.emplace(object, in.user), depth - 1);
     type.reset(object);
     return at + 1;
 }
@@ -17854,7 +21111,7 @@ KEEPSAKE_DETAIL_ONCE const std::byte* read_variant(reader& in, const std::byte* 
     std::uint64_t chosen = 0;
     at = get_varint(at, in.end, chosen);
     if (depth < 1 || at == nullptr || chosen >= type.count) return nullptr;
-    return type.child(to_size(chosen)).read(in, at, type.emplace(object, to_size(chosen)), depth - 1);
+    return type.child(to_size(chosen)).read(in, at, type.emplace(object, to_size(chosen), in.user), depth - 1);
 }
 
 /// Whether the bytes of a fixed-size type are a value of it.
@@ -17888,9 +21145,10 @@ KEEPSAKE_DETAIL_ONCE void stage_fixed(staging& stack, const read_ops& type, cons
 
 inline const std::byte* stage_converted(reader& in, const std::byte* at, void* target, int depth,
                                         const converted_ops& type, commit_function set) {
-    void* saved = type.saved.make(*in.stack).source;
+    if (in.has_hooks && type.child().of > form::string) return nullptr;
+    void* saved = type.saved.make(*in.stack, in.user).source;
     at = type.child().read(in, at, saved, depth);
-    return at != nullptr && type.restore(*in.stack, saved, set, target) ? at : nullptr;
+    return at != nullptr && type.restore(*in.stack, saved, set, target, in.user) ? at : nullptr;
 }
 
 inline const std::byte* stage_field(reader& in, const std::byte* at, void* target, int depth, const field_ops& field) {
@@ -17899,7 +21157,8 @@ inline const std::byte* stage_field(reader& in, const std::byte* at, void* targe
     if (property == nullptr) return stage_value(in, at, target, depth, type);
     if (property->stage == nullptr)
         return stage_converted(in, at, target, depth, type.as<converted_ops>(), property->set);
-    void* item = property->stage(*in.stack, target, true, true);
+    if (in.has_hooks && type.of > form::string) return nullptr;
+    void* item = property->stage(*in.stack, target, true, true, in.user);
     at = updates_in_place(type) ? stage_value(in, at, item, depth, type) : type.read(in, at, item, depth);
     in.stack->defer(property->set, target, item);
     return at != nullptr && property->fits(target, item) ? at : nullptr;
@@ -17933,7 +21192,7 @@ KEEPSAKE_DETAIL_ONCE const std::byte* stage_value(reader& in, const std::byte* a
         return at;
     }
     if (self.of == form::converted) return stage_converted(in, at, target, depth, self.as<converted_ops>(), nullptr);
-    return can_replace(self) ? self.read(in, at, stage_replacement(*in.stack, self, target), depth) : nullptr;
+    return can_replace(self) ? self.read(in, at, stage_replacement(in, self, target), depth) : nullptr;
 }
 
 } // namespace keepsake::detail
@@ -18010,12 +21269,7 @@ KEEPSAKE_DETAIL_ONCE std::byte* writer::within(std::string_view step) {
 KEEPSAKE_DETAIL_ONCE std::byte* writer::within(std::size_t index) { return within(join({"[", decimal(index), "]"})); }
 
 KEEPSAKE_DETAIL_ONCE std::byte* writer::within_field(const std::byte* names, std::size_t index, std::size_t count) {
-    if (names == nullptr) return within(tuple_label(index, count));
-    std::uint64_t size = 0;
-    names = get_varint(names + 1, names + 1 + max_varint_size, size);
-    cursor in({names, to_size(size)});
-    for (; index != 0; --index) in.text();
-    return within(in.text());
+    return within(field_label(names, index, count));
 }
 
 KEEPSAKE_DETAIL_ONCE std::byte* write_fields(writer& out, std::byte* at, const void* object, int depth,
@@ -18074,19 +21328,24 @@ inline std::byte* write_entry(writer& out, std::byte* at, const collection_write
     return at != nullptr ? at : out.within("second");
 }
 
-/// Hash order must not reach the file, so elements go in the order of their keys' bytes, and with equal keys of all.
+/// Hash order and addresses must not reach the file, so elements go in the order of their keys' bytes, with equal keys
+/// by their values' too, and at last by what their pointers lead to. `ranks` is as in `save_state`.
 KEEPSAKE_DETAIL_NOINLINE inline bool order_by_bytes(writer& out, const collection_write_ops& type, const void* object,
-                                                    int depth, std::vector<std::size_t>& order) {
-    for (bool whole = type.mapped == nullptr;; whole = true) {
+                                                    int depth, save_state* ranks, std::vector<std::size_t>& order) {
+    const int last_round = out.state.root_type != nullptr ? 2 : 1;
+    for (int round = type.mapped == nullptr ? 1 : 0;; ++round) {
         std::vector<std::size_t> ends{0};
         bytes keys;
         save_state trial(out.state.options);
         trial.sorting = true;
+        trial.role = out.state.role;
+        trial.by_contents = round == 2;
+        trial.ranks = round == 2 ? ranks : nullptr;
         writer key_writer(trial, keys);
         std::byte* at = key_writer.start(0, 0);
         type.each(object, nullptr, [&](const void* element, const void* mapped) {
-            at = whole ? write_entry(key_writer, at, type, element, mapped, depth)
-                       : type.element->write(key_writer, at, element, depth);
+            at = round != 0 ? write_entry(key_writer, at, type, element, mapped, depth)
+                            : type.element->write(key_writer, at, element, depth);
             if (at != nullptr) ends.push_back(key_writer.offset(at));
             return at != nullptr;
         });
@@ -18097,7 +21356,7 @@ KEEPSAKE_DETAIL_NOINLINE inline bool order_by_bytes(writer& out, const collectio
         const auto key = [&](std::size_t i) { return as_text({keys.data() + ends[i], ends[i + 1] - ends[i]}); };
         std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
         const auto equal = [&](std::size_t a, std::size_t b) { return key(a) == key(b); };
-        if (whole || std::adjacent_find(order.begin(), order.end(), equal) == order.end()) return true;
+        if (round == last_round || std::adjacent_find(order.begin(), order.end(), equal) == order.end()) return true;
     }
 }
 
@@ -18109,7 +21368,7 @@ KEEPSAKE_DETAIL_ONCE std::byte* write_collection(writer& out, std::byte* at, con
     out.memory += std::uint64_t{count} * type.cost;
     at = out.varint(at, count);
     std::vector<std::size_t> order;
-    if (!type.ordered && !order_by_bytes(out, type, object, depth, order)) return nullptr;
+    if (!type.ordered && !order_by_bytes(out, type, object, depth, &out.state, order)) return nullptr;
     std::size_t written = 0;
     type.each(object, &order, [&](const void* element, const void* mapped) {
         at = write_entry(out, at, type, element, mapped, depth);
@@ -18117,6 +21376,10 @@ KEEPSAKE_DETAIL_ONCE std::byte* write_collection(writer& out, std::byte* at, con
         ++written;
         return at != nullptr;
     });
+    if (order.size() > 1 && out.state.root_type != nullptr && !out.state.transient) {
+        if (!out.state.orders) out.state.orders = std::make_unique<decltype(out.state.orders)::element_type>();
+        (*out.state.orders)[object] = std::move(order);
+    }
     return at == nullptr || written == count ? at : out.miscounted(at);
 }
 
@@ -18147,7 +21410,7 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_kept(writer& out, std::byte* at, const v
     const kept_block* kept = internals::of(*static_cast<const unknown_fields*>(keeper)).get();
     if (kept == nullptr) return out.varint(at, 0);
     const schema_node& type = kept->type->root();
-    at = out.varint(at, section_writer<>::of(out.state).schemas.number(kept->type->stored_bytes()) + 1);
+    at = section_writer<>::of(out.state).write_schema(out, at, kept->type->stored_bytes(), 1);
     out.memory += kept->cost();
     const payload source{kept->payload, 0, &kept->context};
     if (type.dynamic) return rewrite(out, at, source, type, depth + 1);
@@ -18162,18 +21425,23 @@ KEEPSAKE_DETAIL_DEFINE result<value> snapshot(const save_source& source, const s
     section_writer<>& output = section_writer<>::of(state);
     if (cache != nullptr) output.cache = cache;
     output.pins_objects = cache != nullptr;
+    source.make_root_of(state);
     bytes data;
-    writer out(state, data);
-    const std::byte* end = source.ops->write(out, out.start(0, 0), source.memory.data(), options.limits.max_depth);
-    if (end == nullptr || !output.finish_objects(out)) return save_failure(state);
-    const tables context = output.to_tables();
-    return decode_payload({{data.data(), end}, 0, &context, true}, output.cache->intern(source.schema->bytes)->root(),
-                          options.limits);
+    do {
+        writer out(state, data);
+        const std::byte* end = source.ops->write(out, out.start(0, 0), source.memory.data(), options.limits.max_depth);
+        if (end == nullptr || !output.finish_objects(out)) continue;
+        const tables context = output.to_tables();
+        return decode_payload({{data.data(), end}, 0, &context, true},
+                              output.cache->intern(source.schema->bytes)->root(), options.limits);
+    } while (output.try_again(state));
+    return save_failure(state);
 }
 
 KEEPSAKE_DETAIL_LAZY std::byte* write_typed(writer& out, std::byte* at, const void* object, int depth,
                                             const write_ops& /*self*/) {
     const auto [item, type] = *static_cast<const std::pair<const value*, const schema_node*>*>(object);
+    out.state.verbatim = true;
     return write_value(out, at, *item, *type, depth);
 }
 
@@ -18217,21 +21485,234 @@ KEEPSAKE_DETAIL_ONCE result<value> pointee(const value& pointer, const decode_op
 } // namespace keepsake
 
 #endif
-#ifndef KEEPSAKE_OBJECTS_POINTERS_IPP
-#define KEEPSAKE_OBJECTS_POINTERS_IPP
+#ifndef KEEPSAKE_OBJECTS_POINTER_READER_IPP
+#define KEEPSAKE_OBJECTS_POINTER_READER_IPP
 
 #ifndef KEEPSAKE_OBJECTS_OBJECT_READER_HPP
 #define KEEPSAKE_OBJECTS_OBJECT_READER_HPP
 
+#ifndef KEEPSAKE_OBJECTS_LINKER_HPP
+#define KEEPSAKE_OBJECTS_LINKER_HPP
+
+// The end of a load with pointers: which objects are still owned, and what each observer points at.
+
+#ifndef KEEPSAKE_OBJECTS_OBJECT_SLOT_HPP
+#define KEEPSAKE_OBJECTS_OBJECT_SLOT_HPP
+
+namespace keepsake::detail {
+
+/// One stored object, during one load.
+struct object_slot {
+    enum class stage : std::uint8_t { unseen, made, reading, read, lost };
+
+    object_ref source;
+    /// From 1.
+    std::size_t index = 0;
+    stage state = stage::unseen;
+    const object_type* type = nullptr;
+    void* object = nullptr;
+    /// Empty if one pointer alone owns the object.
+    std::shared_ptr<void> owner{};
+    /// As in `pointer_type`.
+    const type_id* family = nullptr;
+    /// The note of the pointer that alone owns it.
+    graph_note* unique = nullptr;
+    /// The levels of the chain of owners that first reached it.
+    std::int64_t level = 0;
+    /// Where a pointer first led to it, as `graph_notes::where` gives it.
+    std::size_t path = 0;
+    /// Whether the load has put anything in its fields, and whether some of that has to wait.
+    bool filled = false;
+    bool unsettled = false;
+    /// Whether an owning pointer has reached it, and whether the root still does once the load has dropped what it
+    /// drops.
+    bool owned = false;
+    bool alive = false;
+    bool is_script_object = false;
+    /// Why a script object came back null.
+    std::string null_reason{};
+
+    [[nodiscard]] visit_part whole() const noexcept { return {*type->visit, object, raw_role::none}; }
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+template <class = void>
+class linker {
+public:
+    linker(planned_reader& in, std::deque<object_slot>& objects) noexcept
+        : in_(in), graph_(graph_notes<>::of(in)), slots_(objects) {}
+
+    /// The shared objects that the root owns, the parts first.
+    std::vector<std::size_t> order;
+
+    /// `deep` says that the chain which first reached some object was too long.
+    bool run(bool deep) {
+        for (int round = 0;; ++round) {
+            find_owned();
+            if (!find_nulls()) return false;
+            if (!drop_null_keys()) break;
+            if (!in_.has_depth(in_.options.limits.max_depth - round)) return false;
+        }
+        if (const chain_link* last =
+                deep ? ownership_chains<>(links_, slots_.size()).too_long(in_.options.limits.max_depth) : nullptr)
+            return in_.fail(
+                error(errc::limit_exceeded, std::string(chain_too_long), graph_.path(slots_[last->to - 1].path)));
+        for (const site& one : sites_) {
+            if (!one.note->dead && !point(one)) return false;
+        }
+        for (graph_note& one : graph_.notes)
+            one.used = one.used || (one.is == graph_note::type::shared && !sites_.empty());
+        return true;
+    }
+
+private:
+    struct site {
+        graph_note* note;
+        /// Null if there is nothing to point at.
+        void* address = nullptr;
+        /// The note of the target or its owner, and the shared object that it is in.
+        graph_note* target = nullptr;
+        const object_slot* holder = nullptr;
+        place_state state = place_state::exact;
+    };
+
+    static bool is_alive(const graph_note& note) noexcept {
+        return !note.dead && (note.holder == nullptr || note.holder->alive);
+    }
+    static const pointer_type& pointer_of(const graph_note& note) noexcept {
+        return *note.job->ops->as<pointer_ops>().pointer;
+    }
+
+    void find_owned() {
+        links_.clear();
+        for (const graph_note& one : graph_.notes) {
+            if (one.is == graph_note::type::shared && !one.dead)
+                links_.push_back({one.holder != nullptr ? one.holder->index : 0, one.slot->index, one.levels});
+        }
+        order = ownership_chains<>(links_, slots_.size()).parts_first();
+        for (object_slot& slot : slots_) slot.alive = false;
+        for (const std::size_t index : order) slots_[index - 1].alive = true;
+    }
+
+    bool find_nulls() {
+        sites_.clear();
+        for (graph_note& one : graph_.notes) {
+            if (one.is != graph_note::type::site || one.dead) continue;
+            site& found = sites_.emplace_back(site{&one});
+            const bool other_type = is_place(*one.slot->source.stored().type) ? find_part(found) : find_whole(found);
+            one.null = found.address == nullptr;
+            if (!one.null || found.state != place_state::exact) continue;
+            if (other_type)
+                return refuse(one, errc::wrong_type,
+                              join({"what this pointed at is no ", pointer_of(one).pointee->name()}));
+            if (!graph_.incomplete && one.job->stored->holds == ownership::observer)
+                return refuse(one, errc::malformed, "this observer leads to nothing in the save");
+        }
+        return true;
+    }
+
+    /// These return whether there is something, which may be of another type.
+    bool find_whole(site& found) const {
+        const object_slot& slot = *found.note->slot;
+        if (slot.unique != nullptr ? !is_alive(*slot.unique) : !slot.alive || slot.type == nullptr) return false;
+        if (const base_link* link = slot.type->link_to(*pointer_of(*found.note).pointee))
+            found.address = link->up(slot.object);
+        found.target = slot.unique;
+        return true;
+    }
+
+    bool find_part(site& found) const {
+        const auto* end = graph_.places().end_of(found.note->slot->source.stored());
+        found.state = end != nullptr ? end->state : place_state::lost;
+        bool any = false;
+        for (std::size_t i = found.state != place_state::lost ? end->node->resolved().found : 0; i != 0;
+             i = graph_.notes[i - 1].number) {
+            graph_note& target = graph_.notes[i - 1];
+            any = any || is_alive(target);
+            const base_link* link =
+                is_alive(target) ? find_link(target.bases, *pointer_of(*found.note).pointee) : nullptr;
+            if (link == nullptr) continue;
+            found = {found.note, link->up(target.object), &target, target.holder, found.state};
+            break;
+        }
+        return any;
+    }
+
+    /// A key cannot do without its observer, so its element goes, and may take other targets with it.
+    bool drop_null_keys() {
+        bool any = false;
+        for (const auto& element : graph_.elements) {
+            for (std::size_t i = element.since; i != element.until; ++i) {
+                const graph_note& one = graph_.notes[i];
+                if (!one.null || one.dead || !one.job->mode.in_key || one.holder != element.holder) continue;
+                if (is_alive(one))
+                    in_.report.add(change::dropped, "a key pointed at something that is gone",
+                                   graph_.path(element.path));
+                graph_.give_up(element.since, element.until, element.holder);
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    bool point(const site& one) {
+        const graph_note& note = *one.note;
+        const pointer_type& pointer = pointer_of(note);
+        const bool shares = one.holder != nullptr && one.holder->family == nullptr && !one.holder->is_script_object;
+        if (one.address == nullptr || (pointer.mode == ownership::weak && !shares)) {
+            report(note, change::dropped, "what it pointed at is gone, so it is null");
+            return true;
+        }
+        if (in_.root_moves && graph_.in_root(one.address)) {
+            return refuse(note, errc::shared_object,
+                          "this points into the root, which would leave it behind when it is moved; use load_into");
+        }
+        if (one.state == place_state::doubtful)
+            report(
+                note, change::kept,
+                "a build that did not know this pointer has saved it, and may have put something else where it points");
+        if (one.target != nullptr) one.target->used = true;
+        pointer.assign(note.object, one.address, shares ? one.holder->owner : nullptr);
+        return true;
+    }
+
+    void report(const graph_note& note, change what, std::string_view text) {
+        if (is_alive(note) && reported_.insert(2 * note.number + (what == change::kept ? 1 : 0)).second)
+            in_.report.add(what, text, graph_.path(note.number));
+    }
+
+    bool refuse(const graph_note& note, errc code, std::string reason) {
+        return in_.fail(error(code, std::move(reason), graph_.path(note.number)));
+    }
+
+    planned_reader& in_;
+    graph_notes<>& graph_;
+    std::deque<object_slot>& slots_;
+    std::vector<chain_link> links_;
+    std::vector<site> sites_;
+    std::unordered_set<std::size_t> reported_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_OBJECTS_LIVE_OBJECTS_HPP
+#define KEEPSAKE_OBJECTS_LIVE_OBJECTS_HPP
+
 namespace keepsake::detail {
 
 KEEPSAKE_DETAIL_LAZY object_key key_of(const object_type& type, const void* object) noexcept {
-    return {object, type.id->hash};
+    return {object, 0, type.id};
 }
 
 KEEPSAKE_DETAIL_LAZY object_source stored_as(const object_type& type, const void* object,
                                              std::shared_ptr<const void> holder) noexcept {
-    return {type.root.schema->bytes, type.writing, object, type.size, std::move(holder)};
+    return {type.root.schema->bytes, type.writing, object, type.size, std::move(holder), nullptr, &type};
 }
 
 /// Ties a stored object to a shared C++ object. It owns that only while a migration's result waits to be read.
@@ -18255,145 +21736,244 @@ struct live_shared final : live_object {
     std::shared_ptr<void> pinned;
 };
 
-/// Empties every saved pointer that an object holds, so that cycles among the objects of a failed load come apart.
-KEEPSAKE_DETAIL_LAZY void clear_pointers(staging& stack, const schema_node& type, const read_ops& ops, void* object) {
-    const auto replace = [&](const lifetime& blank, commit_function commit, void* target) {
-        const staging::scope temporary(stack);
-        if (blank.construct != nullptr && commit != nullptr) commit(target, blank.make(stack).source);
-    };
-    if (!type.dynamic) return;
-    if (ops.is_product()) {
-        for (std::size_t i = 0; i < type.children.size(); ++i) {
-            const property_ops* property = ops.children[i].property;
-            if (property == nullptr)
-                clear_pointers(stack, *type.children[i], ops.child(i), ops.as<product_ops>().part(object, i));
-            else if (type.children[i]->dynamic) replace(property->blank, property->set, object);
-        }
-    } else if (ops.of == form::array) {
-        for (std::size_t i = 0; i < type.length; ++i)
-            clear_pointers(stack, type.child(), ops.child(), ops.as<array_ops>().element(object, i));
-    } else if (ops.of == form::collection) {
-        ops.as<collection_ops>().start(object, 0);
-    } else if (ops.of == form::optional) {
-        ops.as<optional_ops>().reset(object);
-    } else {
-        replace(ops.life, ops.move_over, object);
-    }
-}
+} // namespace keepsake::detail
 
-/// One stored object, during one load.
-struct object_slot {
-    enum class stage : std::uint8_t { unseen, made, reading, read, lost };
+#endif
 
-    object_ref source;
-    stage state = stage::unseen;
-    const object_type* type = nullptr;
-    void* object = nullptr;
-    /// Empty if a `unique_ptr` has the object.
-    std::shared_ptr<void> owner{};
-    /// Set once the object's fields may hold pointers.
-    const plan* job = nullptr;
-    /// The levels that its longest chain of owned objects takes.
-    int height = 0;
-    bool is_script_object = false;
-    /// Where a weak pointer first led to it.
-    std::string weak_path{};
-    /// Why a script object came back null.
-    std::string null_reason{};
-};
+namespace keepsake::detail {
 
-/// Fills the slot of an object that a migration step passed on as it is. False for any other.
-KEEPSAKE_DETAIL_LAZY bool restore_pinned(object_slot& slot) {
-    const std::shared_ptr<live_object>& live = slot.source.stored().live;
-    pinned_object pinned = live ? live->pin() : pinned_object();
-    if (!pinned.owner) return false;
-    slot.state = object_slot::stage::read;
-    slot.type = pinned.type;
-    slot.is_script_object = pinned.type == nullptr;
-    slot.object = pinned.owner.get();
-    slot.owner = std::move(pinned.owner);
-    return true;
-}
-
+/// The objects of one load.
 template <class = void>
 class object_reader final : public object_resolver {
 public:
     static object_reader& of(planned_reader& in) {
-        if (!in.objects) in.objects = std::make_unique<object_reader>();
-        return static_cast<object_reader&>(*in.objects);
+        std::unique_ptr<object_resolver>& objects = graph_notes<>::of(in).objects;
+        if (!objects) objects = std::make_unique<object_reader>(in);
+        return static_cast<object_reader&>(*objects);
     }
 
-    object_reader() = default;
+    explicit object_reader(planned_reader& in)
+        : graph(graph_notes<>::of(in)), in_(in), top_(in.options.limits.max_depth) {}
     object_reader(const object_reader&) = delete;
     object_reader& operator=(const object_reader&) = delete;
 
     ~object_reader() override {
-        if (committed_) return;
-        staging stack;
         for (const object_slot& slot : slots_) {
-            if (slot.owner && slot.job != nullptr)
-                swallow([&] { clear_pointers(stack, *slot.job->own, *slot.job->ops, slot.object); });
+            if (!committed_) take_apart(slot);
         }
         slots_.clear();
-        for (auto undo = on_failure.rbegin(); undo != on_failure.rend(); ++undo) swallow(*undo);
+        for (auto undo = on_failure.rbegin(); !committed_ && undo != on_failure.rend(); ++undo) swallow(*undo);
     }
 
+    graph_notes<>& graph;
     std::vector<std::function<void()>> on_commit;
     std::vector<std::function<void()>> on_failure;
 
     object_slot& slot(const object_ref& source) {
         object_slot*& found = by_source_[&source.stored()];
-        if (found == nullptr) found = &slots_.emplace_back(object_slot{source});
-        return *found;
+        if (found != nullptr) return *found;
+        const std::shared_ptr<live_object>& live = source.stored().live;
+        pinned_object pinned = live ? live->pin() : pinned_object();
+        return *(found = pinned.owner ? &slot_of(source, std::move(pinned)) : &add_slot(source));
     }
 
-    /// Runs `read()` over the object's bytes the first time that an owner reaches it, and checks the chain's depth.
-    template <class Read>
-    outcome visit(planned_reader& in, object_slot& slot, int depth, const Read& read) {
+    /// Reads `stored` into the slot's object. The reader is at its bytes.
+    outcome read_fields(object_slot& slot, const schema_node& stored, int depth) {
+        place_node* outer =
+            std::exchange(in_.place, slot.is_script_object ? nullptr : graph.places().start_of(&slot.source.stored()));
+        if (in_.place != nullptr) graph.found(*in_.place, slot.type->bases, slot.object);
+        slot.filled = true;
+        const outcome result =
+            in_.read(in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit}), slot.object, depth, false);
+        in_.place = outer;
+        return result;
+    }
+
+    /// Runs `read()` over the object's bytes.
+    outcome read_object(object_slot& slot, function_ref<outcome()> read) {
+        const tables context = slot.source.context();
+        const walker::detour inside(in_, object_payload(slot.source, context));
+        slot.state = object_slot::stage::reading;
+        const outcome result = read();
+        slot.state = result == outcome::ok ? object_slot::stage::read : object_slot::stage::lost;
+        if (result != outcome::ok) return result;
+        slot.source.stored().read = true;
+        return planned_reader::done(in_.at_end());
+    }
+
+    outcome read_own(object_slot& slot, int depth) {
+        return read_object(slot, [&] { return read_fields(slot, slot.source.stored().type->root(), depth); });
+    }
+
+    /// For an owning pointer to a shared object, with `depth` levels left. Unless it is given a way to `read` it where
+    /// it is, the object has levels of its own, and may have to wait.
+    outcome own_shared(object_slot& slot, int depth, const function_ref<outcome()>* read = nullptr) {
+        const int levels = top_ - depth;
+        if (!std::exchange(slot.owned, true)) {
+            slot.level = (graph.holder != nullptr ? graph.holder->level : 0) + levels;
+            deep_ = deep_ || slot.level > in_.options.limits.max_depth;
+        }
         if (slot.state == object_slot::stage::unseen || slot.state == object_slot::stage::made) {
-            const tables context = slot.source.context();
-            const walker::detour inside(in, object_payload(slot.source, context));
-            const int outer_lowest = std::exchange(lowest_, depth);
-            slot.state = object_slot::stage::reading;
-            const outcome result = read();
-            slot.height = depth - std::exchange(lowest_, outer_lowest);
-            slot.state = result == outcome::ok ? object_slot::stage::read : object_slot::stage::lost;
+            const outcome result =
+                read != nullptr ? read_shared(slot, used_ + levels, depth, *read) : fill(slot, used_ + levels);
             if (result != outcome::ok) return result;
-            if (!in.at_end()) return outcome::failed;
-            slot.source.stored().read = true;
         }
         if (slot.state == object_slot::stage::lost) return outcome::missing;
-        // A chain is as deep to destroy however it was reached.
-        lowest_ = (std::min)(lowest_, depth - slot.height);
-        return planned_reader::done(in.has_depth(depth, slot.height));
+        graph_note& link = graph.add(graph_note::type::shared);
+        link.slot = &slot;
+        link.levels = levels;
+        note_reference(slot);
+        return outcome::ok;
     }
 
-    /// Reads `stored` into the slot's object.
-    static outcome read_fields(planned_reader& in, object_slot& slot, const schema_node& stored, int depth) {
-        plan& job = in.cache.find(stored, slot.type->root, {});
-        slot.job = &job;
-        return in.read(job, slot.object, depth, false);
+    void note_reference(const object_slot& slot) noexcept {
+        if (slot.state != object_slot::stage::read || slot.unsettled) ++graph.mark.unsettled;
     }
 
-    void conclude(planned_reader& in) override {
-        for (const object_slot& slot : slots_) {
-            if (slot.state == object_slot::stage::made)
-                in.report.add(change::dropped, "no saved pointer owns the object, so the weak pointer is expired",
-                              slot.weak_path);
+    bool link() override {
+        for (std::size_t i = 0; i != slots_.size(); ++i) { // NOLINT(modernize-loop-convert): the list grows
+            object_slot& slot = slots_[i];
+            if (slot.state != object_slot::stage::made) continue;
+            graph.incomplete = true;
+            in_.report.add(change::dropped, "no saved pointer owns the object, so the weak pointer is expired",
+                           graph.path(slot.path));
+            // A comparator or a check may look at it before it goes.
+            const walker::step named(in_, graph.path(slot.path));
+            if ((graph.has_work() || graph.has_checks) && fill(slot, 0) == outcome::failed) return false;
         }
+        linker<> links(in_, slots_);
+        if (!links.run(deep_)) return false;
+        order_ = std::move(links.order);
+        return true;
+    }
+
+    result<void> run_hooks(hook which) override {
+        for (const std::size_t index : order_) {
+            const object_slot& slot = slots_[index - 1];
+            const result<void> ran = slot.filled ? detail::run_hooks(slot.whole(), which, in_.options) : result<void>();
+            if (!ran) return ran.error().within(graph.path(slot.path));
+        }
+        return {};
     }
 
     void commit() override {
-        for (const object_slot& slot : slots_) {
-
-            if (slot.owner && slot.job != nullptr && !slot.is_script_object)
-                slot.source.stored().live = std::make_shared<live_shared<>>(*slot.type, slot.owner, false);
+        for (object_slot& slot : slots_) {
+            stored_object& stored = slot.source.stored();
+            if (slot.owner && !slot.alive) {
+                if (!graph.lent || slot.owner.use_count() == 1) take_apart(slot);
+                slot.owner.reset();
+                continue;
+            }
+            if (!slot.filled || slot.is_script_object || (slot.unique != nullptr && slot.unique->dead)) continue;
+            if (slot.owner && slot.family == nullptr) {
+                stored.live = std::make_shared<live_shared<>>(*slot.type, slot.owner, false);
+            } else {
+                stored.address = slot.object;
+                stored.made_as = slot.type->id;
+            }
         }
         committed_ = true;
+
         for (const std::function<void()>& apply : on_commit) apply();
     }
 
 private:
+    /// The levels of stack after which a shared object waits for the one that points to it.
+    static constexpr std::int64_t eager_levels = 32;
+
+    object_slot& add_slot(const object_ref& source) {
+        return slots_.emplace_back(object_slot{source, slots_.size() + 1});
+    }
+
+    void take_apart(const object_slot& slot) const {
+        if (slot.owner && slot.filled)
+            swallow([&] { discarding<>::run(slot.whole(), in_.options, discarding<>::extent::everything); });
+    }
+
+    /// The slot of an object that a migration step has passed on, or made.
+    object_slot& slot_of(const object_ref& source, pinned_object pinned) {
+        for (; indexed_ != slots_.size(); ++indexed_)
+            by_address_.emplace(slots_[indexed_].owner.get(), &slots_[indexed_]);
+        if (const auto known = by_address_.find(pinned.owner.get()); known != by_address_.end()) return *known->second;
+        object_slot& made = add_slot(source);
+        made.state = object_slot::stage::read;
+        made.type = pinned.type;
+        made.is_script_object = pinned.type == nullptr;
+        made.object = pinned.owner.get();
+        made.owner = std::move(pinned.owner);
+        if (made.type != nullptr) note_holdings(made);
+        return made;
+    }
+
+    /// Notes the load's objects that one of a step's own leads to.
+    void note_holdings(object_slot& made) {
+        std::vector<visit_target> left{{made.type->visit, made.object}};
+        std::unordered_set<const void*> seen;
+        const auto search = [&](const auto& self, const visit_part& whole) -> void {
+            if (!is_pointer(whole.type))
+                return each_part(whole, true, [&](const visit_part& part) { self(self, part); });
+            const visit_target owned = whole.type.target != nullptr && is_owning(held_as(whole))
+                                           ? whole.type.target(whole.object, in_.options.types)
+                                           : visit_target();
+            if (owned.type == nullptr || !seen.insert(owned.object).second) return;
+            const auto known = by_address_.find(owned.object);
+            if (known == by_address_.end()) return left.push_back(owned);
+            graph_note& link = graph.add(graph_note::type::shared);
+            link.holder = &made;
+            link.slot = known->second;
+        };
+        while (!left.empty()) {
+            const visit_target next = left.back();
+            left.pop_back();
+            search(search, {*next.type, next.object, raw_role::none});
+        }
+    }
+
+    /// `used` is the levels that are on the stack.
+    outcome read_shared(object_slot& slot, std::int64_t used, int depth, function_ref<outcome()> read) {
+        const std::size_t unsettled = graph.mark.unsettled;
+        object_slot* outer = std::exchange(graph.holder, &slot);
+        const std::int64_t outer_used = std::exchange(used_, used);
+        const int outer_top = std::exchange(top_, depth);
+        const outcome result = read_object(slot, read);
+        graph.holder = outer;
+        used_ = outer_used;
+        top_ = outer_top;
+        slot.unsettled = graph.mark.unsettled != unsettled;
+        return result;
+    }
+
+    outcome fill_now(object_slot& slot, std::int64_t used) {
+        const int depth = in_.options.limits.max_depth;
+        return read_shared(slot, used, depth,
+                           [&] { return read_fields(slot, slot.source.stored().type->root(), depth); });
+    }
+
+    /// Near the root an object is read where it is met. Further down, one loop reads all that follows from it.
+    outcome fill(object_slot& slot, std::int64_t used) {
+        // Anything but a struct may turn out to be missing, which its pointer has to know.
+        const bool urgent = in_.insists || slot.type->root.ops->of != form::record;
+        if (used < eager_levels || (urgent && used < in_.options.limits.max_depth)) return fill_now(slot, used);
+        if (looping_) {
+            waiting_.push_back(&slot);
+            return outcome::ok;
+        }
+        const bool insists = std::exchange(in_.insists, false);
+        looping_ = true;
+        outcome result = fill_now(slot, used);
+        const walker::step further(in_, "(further on)");
+        for (; result != outcome::failed && !waiting_.empty(); waiting_.pop_front()) {
+            object_slot& next = *waiting_.front();
+            const outcome late = next.state == object_slot::stage::made ? fill_now(next, used) : outcome::ok;
+            if (late != outcome::ok && late != outcome::failed)
+                in_.fail(errc::incompatible, "an object this far down a chain of pointers cannot be left out");
+            if (late != outcome::ok) result = outcome::failed;
+        }
+        looping_ = false;
+        in_.insists = insists;
+        return result;
+    }
+
     /// Clean-up runs user code, possibly while another exception is on its way out.
     template <class Work>
     static void swallow(const Work& work) noexcept {
@@ -18407,9 +21987,19 @@ private:
 #endif
     }
 
+    planned_reader& in_;
     std::deque<object_slot> slots_;
     std::unordered_map<const stored_object*, object_slot*> by_source_;
-    int lowest_ = 0;
+    std::unordered_map<const void*, object_slot*> by_address_;
+    std::size_t indexed_ = 0;
+    std::deque<object_slot*> waiting_;
+    std::vector<std::size_t> order_;
+    /// For the shared object that is being read: the levels on the stack above it, and those that it began with.
+    std::int64_t used_ = 0;
+    int top_;
+    bool looping_ = false;
+    bool deep_ = false;
+
     bool committed_ = false;
 };
 
@@ -18422,6 +22012,22 @@ KEEPSAKE_DETAIL_LAZY bool read_object_slot(planned_reader& in, const plan& job, 
     if (!in.read_pointer(number)) return false;
     if (number != 0) slot = &object_reader<>::of(in).slot(in.context().object(number - 1));
     return true;
+}
+
+/// Null after a failure. `factory` may be null.
+KEEPSAKE_DETAIL_LAZY void* make_object(planned_reader& in, const object_type& type, const object_factory* factory) {
+    if (const auto refusal = check_makers(type.root.schema->reaches, in.in.user)) {
+        in.fail(*refusal);
+        return nullptr;
+    }
+    const result<void*> made = factory != nullptr       ? (*factory)(in.in.user)
+                               : type.create != nullptr ? type.create(in.in.user)
+                                                        : nullptr;
+    if (!made) in.fail(made.error());
+    else if (*made == nullptr)
+        in.fail(errc::unregistered_type, join({"nothing could create a ", type.id->name(),
+                                               "; register it with a factory that returns an object"}));
+    return made.value_or(nullptr);
 }
 
 } // namespace keepsake::detail
@@ -18494,6 +22100,8 @@ struct registry_tables {
     name_table<script_class_entry> script_classes;
     std::unordered_multimap<std::string_view, const registered_type*> by_runtime_name;
     std::optional<error> problem;
+    /// The `reach` flags of all the types.
+    unsigned reaches = 0;
 
     /// By name as well, since each shared library may have its own `type_info`; but not in an unnamed namespace
     /// or, which a leading Z says, in a function.
@@ -18528,22 +22136,6 @@ KEEPSAKE_DETAIL_LAZY error registry_problem(const type_registry* types, std::str
 #endif
 
 namespace keepsake::detail {
-
-/// `game::Hoe` for GCC's and Clang's `N4game3HoeE`. Any other kind of name stays as it is.
-KEEPSAKE_DETAIL_LAZY std::string readable_name(std::string_view mangled) {
-    std::string_view rest =
-        mangled.starts_with('N') && mangled.ends_with('E') ? mangled.substr(1, mangled.size() - 2) : mangled;
-    std::string name;
-    while (!rest.empty()) {
-        std::size_t size = 0;
-        for (; !rest.empty() && rest.front() >= '0' && rest.front() <= '9'; rest.remove_prefix(1))
-            size = 10 * size + static_cast<std::size_t>(rest.front() - '0');
-        if (size == 0 || size > rest.size()) return std::string(mangled);
-        if (!rest.starts_with("_GLOBAL__N")) (name += name.empty() ? "" : "::") += rest.substr(0, size);
-        rest.remove_prefix(size);
-    }
-    return name;
-}
 
 /// Finds the complete type of a stored object. `type` stays null if this build does not have it.
 KEEPSAKE_DETAIL_LAZY bool find_object_type(planned_reader& in, const pointer_type& pointer, const schema_node& stored,
@@ -18582,47 +22174,65 @@ KEEPSAKE_DETAIL_LAZY outcome wrong_pointee(planned_reader& in, const object_slot
         join({"the saved object is a ", actual, ", which a pointer to ", pointer.pointee->name(), " cannot hold"})));
 }
 
-/// Makes the object of a slot that no pointer has reached yet. A `unique_ptr` gets it at once.
-KEEPSAKE_DETAIL_LAZY outcome create_object(planned_reader& in, object_slot& slot, const pointer_type& pointer,
-                                           void* target) {
-    const stored_object& stored = slot.source.stored();
+/// Makes the object of a slot that no pointer has reached yet. A pointer that alone owns it gets it at once.
+KEEPSAKE_DETAIL_LAZY outcome create_object(planned_reader& in, const plan& job, object_slot& slot, void* target) {
+    const pointer_type& pointer = *job.ops->as<pointer_ops>().pointer;
     const registered_type* entry = nullptr;
-    if (!find_object_type(in, pointer, stored.type->root(), slot.type, entry)) return outcome::failed;
+    if (!find_object_type(in, pointer, slot.source.stored().type->root(), slot.type, entry)) return outcome::failed;
     if (slot.type == nullptr) {
         slot.state = object_slot::stage::lost;
         return outcome::missing;
     }
     const base_link* link = slot.type->link_to(*pointer.pointee);
-    if (link == nullptr) return wrong_pointee(in, slot, pointer);
-    if (!in.spend(slot.type->size, 1)) return outcome::failed;
-    slot.object = entry != nullptr ? entry->factory() : slot.type->create != nullptr ? slot.type->create() : nullptr;
-    if (slot.object == nullptr) {
-        return planned_reader::done(
-            in.fail(errc::unregistered_type, join({"nothing could create a ", slot.type->id->name(),
-                                                   "; register it with a factory that returns an object"})));
-    }
-    if (pointer.mode == ownership::unique) pointer.assign(target, link->up(slot.object), nullptr);
-    else slot.owner = slot.type->share(slot.object);
+    const bool shared = pointer.mode != ownership::unique;
+    if (link == nullptr || (shared && pointer.share == nullptr && slot.type->share == nullptr))
+        return wrong_pointee(in, slot, pointer);
+    slot.object = in.spend(slot.type->size, 1)
+                      ? make_object(in, *slot.type, entry != nullptr ? &entry->factory : nullptr)
+                      : nullptr;
+    if (slot.object == nullptr) return outcome::failed;
+    if (shared)
+        slot.owner = pointer.share != nullptr ? pointer.share(link->up(slot.object)) : slot.type->share(slot.object);
+    else pointer.assign(target, link->up(slot.object), nullptr);
+    slot.family = pointer.family;
     slot.state = object_slot::stage::made;
-    if (pointer.mode == ownership::weak && (in.options.report != nullptr || in.options.fail_on_loss))
-        slot.weak_path = in.path(false);
+    if (shared) slot.path = graph_notes<>::of(in).where(job);
     return outcome::ok;
 }
 
-KEEPSAKE_DETAIL_DEFINE outcome read_smart_pointer(planned_reader& in, plan& job, void* target, int depth,
-                                                  bool /*staged*/) {
+/// Leaves an observer or an alias null until the load links it.
+KEEPSAKE_DETAIL_LAZY outcome await_target(graph_notes<>& graph, const plan& job, object_slot& slot, void* target) {
+    graph_note& site = graph.add(graph_note::type::site);
+    site.slot = &slot;
+    site.object = target;
+    site.job = &job;
+    site.number = graph.where(job);
+    ++graph.mark.unsettled;
+    return outcome::ok;
+}
+
+KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, void* target, int depth,
+                                                bool /*staged*/) {
     const auto& ops = job.ops->as<pointer_ops>();
     const pointer_type& pointer = *ops.pointer;
+    const auto refuse = [&](std::string_view reason) {
+        return planned_reader::done(in.fail(errc::incompatible, reason));
+    };
     object_slot* slot = nullptr;
     if (!read_object_slot(in, job, depth, slot)) return outcome::failed;
-    if (slot == nullptr) {
-        ops.reset(target);
-        return outcome::ok;
-    }
+    ops.reset(target);
+    if (slot == nullptr) return outcome::ok;
 
+    object_reader<>& objects = object_reader<>::of(in);
     const stored_object& stored = slot->source.stored();
-    const bool first = slot->state == object_slot::stage::unseen && !restore_pinned(*slot);
-    if (first && create_object(in, *slot, pointer, target) == outcome::failed) return outcome::failed;
+    if (pointer.raw && job.mode.role == raw_role::observes) return await_target(objects.graph, job, *slot, target);
+    if (is_place(*stored.type)) {
+        return pointer.mode != ownership::unique && pointer.family == nullptr
+                   ? await_target(objects.graph, job, *slot, target)
+                   : refuse("the saved pointer leads into something else, which this kind of pointer cannot");
+    }
+    const bool first = slot->state == object_slot::stage::unseen;
+    if (first && create_object(in, job, *slot, target) == outcome::failed) return outcome::failed;
     if (slot->is_script_object) return wrong_pointee(in, *slot, pointer);
     if (slot->state == object_slot::stage::lost) {
         if (in.report.wants(job.event_noted, change::unknown_name))
@@ -18631,30 +22241,327 @@ KEEPSAKE_DETAIL_DEFINE outcome read_smart_pointer(planned_reader& in, plan& job,
     }
     const base_link* link = slot->type->link_to(*pointer.pointee);
     if (link == nullptr) return wrong_pointee(in, *slot, pointer);
-    if (!first && (pointer.mode == ownership::unique || !slot->owner)) {
-        return planned_reader::done(in.fail(
-            errc::incompatible, "several saved pointers share this object, and one of them is now a unique_ptr"));
+    if (!first && (pointer.mode == ownership::unique || !slot->owner))
+        return refuse("several saved pointers share this object, and one of them is a unique_ptr or owns it alone");
+    if (pointer.mode == ownership::unique) {
+        slot->unique = &objects.graph.add(graph_note::type::unique);
+        return objects.read_own(*slot, depth - 1);
     }
-    if (pointer.mode != ownership::unique) pointer.assign(target, link->up(slot->object), slot->owner);
-    if (pointer.mode == ownership::weak) return outcome::ok;
-    return object_reader<>::of(in).visit(
-        in, *slot, depth - 1, [&] { return object_reader<>::read_fields(in, *slot, stored.type->root(), depth - 1); });
+    if (!same_type(pointer.family, slot->family)) return refuse("two kinds of shared pointer would hold this object");
+    pointer.assign(target, link->up(slot->object), slot->owner);
+    if (pointer.mode == ownership::shared) return objects.own_shared(*slot, depth - 1);
+    objects.note_reference(*slot);
+    return outcome::ok;
 }
 
-KEEPSAKE_DETAIL_DEFINE std::byte* write_smart_pointer(writer& out, std::byte* at, const pointer_type& pointer,
-                                                      const dynamic_type& dynamic, const void* pointee,
-                                                      const std::shared_ptr<const void>& owner, int depth) {
-    const type_registry* types = out.state.options.types;
-    if (types != nullptr ? !usable(types) : dynamic.exact == nullptr) {
-        return out.fail(
-            registry_problem(types, join({"saving a ", readable_name(dynamic.name), " through a pointer to a base"})));
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_OBJECTS_POINTER_WRITER_IPP
+#define KEEPSAKE_OBJECTS_POINTER_WRITER_IPP
+
+#ifndef KEEPSAKE_OBJECTS_LOCATOR_HPP
+#define KEEPSAKE_OBJECTS_LOCATOR_HPP
+
+// Finds, when saving, what observers and aliases point at.
+
+namespace keepsake::detail {
+
+/// Goes through the root and every object that has been written, as far as they can hold a type that a pointer leads
+/// to.
+template <class = void>
+class locator {
+public:
+    static void run(const save_state& state, object_table<>& objects) { locator(state, objects).search(); }
+
+private:
+    /// One level of the way from an object to a part of it.
+    struct level {
+        const visit_ops& whole;
+        const void* object;
+        std::size_t index = 0;
+        int half = -1;
+        /// For an unordered container: where each element was written.
+        std::vector<std::size_t> positions{};
+    };
+
+    locator(const save_state& state, object_table<>& objects) : state_(state), objects_(objects) {}
+
+    void search() {
+        for (const object_entry& entry : objects_.entries) {
+            if (entry.key.type != nullptr && (entry.needed || entry.is_object()) && !wants(*entry.key.type))
+                wanted_.push_back(entry.key.type);
+        }
+        if (state_.root_type != nullptr) search_in(0, *state_.root_type, state_.root_type->bases, state_.root.data());
+        for (std::size_t i = 1; i <= objects_.entries.size(); ++i) {
+            const object_source& source = objects_.at(i).source;
+            if (source.lasting != nullptr) search_in(i, *source.lasting->visit, source.lasting->bases, source.object);
+        }
+        for (const object_entry& entry : objects_.entries) {
+            if (!entry.needed || entry.is_object() || entry.place) continue;
+            objects_.add_fault(
+                entry.site,
+                "this pointer leads outside what is being saved, or behind a getter or an adapter; save its "
+                "target with it, or save an id through keepsake::adapter (for another actor, an actor_ref)");
+        }
     }
+
+    [[nodiscard]] bool wants(const type_id& type) const {
+        return std::any_of(wanted_.begin(), wanted_.end(), [&](const type_id* one) { return *one == type; });
+    }
+
+    /// Whether the type is wanted, and whether one inside it may be.
+    std::pair<bool, bool> prospects(const visit_ops& type) {
+        const auto is_wanted = [&](const visit_ops& one) {
+            return std::any_of(one.bases.begin(), one.bases.end(),
+                               [&](const base_link& link) { return wants(*link.base); });
+        };
+        const auto [known, is_new] = prospects_.try_emplace(&type);
+        if (is_new) known->second = {is_wanted(type), may_contain(type, is_wanted)};
+        return known->second;
+    }
+
+    void search_in(std::size_t entry, const visit_ops& type, std::span<const base_link> bases, const void* object) {
+        owner_ = entry;
+        shared_steps_ = 0;
+        // Its own type leads to its own entry, unless an alias has that.
+        look_at(entry == 0 || !objects_.aliases.empty() ? bases : bases.subspan(1), const_cast<void*>(object));
+        if (prospects(type).second) go_into({type, const_cast<void*>(object), raw_role::none});
+    }
+
+    void go_into(const visit_part& whole) {
+        const bool named = whole.type.content == nullptr;
+        const bool moves = whole.type.of == form::collection && whole.type.append == nullptr &&
+                           (whole.type.nodes == nullptr || !whole.type.nodes->stays);
+        const bool outer_moves = std::exchange(moves_, moves_ || moves);
+        if (named) way_.push_back({whole.type, whole.object});
+        each_part(whole, false, [&](const visit_part& part) {
+            if (named) {
+                way_.back().index = part.index;
+                way_.back().half = part.half;
+                shared_steps_ = (std::min)(shared_steps_, way_.size() - 1);
+            }
+            const auto [is_wanted, has_wanted] = prospects(part.type);
+            if (is_wanted) look_at(part.type.bases, part.object);
+            if (has_wanted) go_into(part);
+        });
+        if (named) way_.pop_back();
+        moves_ = outer_moves;
+    }
+
+    void look_at(std::span<const base_link> bases, void* object) {
+        for (const base_link& link : bases) {
+            if (!wants(*link.base)) continue;
+            const object_key key{link.up(object), 0, link.base};
+            if (const std::size_t entry = objects_.find(key); entry != 0 && entry != owner_) found(objects_.at(entry));
+            if (const std::size_t alias = objects_.aliases.empty() ? 0 : objects_.find(key.as_alias()))
+                found(objects_.at(alias));
+        }
+    }
+
+    void found(object_entry& entry) {
+        if (entry.is_object()) {
+            if (entry.unique) objects_.add_fault(entry.site, two_owners);
+            else objects_.add_alias(entry.key);
+        } else if (entry.needed && moves_) {
+            objects_.add_fault(entry.site, "this pointer leads into a container whose elements move as it is loaded; "
+                                           "hold them by pointer, or give "
+                                           "its adapter emplace_back, pop_back and reserve");
+        } else if (entry.needs_owner && !inside_shared()) {
+            objects_.add_fault(entry.site, "this weak_ptr leads into the root or what that alone owns, so it would "
+                                           "come back expired; save the shared_ptr that owns the root");
+        } else if (entry.needed && !entry.place) {
+            entry.place = std::make_unique<place_source>(place());
+        }
+    }
+
+    [[nodiscard]] bool inside_shared() const {
+        std::size_t entry = owner_;
+        while (entry != 0 && objects_.at(entry).unique) entry = objects_.at(entry).site.entry;
+        return entry != 0 && objects_.at(entry).source.family == nullptr;
+    }
+
+    place_source place() {
+        place_source made{place_state::exact, owner_ != 0 ? objects_.at(owner_).key : object_key{}};
+        for (std::size_t i = 0; i != way_.size(); ++i) {
+            level& one = way_[i];
+            const std::size_t count = one.half < 0 ? 1 : 2;
+            append_block(made.steps, as_bytes(one.whole.names != nullptr ? field_label(one.whole.names, one.index, 0)
+                                                                         : decimal(position(one))));
+            if (count == 2) append_block(made.steps, as_bytes(one.half == 0 ? "0" : "1"));
+            made.count += count;
+            made.new_steps += i < shared_steps_ ? 0 : count;
+        }
+        shared_steps_ = way_.size();
+        return made;
+    }
+
+    std::size_t position(level& one) const {
+        if (one.whole.unordered == nullptr || !state_.orders) return one.index;
+        if (const auto order = state_.orders->find(one.object);
+            one.positions.empty() && order != state_.orders->end()) {
+            one.positions.resize(order->second.size());
+            for (std::size_t i = 0; i != one.positions.size(); ++i) one.positions[order->second[i]] = i;
+        }
+        return one.positions.size() > one.index ? one.positions[one.index] : one.index;
+    }
+
+    const save_state& state_;
+    object_table<>& objects_;
+    std::vector<const type_id*> wanted_;
+    std::unordered_map<const visit_ops*, std::pair<bool, bool>> prospects_;
+    std::size_t owner_ = 0;
+    std::vector<level> way_;
+    /// How much of the way the last place had too.
+    std::size_t shared_steps_ = 0;
+    bool moves_ = false;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_OBJECTS_RANKS_HPP
+#define KEEPSAKE_OBJECTS_RANKS_HPP
+
+namespace keepsake::detail {
+
+/// Orders what pointers lead to by where it is in the save, so that a set of pointers is not written in the order of
+/// their addresses.
+template <class = void>
+class target_ranks {
+public:
+    explicit target_ranks(const save_state& state) noexcept : state_(state) {}
+
+    /// 0 for something that the root does not lead to.
+    std::size_t of(const type_id& type, const void* target) {
+        const auto [table, is_new] = tables_.try_emplace(&type);
+        if (is_new) survey(type, table->second);
+        const auto found = table->second.find(target);
+        return found != table->second.end() ? found->second : 0;
+    }
+
+private:
+    using rank_table = std::unordered_map<const void*, std::size_t>;
+
+    void survey(const type_id& type, rank_table& table) {
+        type_ = &type;
+        table_ = &table;
+        seen_.clear();
+        objects_.assign(1, {state_.root_type, const_cast<std::byte*>(state_.root.data()), state_.root_type->bases});
+        for (; !objects_.empty(); objects_.pop_front()) {
+            const visit_target& next = objects_.front();
+            visit({*next.type, next.object, raw_role::none}, next.bases);
+        }
+    }
+
+    void visit(const visit_part& whole, std::span<const base_link> bases) {
+        const visit_ops& type = whole.type;
+        if (const base_link* link = find_link(bases, *type_))
+            table_->emplace(link->up(whole.object), table_->size() + 1);
+        if (type.of == form::pointer) {
+            const visit_target owned = type.target != nullptr && is_owning(held_as(whole))
+                                           ? type.target(whole.object, state_.options.types)
+                                           : visit_target();
+            if (owned.type != nullptr && seen_.insert({owned.object, 0, owned.bases.front().base}).second)
+                objects_.push_back(owned);
+            return;
+        }
+        if (has_nothing(
+                type, [&](const visit_ops& one) { return is_pointer(one) || find_link(one.bases, *type_) != nullptr; }))
+            return;
+        std::vector<std::size_t> order;
+        if (type.unordered != nullptr) {
+            save_state trial(state_.options);
+            trial.root_type = state_.root_type;
+            trial.role = whole.role;
+            bytes none;
+            writer out(trial, none);
+            if (!order_by_bytes(out, static_cast<const collection_write_ops&>(*type.unordered), whole.object,
+                                state_.options.limits.max_depth, nullptr, order))
+                return;
+        }
+        if (depth_++ < state_.options.limits.max_depth)
+            each_part(whole, true, [&](const visit_part& part) { visit(part, part.type.bases); }, &order);
+        --depth_;
+    }
+
+    const save_state& state_;
+    std::unordered_map<const type_id*, rank_table> tables_;
+    const type_id* type_ = nullptr;
+    rank_table* table_ = nullptr;
+    std::deque<visit_target> objects_;
+    std::unordered_set<object_key, object_key::hash> seen_;
+    int depth_ = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// `game::Hoe` for GCC's and Clang's `N4game3HoeE`. Any other kind of name stays as it is.
+KEEPSAKE_DETAIL_LAZY std::string readable_name(std::string_view mangled) {
+    std::string_view rest =
+        mangled.starts_with('N') && mangled.ends_with('E') ? mangled.substr(1, mangled.size() - 2) : mangled;
+    std::string name;
+    while (!rest.empty()) {
+        std::size_t size = 0;
+        for (; !rest.empty() && rest.front() >= '0' && rest.front() <= '9'; rest.remove_prefix(1))
+            size = 10 * size + static_cast<std::size_t>(rest.front() - '0');
+        if (size == 0 || size > rest.size()) return std::string(mangled);
+        if (!rest.starts_with("_GLOBAL__N")) (name += name.empty() ? "" : "::") += rest.substr(0, size);
+        rest.remove_prefix(size);
+    }
+    return name;
+}
+
+/// Null if the registry lacks it.
+KEEPSAKE_DETAIL_LAZY const object_type* complete_type(const pointer_type& pointer, const dynamic_type& dynamic,
+                                                      const type_registry* types) {
     const registered_type* registered = types == nullptr ? nullptr
                                         : dynamic.runtime_type != nullptr
                                             ? tables_of(*types).find(*dynamic.runtime_type)
                                         : pointer.polymorphic ? tables_of(*types).types.find(dynamic.name)
                                                               : tables_of(*types).types.find(*pointer.pointee);
-    const object_type* type = registered != nullptr ? registered->type : dynamic.exact;
+    return registered != nullptr ? registered->type : dynamic.exact;
+}
+
+KEEPSAKE_DETAIL_DEFINE visit_target find_target(const pointer_type& pointer, const dynamic_type& dynamic,
+                                                const void* pointee, const type_registry* types) {
+    const object_type* type = complete_type(pointer, dynamic, types);
+    const base_link* link = type != nullptr ? type->link_to(*pointer.pointee) : nullptr;
+    const void* object = link != nullptr ? link->down(pointee) : nullptr;
+    return object != nullptr ? visit_target{type->visit, const_cast<void*>(object), type->bases} : visit_target();
+}
+
+/// What tells a pointer from others in a key that only decides an order. Its first byte is the most significant.
+KEEPSAKE_DETAIL_LAZY std::byte* write_rank(writer& out, std::byte* at, const type_id& type, const void* target) {
+    if (out.state.ranks == nullptr) return out.varint(at, 1);
+    std::shared_ptr<void>& ranks = section_writer<>::of(*out.state.ranks).ranks;
+    if (!ranks) ranks = std::make_shared<target_ranks<>>(*out.state.ranks);
+    const std::uint64_t rank = static_cast<target_ranks<>*>(ranks.get())->of(type, target);
+    at = out.varint(at, 1, 8);
+    for (int shift = 56; shift >= 0; shift -= 8) *at++ = static_cast<std::byte>(rank >> shift);
+    return at;
+}
+
+KEEPSAKE_DETAIL_DEFINE std::byte* write_observer(writer& out, std::byte* at, const type_id& type, const void* target) {
+    if (out.state.sorting) return write_rank(out, at, type, target);
+    section_writer<>& output = section_writer<>::of(out.state);
+    output.locate = &locator<>::run;
+    return output.write_pointer(out, at, {target, 0, &type}, {.object = target}, ownership::observer, 0);
+}
+
+KEEPSAKE_DETAIL_DEFINE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
+                                              const dynamic_type& dynamic, const void* pointee,
+                                              const std::shared_ptr<const void>& owner, int depth) {
+    const type_registry* types = out.state.options.types;
+    if (types != nullptr ? !usable(types) : dynamic.exact == nullptr) {
+        return out.fail(
+            registry_problem(types, join({"saving a ", readable_name(dynamic.name), " through a pointer to a base"})));
+    }
+    const object_type* type = complete_type(pointer, dynamic, types);
     if (type == nullptr)
         return out.fail(at, errc::unregistered_type,
                         join({"the object's type, ", readable_name(dynamic.name), ", is not in the registry"}));
@@ -18665,13 +22572,26 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_smart_pointer(writer& out, std::byte* at
                         join({type->id->name(), " is not registered with the base ", pointer.pointee->name(),
                               "; use add<Type, Base>()"}));
     }
+    if (out.state.sorting) {
+        at = write_rank(out, at, *pointer.pointee, pointee);
+        if (!out.state.by_contents || out.state.ranks != nullptr || pointer.mode == ownership::weak) return at;
+        out.state.by_contents = !owner; // shared objects may form a cycle
+        at = type->writing->write(out, out.varint(at, type->root.schema->crc), object,
+                                  owner ? out.state.options.limits.max_depth : depth);
+        out.state.by_contents = true;
+        return at;
+    }
     section_writer<>& output = section_writer<>::of(out.state);
+    if (!output.pins_objects) output.locate = &locator<>::run;
+    const bool lasts = owner || !out.state.transient;
     object_source source = stored_as(*type, object, owner);
-    if (owner && output.pins_objects)
+    source.family = pointer.family;
+    if (!lasts) source.lasting = nullptr;
+    if (owner && output.pins_objects && pointer.family == nullptr)
         source.live =
             std::make_shared<live_shared<>>(*type, std::shared_ptr<void>(owner, const_cast<void*>(object)), true);
-    return output.write_pointer(out, at, owner ? key_of(*type, object) : object_key{}, std::move(source),
-                                pointer.mode == ownership::weak, depth);
+    return output.write_pointer(out, at, lasts ? key_of(*type, object) : object_key{}, std::move(source), pointer.mode,
+                                depth);
 }
 
 } // namespace keepsake::detail
@@ -18685,6 +22605,7 @@ namespace keepsake {
 KEEPSAKE_DETAIL_DEFINE void type_registry::add_type(detail::registered_type entry) {
     if (!tables_) tables_ = std::make_shared<detail::registry_tables<>>();
     const detail::type_id& id = *entry.type->id;
+    tables_->reaches |= entry.type->root.schema->reaches.flags;
     const detail::registered_type* added = tables_->types.add(id, std::move(entry), tables_->problem);
     if (added != nullptr && added->runtime_type != nullptr)
         tables_->by_runtime_name.emplace(added->runtime_type->name(), added);
@@ -18693,8 +22614,12 @@ KEEPSAKE_DETAIL_DEFINE void type_registry::add_type(detail::registered_type entr
 KEEPSAKE_DETAIL_DEFINE void type_registry::add_script_class(const detail::script_class_entry& entry) {
     if (!tables_) tables_ = std::make_shared<detail::registry_tables<>>();
     if (entry.mistake != nullptr) tables_->problem.emplace(errc::invalid_registry, entry.mistake, entry.names.front());
+    for (const detail::object_type* type : {entry.state, entry.hooks.saved})
+        tables_->reaches |= type != nullptr ? type->root.schema->reaches.flags : 0;
     tables_->script_classes.add(*entry.id, entry, tables_->problem);
 }
+
+KEEPSAKE_DETAIL_DEFINE unsigned detail::registry_flags(const type_registry& types) { return tables_of(types).reaches; }
 
 KEEPSAKE_DETAIL_ONCE result<void> type_registry::status() const {
     return detail::usable(this) ? result<void>() : detail::registry_problem(this, {});
@@ -18757,12 +22682,13 @@ struct script_source {
         for (const std::string& name : entry->names) at = out.block(at, as_bytes(name));
         at = out.varint(at, host_owned ? 1 : 0);
 
-        schema_numbers<>& schemas = section_writer<>::of(out.state).schemas;
+        section_writer<>& output = section_writer<>::of(out.state);
         if (type == nullptr)
-            return out.varint(out.varint(at, schemas.number(type_code<std::monostate>::schema.bytes)), 0);
-        at = out.varint(at, schemas.number(type->root.schema->bytes));
+            return out.varint(output.write_schema(out, at, type_code<std::monostate>::schema.bytes), 0);
+        at = output.write_schema(out, at, type->root.schema->bytes);
         out.memory += type->size;
         const std::shared_ptr<void> saved = host_owned ? entry->hooks.save(cell->object) : nullptr;
+        const transient_scope unreachable(out.state);
         return type->writing->write(out, at, host_owned ? saved.get() : cell->object, depth - 2);
     }
 };
@@ -18791,8 +22717,9 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_script_object(writer& out, std::byte* at
     const auto holder = std::make_shared<const script_source<>>(script_source<>{internals::of(handle), entry});
     object_source source{type_code<script_record>::schema.bytes, &holder->ops, holder.get(), 0, holder};
     source.repeatable = cell.release == nullptr;
+    source.nested = true;
     if (output.pins_objects) source.live = std::make_shared<live_script<>>(internals::of(handle));
-    return output.write_pointer(out, at, {cell.object, ~cell.type->hash}, std::move(source), false, depth);
+    return output.write_pointer(out, at, {cell.object, ~cell.type->hash}, std::move(source), ownership::shared, depth);
 }
 
 /// Reads the objects that script handles point to.
@@ -18836,26 +22763,30 @@ private:
     outcome read_state(const script_class_entry& entry, const schema_node& data) {
         const auto cell = std::make_shared<script_cell>(*entry.id, nullptr);
         slot_.type = entry.state;
-        slot_.object = cell->object = entry.factory();
-        if (slot_.object == nullptr)
-            return planned_reader::done(in_.fail(errc::unregistered_type,
-                                                 join({"the factory of \"", entry.names.front(), "\" returned null"})));
+        slot_.object = cell->object = make_object(in_, *entry.state, &entry.factory);
+        if (slot_.object == nullptr) return outcome::failed;
         cell->release = entry.state->release;
         slot_.owner = cell;
-        return object_reader<>::read_fields(in_, slot_, data, depth_ - 2);
+        return object_reader<>::of(in_).read_fields(slot_, data, depth_ - 2);
     }
 
     outcome read_hosted(const script_class_entry& entry, const schema_node& data) {
         const erased_hooks& hooks = entry.hooks;
-        const std::shared_ptr<void> saved = hooks.saved->share(hooks.saved->create());
+        void* blank = make_object(in_, *hooks.saved, nullptr);
+        if (blank == nullptr) return outcome::failed;
+        const std::shared_ptr<void> saved = hooks.saved->share(blank);
         const auto cell = std::make_shared<script_cell>(*entry.id, nullptr);
         slot_.owner = cell; // what the hook saved may lead back to this handle
-        if (const outcome result =
-                in_.read(in_.cache.find(data, hooks.saved->root, {}), saved.get(), depth_ - 2, false);
-            result != outcome::ok)
-            return result;
-
         object_reader<>& objects = object_reader<>::of(in_);
+        const graph_mark since = objects.graph.mark;
+        place_node* outer = std::exchange(in_.place, nullptr);
+        const outcome result = in_.read_whole(in_.cache.find(data, hooks.saved->root, {.visit = hooks.saved->visit}),
+                                              saved.get(), depth_ - 2);
+        in_.place = outer;
+        if (result != outcome::ok) objects.graph.give_up(since.notes, objects.graph.mark.notes, &slot_);
+        if (result != outcome::ok) return result;
+        if (!objects.graph.settle(since)) return outcome::failed;
+
         cell->object = hooks.find(saved.get());
         if (cell->object == nullptr) {
             objects.on_failure.emplace_back([cell, &hooks] {
@@ -18889,14 +22820,16 @@ KEEPSAKE_DETAIL_DEFINE outcome read_script_object(planned_reader& in, plan& job,
         return planned_reader::done(in.fail(registry_problem(in.options.types, "loading a script_object")));
 
     const schema& stored = *slot->source.stored().type;
-    if (slot->state == object_slot::stage::unseen && !restore_pinned(*slot)) {
+    if (slot->state == object_slot::stage::unseen) {
+        slot->path = graph_notes<>::of(in).where(job);
         slot->is_script_object = as_text(stored.stored_bytes()) == as_text(type_code<script_record>::schema.bytes);
     }
     if (!slot->is_script_object)
         return planned_reader::done(in.fail(
             errc::wrong_type, join({"the saved object is a ", describe(stored.root()), ", not a script object"})));
-    const outcome result =
-        object_reader<>::of(in).visit(in, *slot, depth - 1, [&] { return script_reader(in, *slot, depth - 1).read(); });
+    const auto read = [&] { return script_reader(in, *slot, depth - 1).read(); };
+    const function_ref<outcome()> nested = read;
+    const outcome result = object_reader<>::of(in).own_shared(*slot, depth - 1, &nested);
     if (result != outcome::ok) return result;
     if (!slot->null_reason.empty() && in.report.wants(job.event_noted, change::dropped))
         in.report.add(change::dropped, slot->null_reason);
@@ -20630,7 +24563,7 @@ inline error other_content(bool wanted_world) {
 KEEPSAKE_DETAIL_DEFINE result<void> take_object(save_job<>& job, const slot_data& data, const slot_options& options) {
     bytes file;
     result<void> written =
-        write_document(file, data.source, {.types = options.types, .limits = options.limits}, &job.altered);
+        write_document(file, data.source, save_options_like(load_options_of(options, nullptr)), &job.altered);
     if (written) job.sections.push_back(ready_section(data_section, std::move(file)));
     return written;
 }
@@ -20669,7 +24602,8 @@ KEEPSAKE_DETAIL_DEFINE result<void> take_world(save_job<>& job, const slot_data&
 KEEPSAKE_DETAIL_DEFINE result<void> load_object(const slot_source<>& from, const slot_data& data) {
     if (from.file.find(world_section) != nullptr) return other_content(false);
     const result<bytes> section = from.file.read_section(data_section);
-    return section ? load_document(*section, data.type, data.target, true, load_options_of(from.options, &from.report))
+    return section ? load_document(*section, data.type, data.target, {.staged = true, .moves = data.moves},
+                                   load_options_of(from.options, &from.report))
                    : section.error();
 }
 
@@ -20759,7 +24693,7 @@ KEEPSAKE_DETAIL_DEFINE result<void> load_any_file(byte_view file, const slot_opt
                                                   const slot_data& plain, const slot_data& data,
                                                   const meta_type& meta) {
     if (!is_slot_file(file))
-        return load_document(file, plain.type, plain.target, true, load_options_of(options, &report));
+        return load_document(file, plain.type, plain.target, {.staged = true}, load_options_of(options, &report));
     slot_reader<> slot(std::make_unique<view_reader>(file), options);
     result<void> step = slot.read_header();
     if (step) step = slot.read_index();
@@ -20767,7 +24701,8 @@ KEEPSAKE_DETAIL_DEFINE result<void> load_any_file(byte_view file, const slot_opt
     if (step) step = data.load({slot, options, report, [] { return std::shared_ptr<scratch_session<>>(); }}, data);
     if (!step) return step;
     load_report changes;
-    step = load_document(slot.head.meta, meta.type, meta.make().get(), false, load_options_of(options, &changes));
+    step = load_document(slot.head.meta, meta.type, meta.make().get(), {.moves = true},
+                         load_options_of(options, &changes));
     merge_report(report, changes, "meta");
     return step ? step : step.error().within("meta");
 }
@@ -21033,6 +24968,8 @@ KEEPSAKE_DETAIL_DEFINE slot_core::slot_core(storage& store, slot_options options
 
 KEEPSAKE_DETAIL_DEFINE bool slot_core::busy() const noexcept { return !state_->waiting.empty(); }
 
+KEEPSAKE_DETAIL_DEFINE const user_data& slot_core::user() const noexcept { return state_->queue->options.user; }
+
 KEEPSAKE_DETAIL_DEFINE slot_id slot_core::relative_of(const slot_id& id, bool quick) {
     return quick ? side_slot(owner_of(id), quicksave_word) : owner_of(id);
 }
@@ -21043,7 +24980,7 @@ KEEPSAKE_DETAIL_LAZY result<void> take_header(save_job<>& job, const header_sour
     if (!head.thumbnail.empty())
         job.sections.push_back(ready_section(thumbnail_section, {head.thumbnail.begin(), head.thumbnail.end()}));
     const result<void> written =
-        write_document(job.head.meta, head.meta, {.types = options.types, .limits = options.limits});
+        write_document(job.head.meta, head.meta, save_options_like(load_options_of(options, nullptr)));
     return written ? written : written.error().within("meta");
 }
 
@@ -21141,7 +25078,7 @@ KEEPSAKE_DETAIL_LAZY result<void> describe_slot(save_slot<any_meta>& info, const
     info.play_seconds = head->play_seconds;
     info.game_version = head->game_version;
     info.saved_at = head->saved_at;
-    const result<void> loaded = load_document(head->meta, meta.type, info.meta.get(), false, options);
+    const result<void> loaded = load_document(head->meta, meta.type, info.meta.get(), {.moves = true}, options);
     if (!loaded) info.meta = meta.make();
     return loaded ? loaded : loaded.error().within("meta");
 }
@@ -22382,8 +26319,24 @@ KEEPSAKE_DETAIL_DEFINE std::vector<error> take_incidents(world_core& world) {
 }
 KEEPSAKE_DETAIL_DEFINE bool is_altered(world_core& world) noexcept { return world_state<>::of(world).altered; }
 
-KEEPSAKE_DETAIL_DEFINE bool global_unread_and_unlike(world_core& world, std::string_view name, byte_view type) {
-    return world_state<>::of(world).globals.unread_and_unlike(name, type);
+KEEPSAKE_DETAIL_DEFINE const user_data* global_unread_and_unlike(world_core& world, std::string_view name,
+                                                                 byte_view type) {
+    world_state<>& state = world_state<>::of(world);
+    return state.globals.unread_and_unlike(name, type) ? &state.settings->options.user : nullptr;
+}
+
+KEEPSAKE_DETAIL_LAZY result<void> read_global(world_state<>& state, std::string_view name, const saveable& object,
+                                              load_report* report, bool rehearsal) {
+    load_report own;
+    load_report& changes = report != nullptr ? *report : own;
+    result<void> loaded =
+        state.globals.get(name, object, state.settings->loading(&changes), state.settings->cache, rehearsal);
+    if (alters(changes)) state.altered = true;
+    return loaded;
+}
+
+KEEPSAKE_DETAIL_DEFINE void find_kept_of_global(world_core& world, std::string_view name, const saveable& blank) {
+    static_cast<void>(read_global(world_state<>::of(world), name, blank, nullptr, true));
 }
 
 KEEPSAKE_DETAIL_DEFINE result<void> set_global(world_core& world, std::string_view name, const saveable& object) {
@@ -22393,12 +26346,7 @@ KEEPSAKE_DETAIL_DEFINE result<void> set_global(world_core& world, std::string_vi
 
 KEEPSAKE_DETAIL_DEFINE result<void> get_global(world_core& world, std::string_view name, const saveable& object,
                                                load_report* report) {
-    world_state<>& state = world_state<>::of(world);
-    load_report own;
-    load_report& changes = report != nullptr ? *report : own;
-    result<void> loaded = state.globals.get(name, object, state.settings->loading(&changes), state.settings->cache);
-    if (alters(changes)) state.altered = true;
-    return loaded;
+    return read_global(world_state<>::of(world), name, object, report, false);
 }
 
 KEEPSAKE_DETAIL_DEFINE std::vector<std::string> global_names(world_core& world) {

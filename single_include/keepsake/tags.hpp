@@ -138,7 +138,8 @@ namespace keepsake {
 ///
 /// - `fields()`, a list of members, bit-fields and accessor pairs;
 /// - `to_saved` and `from_saved`, a conversion to and from another saveable type;
-/// - `stored_as`, with the functions that the `container` needs.
+/// - `stored_as`, with the functions that the `container` needs;
+/// - `points_as`, with the functions that a pointer of that `pointer_kind` needs.
 ///
 /// Beside any of them, or alone, it may give `type()`, the stored name and version of a struct, and `make()`, which
 /// stands in for a missing default constructor. docs/adapters.md has each signature.
@@ -153,6 +154,9 @@ enum class container : std::uint8_t { string, sequence, set, map, optional };
 
 template <class T>
 inline constexpr bool straight_line = false;
+
+/// The values of `adapter<T>::points_as`.
+enum class pointer_kind : std::uint8_t { unique, shared, intrusive, weak };
 
 class value;
 class unknown_fields;
@@ -194,13 +198,30 @@ enum class option_kind : std::uint8_t {
     migration,
     name,
     marker,
-    bases
+    bases,
+    role,
+    owned,
+    observed
 };
+
+/// What the raw pointers in a field are.
+enum class raw_role : std::uint8_t { none, owns, observes };
 
 template <option_kind Kind, std::size_t N>
 struct names_option {
     static constexpr option_kind kind = Kind;
     const char* names[N];
+};
+
+template <raw_role Role>
+struct role_option {
+    static constexpr option_kind kind = option_kind::role;
+
+    template <class... More>
+    KEEPSAKE_DETAIL_NAMING auto operator()(const char* name, const More*... more) const {
+        return names_option<Role == raw_role::owns ? option_kind::owned : option_kind::observed, 1 + sizeof...(More)>{
+            {KEEPSAKE_DETAIL_STATIC_NAME(name), KEEPSAKE_DETAIL_STATIC_NAME(more)...}};
+    }
 };
 
 template <option_kind Kind>
@@ -263,6 +284,13 @@ constexpr option_list<Options...> options(Options... each) {
 }
 
 } // namespace detail
+
+/// The raw pointers in the field own their objects, which are made with `new` and freed with `delete`.
+/// Where fields take no options, the type takes `owns("field", ...)` and `observes("field", ...)`.
+inline constexpr detail::role_option<detail::raw_role::owns> owns;
+
+/// The raw pointers in the field point to something else in the same document.
+inline constexpr detail::role_option<detail::raw_role::observes> observes;
 
 /// Former names of a field, an enumerator or a stored type. Saves carry them, so older builds match the new name too.
 template <class... More>
@@ -419,6 +447,13 @@ constexpr auto field(const char* name, Member Class::* member, Options... option
     return detail::make_field(name, member, detail::options(static_cast<Options&&>(options)...));
 }
 
+/// For `adapter<T>::fields()`: a global or a static member.
+template <class Global, class... Options>
+    requires(!std::is_function_v<Global>)
+constexpr auto field(const char* name, Global* global, Options... options) {
+    return detail::make_field(name, global, detail::options(static_cast<Options&&>(options)...));
+}
+
 /// For `adapter<T>::fields()`: a getter and a setter, as member functions or as functions that take the object first.
 template <class Get, class Set, class... Options>
 constexpr auto property(const char* name, Get get, Set set, Options... options) {
@@ -536,7 +571,7 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
 } // namespace keepsake::detail
 
 /// Saves the data member declared next: `SAVEGAME(gold, keepsake::was("coins")) int gold = 10;`
-/// Takes `was` and `default_value`. It adds no data to the class.
+/// Takes `was`, `default_value`, and `owns` or `observes`. It adds no data to the class.
 #define KEEPSAKE_SAVEGAME(name, ...) \
     KEEPSAKE_DETAIL_CHOOSE(KEEPSAKE_write_the_name_without_quotes_##name, KEEPSAKE_DETAIL_TAG)(#name, name, __VA_ARGS__)
 

@@ -16,17 +16,26 @@ class Opaque {
     [[maybe_unused]] int secret_ = 0;
 };
 using Field = std::vector<Opaque>;
-#elif defined(RAW_POINTER)       // error: use a smart pointer, or save an id
+#elif defined(RAW_POINTER) // error: nor any without <keepsake/keepsake.hpp>
 using Field = Base*;
-#elif defined(STRING_VIEW)       // error: a view does not own its data
+#elif defined(STRING_VIEW) // error: a view does not own its data
 using Field = std::string_view;
-#elif defined(SPAN)              // error: a view does not own its data
+#elif defined(SPAN)        // error: a view does not own its data
 using Field = std::span<int>;
-#elif defined(RAW_POINTER_KEY)   // error: a raw pointer cannot be saved
-using Field = std::map<Base*, int>;
-#elif defined(SMART_POINTER_KEY) // error: keyed by pointers
+#elif defined(OWNED_TEXT)  // error: use std::string; naming name
 #include <keepsake/keepsake.hpp>
-using Field = std::set<std::shared_ptr<Base>>;
+struct Field {
+    SAVEGAME(name, keepsake::owns) char* name;
+};
+#elif defined(NEEDLESS_ROLE)                  // error: remove the option; naming level
+struct Field {
+    SAVEGAME(level, keepsake::observes) int level;
+};
+#elif defined(HOOK_THAT_RETURNS_BOOL)         // error: the hooks are
+struct Field {
+    SAVEGAME(level) int level;
+    bool keepsake_check() const;
+};
 #elif defined(POINTER_TO_AN_UNSUPPORTED_TYPE) // error: use double
 #include <keepsake/keepsake.hpp>
 using Field = std::unique_ptr<long double>;
@@ -160,7 +169,8 @@ struct Bridge {
     void restored(int* actor);
 };
 void restore(keepsake::loaded_map<>& map) { map.restore(Bridge()).value(); }
-#elif defined(RAW_POINTER_IN_A_CONTAINER)     // error: a raw pointer cannot be saved; naming followers
+#elif defined(RAW_POINTER_IN_A_CONTAINER) // error: keepsake::owns or keepsake::observes; naming followers
+#include <keepsake/keepsake.hpp>
 struct Field {
     SAVEGAME(level) int level = 0;
     SAVEGAME(followers) std::vector<Base*> followers;

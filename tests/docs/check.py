@@ -10,6 +10,7 @@ TESTS = [
     *Path(__file__).parent.glob("*_test.cpp"),
     ROOT / "tests/reflect/annotations_test.cpp",
     ROOT / "tests/ext/json_test.cpp",
+    ROOT / "tests/objects/engine_pointers_test.cpp",
     ROOT / "src/keepsake.cpp",
 ]
 

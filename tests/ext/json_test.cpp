@@ -1,3 +1,4 @@
+#include "fixtures/older_game.hpp"
 #include "support/fixtures.hpp"
 #include "support/slots.hpp"
 
@@ -35,9 +36,16 @@ keepsake::json_options with_everything() {
 
 TEST(Json, EveryFixtureComesBackByteForByte) {
     for (const char* name : fixture_names) EXPECT_EQ(round_trip(fixture_file(name)), fixture_file(name)) << name;
-    for (const char* name : {"packed/slot-lz4.sav", "packed/slot-zstd.sav", "rare/values.sav", "rare/handles.sav",
-                             "rare/world.sav", "rare/u1_-ada_20b.0.sav", "rare/later.sav"})
+    for (const char* name :
+         {"packed/slot-lz4.sav", "packed/slot-zstd.sav", "rare/values.sav", "rare/handles.sav", "rare/world.sav",
+          "rare/u1_-ada_20b.0.sav", "rare/later.sav", "older_game/camp.sav", "older_game/carried.sav"})
         EXPECT_EQ(round_trip(fixture_file(name), with_everything()), fixture_file(name)) << name;
+}
+
+TEST(Json, AnObserverKeepsItsTargetWhenAnEditorSortsTheKeys) {
+    const std::string sorted = nlohmann::json::parse(to_json(fixture_file("older_game/camp.sav")).value()).dump();
+    const auto camp = keepsake::load<older_game::Camp>(from_json(sorted).value());
+    EXPECT_EQ(camp.value().rations.at(camp->scouts.at(1)), &camp->stores.at("bread"));
 }
 
 TEST(Json, ASectionTooLargeToImportIsNotExported) {

@@ -1,6 +1,7 @@
 #ifndef KEEPSAKE_TESTS_FUZZ_OBJECTS_HPP
 #define KEEPSAKE_TESTS_FUZZ_OBJECTS_HPP
 
+#include "../fixtures/older_game.hpp"
 #include "documents.hpp"
 
 namespace fuzz {
@@ -51,10 +52,24 @@ void read_graph(const bytes& file) {
     Knot::untie_all();
 }
 
+/// Whatever loads has observers that lead into it, or it could not be saved.
+inline void read_camp(const bytes& file) {
+    older_game::Camp camp;
+    camp.fill();
+    static const bytes before = keepsake::save(camp).value();
+    const bool loaded = keepsake::load_into(file, camp, {.limits = tight}).has_value();
+    const keepsake::result<bytes> again = keepsake::save(camp, {.limits = tight});
+    if (!loaded) require(again && *again == before, "a failed load changes nothing");
+    else if (good_or_limited(again, "a camp that loads saves"))
+        good_or_limited(keepsake::load_into(*again, camp), "a saved camp loads");
+}
+
 inline void objects(byte_view input) {
     const bytes file = resealed(input);
     read_graph<fixture::Party>(file);
     read_graph<std::shared_ptr<Knot>>(file);
+    read_graph<older_game::EarlyCamp>(file);
+    read_camp(file);
     read_as_value(file);
 }
 

@@ -14,6 +14,7 @@ struct Npc : std::enable_shared_from_this<Npc> {
     SAVEGAME(health) std::int16_t health = 0;
     SAVEGAME(follower) shared_ptr<Npc> follower;
     SAVEGAME(rival) std::weak_ptr<Npc> rival;
+    bool asleep = false;
     Counted counted;
 };
 using Npcs = std::vector<shared_ptr<Npc>>;
@@ -68,19 +69,18 @@ TEST(Pointers, AWeakPointerToAnObjectThatNothingSavedOwnsIsReported) {
     EXPECT_EQ(summary(report), lines{"dropped rival"});
 }
 
-TEST(Pointers, AChainPastTheDepthLimitIsAnErrorInWhicheverOrderItIsReached) {
+TEST(Pointers, AChainPastTheDepthLimitIsAnErrorUnlessAContainerOwnsItsLinks) {
     Npcs tail_first{npc(0)};
     for (int i = 0; i < 300; ++i) tail_first.push_back(npc(0, tail_first.back()));
-    for (const Npcs& chain : {Npcs{tail_first.back()}, tail_first}) {
-        const int before = Counted::alive;
-        EXPECT_TRUE(fails(keepsake::save(chain), errc::limit_exceeded, "follower: the data is nested deeper"));
-        const bytes file = saved(chain, {.limits = {.max_depth = 604}});
-        EXPECT_TRUE(succeeds(keepsake::load<Npcs>(file, {.limits = {.max_depth = 604}})));
-        EXPECT_FALSE(keepsake::save(chain, {.limits = {.max_depth = 601}}));
-        EXPECT_TRUE(
-            fails(keepsake::load<Npcs>(file, {.limits = {.max_depth = 601}}), errc::limit_exceeded, "follower"));
-        EXPECT_EQ(Counted::alive, before);
-    }
+    EXPECT_EQ(reload<Npcs>(tail_first).size(), 301U);
+    const Npcs chain{tail_first.back()};
+    const int before = Counted::alive;
+    EXPECT_TRUE(fails(keepsake::save(chain), errc::limit_exceeded, "follower: the data is nested deeper"));
+    const bytes file = saved(chain, {.limits = {.max_depth = 602}});
+    EXPECT_TRUE(succeeds(keepsake::load<Npcs>(file, {.limits = {.max_depth = 602}})));
+    EXPECT_TRUE(fails(keepsake::save(chain, {.limits = {.max_depth = 601}}), errc::limit_exceeded));
+    EXPECT_TRUE(fails(keepsake::load<Npcs>(file, {.limits = {.max_depth = 601}}), errc::limit_exceeded, "follower"));
+    EXPECT_EQ(Counted::alive, before);
 }
 
 struct WideNpc {
@@ -118,9 +118,9 @@ TEST(Pointers, UniqueAndSharedConvertUnlessTheObjectIsShared) {
 
 TEST(Pointers, SharingThatALoadWouldSplitFailsTheSave) {
     const auto hero = npc(1, npc(2));
-    const shared_ptr<std::int16_t> inside(hero, &hero->health);
-    EXPECT_TRUE(fails(keepsake::save(std::pair(hero, inside)), errc::shared_object, "second: "));
-    EXPECT_TRUE(fails(keepsake::save(std::pair(inside, hero)), errc::shared_object, "second: "));
+    const shared_ptr<bool> untagged(hero, &hero->asleep);
+    EXPECT_TRUE(fails(keepsake::save(std::pair(hero, untagged)), errc::shared_object, "second: "));
+    EXPECT_TRUE(fails(keepsake::save(std::pair(untagged, hero)), errc::shared_object, "second: "));
     hero->follower->rival = hero;
     EXPECT_TRUE(fails(keepsake::save(*hero), errc::shared_object, "follower.rival: "));
 }
@@ -198,7 +198,7 @@ struct Room {
     SAVEGAME(light) int light = 0;
 };
 
-TEST(Pointers, CyclesPassThroughHashMapsAndAnAliasIntoTheRootIsRefused) {
+TEST(Pointers, CyclesPassThroughHashMapsAndAnAliasIntoTheRootComesBack) {
     const auto hall = make_shared<Room>();
     hall->exits = {{1, hall}, {1, hall}};
     const auto loaded = reload<shared_ptr<Room>>(hall);
@@ -207,7 +207,9 @@ TEST(Pointers, CyclesPassThroughHashMapsAndAnAliasIntoTheRootIsRefused) {
     loaded->exits.clear();
     Room room;
     room.selected = shared_ptr<int>(hall, &room.light);
-    EXPECT_TRUE(fails(keepsake::save(room), errc::shared_object, "selected: "));
+    Room again;
+    ASSERT_TRUE(succeeds(keepsake::load_into(saved(room), again)));
+    EXPECT_EQ(again.selected.get(), &again.light);
 }
 
 struct OldCamp {

@@ -157,5 +157,59 @@ TYPED_TEST(EachFrontEnd, WritesAndReadsTheSameBytesAsTheMacros) {
     EXPECT_EQ(saved(reload<Macros::Chest>(full_chest<TypeParam>())), reference);
 }
 
+struct TaggedPointers {
+    KEEPSAKE_TYPE("Pointers");
+    SAVEGAME(owned, keepsake::owns) int* owned = nullptr;
+    SAVEGAME(seen, keepsake::observes) int* seen = nullptr;
+};
+
+template <class Pointers>
+void expect_pointers_like_the_tags() {
+    int number = 4;
+    const bytes file = saved(Pointers{&number, &number});
+    EXPECT_EQ(file, saved(TaggedPointers{&number, &number}));
+    const Pointers loaded = keepsake::load<Pointers>(file).value();
+    const std::unique_ptr<int> owned(loaded.owned);
+    EXPECT_EQ(*loaded.seen, 4);
+    EXPECT_EQ(loaded.seen, owned.get());
+}
+
+struct PlainPointers {
+    KEEPSAKE_TYPE("Pointers", keepsake::owns("owned"), keepsake::observes("seen"));
+    int* owned;
+    int* seen;
+};
+
+#if KEEPSAKE_HAS_DESCRIBE
+struct DescribedPointers {
+    KEEPSAKE_TYPE("Pointers", keepsake::owns("owned"), keepsake::observes("seen"));
+    int* owned;
+    int* seen;
+    BOOST_DESCRIBE_CLASS(DescribedPointers, (), (owned, seen), (), ())
+};
+#endif
+
+#if KEEPSAKE_HAS_ANNOTATIONS
+// clang-format off
+struct [[=keepsake::type("Pointers")]] AnnotatedPointers {
+    [[=keepsake::owns]] int* owned;
+    [[=keepsake::observes]] int* seen;
+};
+// clang-format on
+#endif
+
+TEST(FrontEnds, EachCanSayWhichPointersOwnAndWhichObserve) {
+    expect_pointers_like_the_tags<TaggedPointers>();
+#if KEEPSAKE_HAS_PFR
+    expect_pointers_like_the_tags<PlainPointers>();
+#endif
+#if KEEPSAKE_HAS_DESCRIBE
+    expect_pointers_like_the_tags<DescribedPointers>();
+#endif
+#if KEEPSAKE_HAS_ANNOTATIONS
+    expect_pointers_like_the_tags<AnnotatedPointers>();
+#endif
+}
+
 } // namespace
 } // namespace test::front_ends_test

@@ -34,6 +34,34 @@ protected:
     Slots slots{store};
 };
 
+TEST_F(Files, OneFileHasAnyNameAndIsReplacedWholeOrNotAtAll) {
+    for (const std::string& name : lines{"My Game.sav", ".hidden", "勇者", std::string(255, 'x')}) {
+        const std::string path = utf8(folder) + "/" + name;
+        EXPECT_TRUE(fails(keepsake::load_file<int>(path), errc::not_found, name));
+        ASSERT_TRUE(succeeds(keepsake::save_file(path, 1)));
+        ASSERT_TRUE(succeeds(keepsake::save_file(path, 2)));
+        EXPECT_TRUE(fails(keepsake::save_file(path, std::u32string(1, 0x110000)), errc::invalid_value));
+        EXPECT_EQ(keepsake::load_file<int>(path).value(), 2);
+        if (name.size() == 255) { // too long a path for the standard library on Windows
+            EXPECT_TRUE(succeeds(keepsake::detail::native_files(utf8(folder)).remove(name)));
+        }
+    }
+    EXPECT_TRUE(fs::exists(folder / u8"勇者"));
+    EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 3) << "no draft is left";
+
+    int gold = 5;
+    const std::string path = utf8(folder / "tied");
+    ASSERT_TRUE(succeeds(keepsake::save_file(path, std::tie(gold))));
+    gold = 0;
+    ASSERT_TRUE(succeeds(keepsake::load_file_into(path, std::tie(gold))));
+    EXPECT_EQ(gold, 5);
+
+    EXPECT_FALSE(keepsake::save_file(utf8(folder), 1)) << "it is a folder";
+    EXPECT_EQ(std::distance(fs::directory_iterator(folder.parent_path()), {}), 1);
+    EXPECT_TRUE(fails(keepsake::save_file(utf8(folder) + "/", 1), errc::invalid_value, "file's name"));
+    EXPECT_TRUE(fails(keepsake::save_file(path + '\0' + "x", 1), errc::invalid_value, "null character"));
+}
+
 TEST_F(Files, AnyNameSavesInsideTheFolderAndListsAsTyped) {
     EXPECT_EQ(listed(slots), lines{}) << "the folder does not exist yet";
     const lines names{"CON", "../x", "Žluťoučký", "勇者", "a:b?. ", "con", std::string(64, '\\')};

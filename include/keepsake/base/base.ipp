@@ -3,11 +3,19 @@
 
 #include <keepsake/base/crc_hardware.hpp>
 #include <keepsake/base/error.hpp>
+#include <keepsake/base/user_data.hpp>
 
 namespace keepsake {
 
 KEEPSAKE_DETAIL_ONCE error::error(errc code, std::string reason, std::string path, std::size_t offset)
-    : code_(code), offset_(offset), path_(std::move(path)), reason_(std::move(reason)) {}
+    : code_(code), offset_(offset), path_(std::move(path)), reason_(std::move(reason)) {
+    constexpr std::size_t half = 120;
+    if (path_.size() <= 2 * half + 60) return;
+    // At the start of a step, so that no character is cut in two.
+    const std::size_t from = path_.find_last_of(".[", half);
+    const std::size_t to = path_.find_first_of(".[", path_.size() - half);
+    if (from < to && to != std::string::npos) path_.replace(from, to - from, " ... ");
+}
 KEEPSAKE_DETAIL_ONCE error::error(const error&) = default;
 KEEPSAKE_DETAIL_ONCE error::error(error&&) noexcept = default;
 KEEPSAKE_DETAIL_ONCE error& error::operator=(const error&) = default;
@@ -25,6 +33,16 @@ KEEPSAKE_DETAIL_ONCE error error::within(std::string_view outer) const {
 }
 
 namespace detail {
+
+KEEPSAKE_DETAIL_ONCE error wrong_user(const user_need& need, const user_data& given) {
+    const bool is_const = given.type_ != nullptr && *given.type_ == *need.type;
+    return {errc::wrong_user,
+            join({"a function of the game's takes a ", need.type->name(), "&, but `user` in the options ",
+                  given.type_ == nullptr ? "is null"
+                  : is_const             ? "points to a const "
+                                         : "points to a ",
+                  given.type_ != nullptr ? given.type_->name() : ""})};
+}
 
 KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::string join(std::initializer_list<std::string_view> parts) {
     std::string text;

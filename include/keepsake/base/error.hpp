@@ -42,6 +42,8 @@ enum class errc : std::uint8_t {
     section_too_large, ///< A section inflates past `limits::max_memory` or `max_inflation`.
     not_captured,      ///< A world was saved while actors that were marked dirty had not been captured.
     data_lost,         ///< With `fail_on_loss`: the load would have lost something.
+    unknown_name,      ///< See `unknown`.
+    wrong_user,        ///< A function takes the options' `user`, which is missing or of another type.
 };
 
 /// A failure: its cause, the field where it happened, and the place in the file.
@@ -75,6 +77,10 @@ private:
     std::string path_;
     std::string reason_;
 };
+
+/// For `from_saved` to return if the game no longer has what the save names. As with an unknown enumerator, the field
+/// is then missing or the element dropped, and the report says so.
+inline error unknown(std::string_view name) { return {errc::unknown_name, std::string(name)}; }
 
 } // namespace keepsake
 

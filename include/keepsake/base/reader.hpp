@@ -2,6 +2,7 @@
 #define KEEPSAKE_BASE_READER_HPP
 
 #include <keepsake/base/bytes.hpp>
+#include <keepsake/base/user_data.hpp>
 
 namespace keepsake::detail {
 
@@ -14,6 +15,9 @@ struct reader {
     std::size_t memory = 0;
     /// For temporaries, and for what `load_into` has yet to apply.
     staging* stack = nullptr;
+    user_data user{};
+    /// Whether something in the document has hooks, which only the planned reader runs on a temporary.
+    bool has_hooks = false;
 
     [[nodiscard]] KEEPSAKE_DETAIL_INLINE std::size_t left(const std::byte* at) const noexcept {
         return static_cast<std::size_t>(end - at);

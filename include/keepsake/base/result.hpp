@@ -77,8 +77,8 @@ public:
     result(keepsake::error failure) noexcept : result_base(std::move(failure)) {}
 
     /// Lets `load` build a `T` where it will stay, so that it need not be movable.
-    template <class Fill>
-    result(detail::fill_in_place /*tag*/, T (*make)(), const Fill& fill) : result(detail::fill_in_place{}, make) {
+    template <class Make, class Fill>
+    result(detail::fill_in_place /*tag*/, const Make& make, const Fill& fill) : result(detail::fill_in_place{}, make) {
         fill(address(), error_);
         if (error_) value_.~T();
     }
@@ -134,7 +134,8 @@ public:
     }
 
 private:
-    result(detail::fill_in_place /*tag*/, T (*make)()) : value_(make()) {}
+    template <class Make>
+    result(detail::fill_in_place /*tag*/, const Make& make) : value_(make()) {}
 
     void* address() noexcept { return static_cast<void*>(std::addressof(value_)); }
 

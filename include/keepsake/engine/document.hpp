@@ -4,7 +4,7 @@
 // Whole documents, from and into objects that are known by their tables.
 
 #include <keepsake/engine/context.hpp>
-#include <keepsake/engine/type_ops.hpp>
+#include <keepsake/engine/visit_ops.hpp>
 
 namespace keepsake {
 
@@ -20,6 +20,12 @@ struct save_source {
     byte_view memory;
     /// Whether it is known to be of a derived class.
     bool sliced = false;
+
+    void make_root_of(save_state& state) const noexcept {
+        state.root = memory;
+        state.root_writing = ops;
+        state.root_type = schema->graph != nullptr ? schema->graph->visit : nullptr;
+    }
 };
 
 /// A type that a load can start from.
@@ -33,8 +39,17 @@ result<void> write_document(bytes& buffer, const save_source& source, const save
                             bool* altered = nullptr);
 result<bytes> write_document(const save_source& source, const save_options& options);
 
-/// Unless it is `staged`, a failure may spoil `target`.
-result<void> load_document(byte_view file, const loadable& type, void* target, bool staged,
+struct load_kind {
+    /// Whether a failure has to leave the target as it was.
+    bool staged = false;
+    /// Whether the target may be moved afterwards, so that nothing can point into it.
+    bool moves = false;
+};
+
+/// The error if a `make` in the type takes something that `user` is not.
+KEEPSAKE_DETAIL_COLD std::optional<error> check_makers(const reach& reaches, const user_data& user);
+
+result<void> load_document(byte_view file, const loadable& type, void* target, load_kind how,
                            const load_options& options);
 
 /// Fills the object of a `result`. It is the same for every type, so that each compiles as little as it can.
@@ -42,6 +57,7 @@ struct fresh_load {
     byte_view file;
     loadable type;
     const load_options& options;
+    bool moves;
 
     void operator()(void* object, std::optional<error>& failure) const;
 };

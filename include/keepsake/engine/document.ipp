@@ -52,20 +52,23 @@ KEEPSAKE_DETAIL_ONCE result<void> write_document(bytes& buffer, const save_sourc
     if (source.sliced) return sliced_root();
     if (type.bytes.size() > options.limits.max_schema_size) return schema_too_large(type.bytes.size());
     save_state state(options);
-    state.root = source.memory;
-    writer out(state, buffer);
-    std::byte* at = out.start(0, header_size + type.block.size()) + header_size;
-    std::memcpy(at, type.block.data(), type.block.size());
-    at += type.block.size();
-    out.sum_from(at, type.crc);
-    at = source.ops->write(out, at, source.memory.data(), options.limits.max_depth);
-    const std::size_t split = at != nullptr ? out.offset(at) : 0;
-    if (at != nullptr && state.tables) at = state.tables->write_sections(out, at);
-    if (out.affordable(at, 0) == nullptr) return save_failure(state);
-    write_header(buffer.data(), file_kind::document, {out.offset(at), split, out.finish_sum(at)});
-    guard.finish(out.offset(at));
-    if (altered != nullptr) *altered = state.altered;
-    return {};
+    source.make_root_of(state);
+    do {
+        writer out(state, buffer);
+        std::byte* at = out.start(0, header_size + type.block.size()) + header_size;
+        std::memcpy(at, type.block.data(), type.block.size());
+        at += type.block.size();
+        out.sum_from(at, type.crc);
+        at = source.ops->write(out, at, source.memory.data(), options.limits.max_depth);
+        const std::size_t split = at != nullptr ? out.offset(at) : 0;
+        if (at != nullptr && state.tables) at = state.tables->write_sections(out, at);
+        if (out.affordable(at, 0) == nullptr) continue;
+        write_header(buffer.data(), file_kind::document, {out.offset(at), split, out.finish_sum(at)});
+        guard.finish(out.offset(at));
+        if (altered != nullptr) *altered = state.altered;
+        return {};
+    } while (state.tables && state.tables->try_again(state));
+    return save_failure(state);
 }
 
 KEEPSAKE_DETAIL_ONCE result<bytes> write_document(const save_source& source, const save_options& options) {
@@ -74,8 +77,16 @@ KEEPSAKE_DETAIL_ONCE result<bytes> write_document(const save_source& source, con
     return {std::move(buffer)};
 }
 
+KEEPSAKE_DETAIL_ONCE std::optional<error> check_makers(const reach& reaches, const user_data& user) {
+    if (reaches.has(reach::two_users))
+        return error(errc::wrong_user, "two adapters' make functions take different types as `user`");
+    return reaches.has(reach::maker_user) && !user.meets(*reaches.maker)
+               ? std::optional(wrong_user(*reaches.maker, user))
+               : std::nullopt;
+}
+
 KEEPSAKE_DETAIL_NOINLINE inline result<void> load_by_plan(const document& opened, const loadable& type, void* target,
-                                                          bool staged, const load_options& options) {
+                                                          load_kind how, const load_options& options) {
     plan_cache own_cache;
     if (options.context != nullptr && !internals::of(*options.context))
         internals::of(*options.context) = std::make_shared<plan_cache>();
@@ -83,25 +94,31 @@ KEEPSAKE_DETAIL_NOINLINE inline result<void> load_by_plan(const document& opened
     const result<parsed_document> parsed = parse_document(opened, options.limits, cache);
     if (!parsed) return parsed.error();
     planned_reader in(parsed->root(), options, cache);
-    if (in.read_root(cache.find(parsed->type->root(), type, {.root = true}), target, staged, opened.size())) return {};
-    if (options.report != nullptr) options.report->entries.clear();
+    in.root_moves = how.moves;
+    if (in.read_root(cache.find(parsed->type->root(), type, {.root = true}), *type.schema, target, how.staged,
+                     opened.size()))
+        return {};
     return in.take_failure();
 }
 
-KEEPSAKE_DETAIL_ONCE result<void> load_document(byte_view file, const loadable& type, void* target, bool staged,
+KEEPSAKE_DETAIL_ONCE result<void> load_document(byte_view file, const loadable& type, void* target, load_kind how,
                                                 const load_options& options) {
     if (options.report != nullptr) options.report->entries.clear();
+    const reach& reaches = type.schema->reaches;
+    if (auto refusal = reaches.has(reach::maker_user) ? check_makers(reaches, options.user) : std::nullopt)
+        return std::move(*refusal);
+    const bool staged = how.staged || reaches.has(reach::outside);
     document opened;
     if (result<void> valid = open_document(file, type.schema, options.limits, opened); !valid) return valid;
     if (opened.expected_schema && opened.sections.empty() &&
-        read_exact(opened.payload, staged ? &stage_value : type.ops->function, *type.ops, target, options.limits))
+        read_exact(opened.payload, staged ? &stage_value : type.ops->function, type, target, options))
         return {};
-    return load_by_plan(opened, type, target, staged, options);
+    return load_by_plan(opened, type, target, how, options);
 }
 
 KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE void fresh_load::operator()(void* object,
                                                                           std::optional<error>& failure) const {
-    if (const result<void> loaded = load_document(file, type, object, false, options); !loaded)
+    if (const result<void> loaded = load_document(file, type, object, {.moves = moves}, options); !loaded)
         failure = loaded.error();
 }
 

@@ -4,6 +4,7 @@
 // A struct that needs migration is decoded to a `value`, edited by the steps, encoded again, and then read by a plan
 // like any other save. So whatever a step leaves alone still evolves by the usual rules.
 
+#include <keepsake/engine/anchors.hpp>
 #include <keepsake/engine/frame.hpp>
 #include <keepsake/engine/planned_reader.hpp>
 #include <keepsake/engine/value_writer.hpp>
@@ -16,7 +17,9 @@ template <class = void>
 class migrator final : public migration_run {
 public:
     migrator(planned_reader& in, const plan& job, int depth)
-        : in_(in), job_(job), depth_(depth), offset_(in.offset()), versions_(job.versions) {}
+        : in_(in), job_(job), depth_(depth), offset_(in.offset()), versions_(job.versions) {
+        user = in.options.user;
+    }
 
     /// The struct's own steps, then each base's.
     bool run_steps() {
@@ -53,7 +56,9 @@ public:
         if (!in_.spend(in_.cache.schema_count() - schemas_before, type.footprint())) return outcome::failed;
 
         const walker::detour inside(in_, {{buffer.data(), end}, offset_, &context, true});
-        const outcome result = in_.read(in_.cache.find(type.root(), own, ops, mode), target, depth_, staged);
+        plan& job = in_.cache.find(type.root(), own, ops, mode);
+        const outcome result =
+            mode.old_struct ? in_.read_whole(job, target, depth_) : in_.read(job, target, depth_, staged);
         if (staged) temporary.keep();
         return result;
     }
@@ -66,14 +71,22 @@ public:
 
         const std::size_t before = in_.leftovers.size();
         const schema_node& old_type = in_.cache.intern(type.schema->bytes)->root();
-        if (read_data(old_type, *type.ops, {.old_struct = true, .collect = true}, old, false) != outcome::ok) {
-            return error(errc::incompatible, "the old struct cannot hold the saved data");
+        const graph_code* graph = type.schema->graph;
+        if (graph != nullptr && !in_.graph) in_.graph.reset(graph->start(in_, *type.schema, nullptr));
+        const graph_mark since = graph != nullptr ? in_.graph->mark : graph_mark();
+        const plan_mode mode{.old_struct = true, .collect = true, .visit = graph != nullptr ? graph->visit : nullptr};
+        bool good = read_data(old_type, *type.ops, mode, old, false) == outcome::ok;
+        if (graph != nullptr) {
+            good = good && in_.graph->settle(since);
+            in_.graph->abandon(since, job_, nullptr);
+            in_.graph->lent = true;
         }
+        if (!good) return error(errc::incompatible, "the old struct cannot hold the saved data");
         for (std::size_t i = 0; i < versions_.size(); ++i) { // the bases that it inherits were migrated on the way in
             const schema_class* inherited = find_class(old_type, job_.own->classes[i]);
             if (inherited != nullptr && inherited->is_base) versions_[i] = (std::max)(versions_[i], inherited->version);
         }
-        data = value::record();
+        value whole = std::exchange(data, value::record());
         if (in_.leftovers.size() == before) return {};
         const unknown_fields rest = std::move(in_.leftovers.back().fields);
         in_.leftovers.pop_back();
@@ -81,6 +94,9 @@ public:
         result<value> decoded = decode_kept(rest, in_.options.limits);
         if (!decoded) return decoded.error();
         data = std::move(*decoded);
+        for (std::size_t i = 0; i < data.names().size(); ++i) { // the originals have their anchors
+            if (value* original = whole.find(data.names()[i])) data.items()[i] = std::move(*original);
+        }
         return {};
     }
 
@@ -159,11 +175,17 @@ KEEPSAKE_DETAIL_DEFINE outcome read_migrated(planned_reader& in, plan& job, void
     std::vector<std::string> saved_names;
     const bool keeps = job.own->open || job.mode.collect;
     if (keeps) saved_names.assign(run.data.names().begin(), run.data.names().end());
+    place_node* place = in.place;
+    in.leave_out();
+    const bool followed = place != nullptr && !place->children.empty();
+    if (followed) anchors<>::set(run.data, *place);
     if (!run.run_steps()) return outcome::failed;
     if (keeps) drop_strays(in, *job.own, saved_names, run.data);
+    if (followed) in.place = anchors<>(in.graph->places()).follow(run.data, *place);
     plan_mode mode = job.mode;
     mode.migrated = true;
     const outcome result = run.read_data(*job.own, *job.ops, mode, target, staged);
+    in.place = place;
     in.in.memory += temporary;
     return result;
 }

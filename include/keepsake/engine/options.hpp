@@ -2,6 +2,7 @@
 #define KEEPSAKE_ENGINE_OPTIONS_HPP
 
 #include <keepsake/base/limits.hpp>
+#include <keepsake/base/user_data.hpp>
 #include <keepsake/engine/report.hpp>
 
 namespace keepsake {
@@ -14,6 +15,8 @@ struct save_options {
     const type_registry* types = nullptr;
     /// A save fails if a load under these limits would refuse it.
     keepsake::limits limits{};
+    /// For functions of the game's that take it as their last parameter.
+    user_data user{};
 };
 
 struct load_options {
@@ -27,6 +30,8 @@ struct load_options {
     /// For debug builds and tests: any loss but that of a retired field is `errc::data_lost`. So is keeping an unknown
     /// field of a struct while defaulting another, as a forgotten `was` does.
     bool fail_on_loss = false;
+    /// For functions of the game's that take it as their last parameter.
+    user_data user{};
 };
 
 /// For the functions that read a save without the game's types.
@@ -37,7 +42,7 @@ struct decode_options {
 namespace detail {
 
 inline save_options save_options_like(const load_options& options) noexcept {
-    return {.types = options.types, .limits = options.limits};
+    return {.types = options.types, .limits = options.limits, .user = options.user};
 }
 
 } // namespace detail

@@ -2,7 +2,7 @@
 #define KEEPSAKE_ENGINE_PLAN_HPP
 
 #include <keepsake/engine/report.hpp>
-#include <keepsake/engine/type_ops.hpp>
+#include <keepsake/engine/visit_ops.hpp>
 #include <keepsake/schema/conversion.hpp>
 #include <keepsake/schema/number.hpp>
 #include <keepsake/schema/schema.hpp>
@@ -24,6 +24,9 @@ struct plan_mode {
     /// optionals.
     bool collect = false;
     bool collect_nested = false;
+    /// Null unless the root has pointers or hooks.
+    const visit_ops* visit = nullptr;
+    raw_role role = raw_role::none;
 
     friend bool operator==(const plan_mode&, const plan_mode&) = default;
 };
@@ -52,6 +55,8 @@ struct field_step {
     type does = type::read;
     const schema_node* stored = nullptr;
     std::string_view name;
+    /// Its name or its number in the save.
+    std::string_view saved_as{};
     plan* inner = nullptr;
     const field_ops* field = nullptr;
     std::size_t index = 0;
@@ -83,8 +88,8 @@ struct product_plan {
     bool bound = false;
     /// The levels that the simple steps need.
     int depth = 1;
-    /// The reader's fields that the save lacks and that have a `default_value`.
-    std::vector<const field_ops*> defaults;
+    /// The reader's fields that the save lacks and that have a `default_value` or may observe.
+    std::vector<std::size_t> defaults;
     std::vector<plan_note> notes;
     std::uint64_t noted = 0;
     std::optional<error> failure;

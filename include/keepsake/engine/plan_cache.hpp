@@ -27,6 +27,7 @@ public:
     }
 
     plan& find(const schema_node& stored, const loadable& type, plan_mode mode) {
+        if (mode.visit == nullptr && type.schema->graph != nullptr) mode.visit = type.schema->graph->visit;
         const auto found = plans_.find(key{&stored, type.ops, mode});
         if (found != plans_.end() && found->second) return *found->second;
         return find(stored, intern(type.schema->bytes)->root(), *type.ops, mode);

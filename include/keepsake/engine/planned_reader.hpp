@@ -1,7 +1,7 @@
 #ifndef KEEPSAKE_ENGINE_PLANNED_READER_HPP
 #define KEEPSAKE_ENGINE_PLANNED_READER_HPP
 
-#include <keepsake/base/polymorphic_base.hpp>
+#include <keepsake/engine/load_graph.hpp>
 #include <keepsake/engine/plan_cache.hpp>
 #include <keepsake/engine/reporter.hpp>
 #include <keepsake/schema/value/unknown_fields.hpp>
@@ -15,8 +15,8 @@ inline bool can_replace(const read_ops& type) noexcept {
 }
 
 /// A blank that is moved over `target` when `stack` commits.
-inline void* stage_replacement(staging& stack, const read_ops& type, void* target) {
-    staging::entry& entry = type.life.make(stack, target);
+inline void* stage_replacement(const reader& in, const read_ops& type, void* target) {
+    staging::entry& entry = type.life.make(*in.stack, in.user, target);
     entry.commit = type.move_over;
     entry.target = target;
     return entry.source;
@@ -29,23 +29,18 @@ void stage_fixed(staging& stack, const read_ops& type, const std::byte* at, void
 const std::byte* stage_value(reader& in, const std::byte* at, void* target, int depth, const read_ops& self);
 
 /// For a payload of the type's own schema and without tables. After false, the planned reader has to look.
-KEEPSAKE_DETAIL_INLINE bool read_exact(byte_view data, read_function read, const read_ops& type, void* target,
-                                       const limits& allowed) {
+KEEPSAKE_DETAIL_INLINE bool read_exact(byte_view data, read_function read, const loadable& type, void* target,
+                                       const load_options& options) {
+    const reach& reaches = type.schema->reaches;
+    if (reaches.has(reach::in_place)) return false;
     staging stack;
-    reader in{data.data() + data.size(), memory_budget(allowed, data.size()), &stack};
-    if (read(in, data.data(), target, allowed.max_depth, type) != in.end) return false;
+    reader in{data.data() + data.size(), memory_budget(options.limits, data.size()), &stack, options.user,
+              reaches.has(reach::hooks)};
+    if (read(in, data.data(), target, options.limits.max_depth, *type.ops) != in.end) return false;
     stack.commit();
+    if (in.has_hooks) type.schema->graph->notify(*type.schema->graph->visit, target, options.user);
     return true;
 }
-
-/// The objects that one load has made. The objects layer implements it, and starts one at the first pointer.
-/// Destroying it releases them all, unless `commit` was called.
-class object_resolver : public polymorphic_base {
-public:
-    /// Reports what only the whole load shows.
-    virtual void conclude(planned_reader& in) = 0;
-    virtual void commit() = 0;
-};
 
 /// Unknown fields of a struct that has no member for them, with the names that lead to it.
 struct leftover {
@@ -63,24 +58,61 @@ public:
         : walker(source, given.limits.max_memory), options(given), cache(plans),
           report(*this, given, plans.next_load()) {
         in.stack = &stack;
+        in.user = given.user;
     }
 
     const load_options& options;
     plan_cache& cache;
     reporter report;
     std::vector<leftover> leftovers;
-    std::unique_ptr<object_resolver> objects;
+    /// Null unless the root has pointers or hooks.
+    std::shared_ptr<load_graph> graph;
+    /// Where the value that is being read is on the observers' paths, or null.
+    place_node* place = nullptr;
+    /// Whether the game's code will look at the value that is being read, so that its shared objects cannot wait.
+    bool insists = false;
+    /// Whether the root may be moved once it is loaded.
+    bool root_moves = false;
+    /// The end of the path to the root, which for a record is its label.
+    const step* root_step = nullptr;
+    /// Whether the load is only to find `leftovers`, and so links, checks and commits nothing.
+    bool rehearsal = false;
     staging stack;
 
     outcome read(plan& job, void* target, int depth, bool staged);
 
-    /// Reads the current payload and its objects, in this order: fill, check, commit.
+    /// Reads the current payload and its objects, in this order: fill, link, put keys in order, check,
+    /// commit, notify.
     /// `size` is that of the document or the record.
-    bool read_root(plan& job, void* target, bool staged, std::size_t size);
+    bool read_root(plan& job, const static_schema& type, void* target, bool staged, std::size_t size);
+
+    /// For a value that the load leaves out, or that an observer cannot follow.
+    void leave_out() noexcept {
+        place = nullptr;
+        if (graph) graph->incomplete = true;
+    }
+
+    /// Reads a temporary for the game's code.
+    outcome read_whole(plan& job, void* target, int depth, bool staged = false) {
+        const bool outer = std::exchange(insists, true);
+        const outcome result = read(job, target, depth, staged);
+        insists = outer;
+        return result;
+    }
+
+    void note_dropped(plan& job);
 
     static outcome done(bool ok) noexcept { return ok ? outcome::ok : outcome::failed; }
 
 private:
+    [[nodiscard]] load_graph* graph_for(const plan& job) const noexcept {
+        return job.mode.visit != nullptr ? graph.get() : nullptr;
+    }
+    [[nodiscard]] graph_mark mark() const noexcept { return graph ? graph->mark : graph_mark(); }
+
+    bool read_and_commit(plan& job, const static_schema& type, void* target, bool staged);
+    outcome read_in_place(plan& job, void* target, int depth);
+    void set_default(const plan& job, std::size_t field, void* owner, bool staged);
     outcome read_by_plan(plan& job, void* target, int depth, bool staged);
 
     outcome read_unspoiled(plan& job, void* target, int depth, bool staged);
@@ -95,22 +127,44 @@ private:
     outcome read_bits(plan& job, void* target);
 
     outcome read_collection(plan& job, void* target, int depth);
-    outcome read_element(plan& job, void* target, int depth, bool like_the_last);
+    outcome read_element(plan& job, void* target, int depth, bool like_the_last, bool& waiting);
     outcome read_array(plan& job, void* target, int depth, bool staged);
     outcome read_optional(plan& job, void* target, int depth, bool staged);
     outcome read_variant(plan& job, void* target, int depth);
     /// With `set`, `target` is the owner of a property.
     outcome read_converted(plan& job, void* target, int depth, bool staged, commit_function set = nullptr);
-    void note_dropped(plan& job);
 
     outcome read_product(plan& job, void* target, int depth, bool staged);
-    KEEPSAKE_DETAIL_INLINE bool read_simply(const product_plan& fields, void* target, int depth);
+    KEEPSAKE_DETAIL_INLINE bool read_simply(const plan& job, const product_plan& fields, void* target, int depth);
     outcome read_field(plan& job, const field_step& field, void* owner, int depth, bool staged);
-    outcome read_through_setter(const field_step& field, void* owner, int depth, bool staged);
+    outcome read_through_setter(const field_step& field, const visit_field* visited, void* owner, int depth,
+                                bool staged);
     bool keep_fields(const plan& job, const product_plan& fields, bytes& kept, void* target, bool staged);
+
+    /// Follows the observers' paths into a field or an element, for as long as it lives.
+    class place_step {
+    public:
+        place_step(planned_reader& in, const plan& job, const field_step& field) : in_(in), outer_(in.place) {
+            if (outer_ == nullptr) return;
+            const bool named = field.does == field_step::type::read && job.own->of == kind::record;
+            in.place = in.graph->into_field(*outer_, field.saved_as, named ? &job.own->members[field.index] : nullptr);
+        }
+        place_step(planned_reader& in, std::size_t index) : in_(in), outer_(in.place) {
+            if (outer_ != nullptr) in.place = outer_->children.empty() ? nullptr : outer_->child(decimal(index));
+        }
+        place_step(const place_step&) = delete;
+        place_step& operator=(const place_step&) = delete;
+        ~place_step() { in_.place = outer_; }
+
+    private:
+        planned_reader& in_;
+        place_node* outer_;
+    };
 
     /// Set while the planned reader retraces a value that the compiled one refused.
     bool retracing_ = false;
+    /// Set while a part of a fresh object is staged, which is committed as soon as it is read.
+    bool provisional_ = false;
 };
 
 } // namespace keepsake::detail

@@ -9,6 +9,9 @@
 
 namespace keepsake::detail {
 
+inline constexpr std::string_view cannot_move =
+    "the field changed, and cannot be moved into place; make it move-assignable";
+
 /// Whether a staged read goes into the target's parts. Anything else is built aside and moved over the target.
 inline bool reads_in_place(const plan& job) noexcept {
     return job.does == action::refuse || job.does == action::converted || updates_in_place(*job.ops) ||
@@ -25,18 +28,21 @@ KEEPSAKE_DETAIL_INLINE bool planned_reader::read_compiled(plan& job, void* targe
 
 KEEPSAKE_DETAIL_ONCE outcome planned_reader::read(plan& job, void* target, int depth, bool staged) {
     if (KEEPSAKE_DETAIL_RARELY(job.does == action::unplanned)) make_plan(cache, job);
+    if (KEEPSAKE_DETAIL_RARELY(place != nullptr)) graph->found(*place, job.mode.visit->bases, target);
+    if (staged && graph_for(job) != nullptr && graph->in_place) return read_in_place(job, target, depth);
     if (staged) {
         if (job.compiled && job.ops->stored.fixed) {
             stage_fixed(stack, *job.ops, at, target);
             return done(skip(*job.stored, depth));
         }
         if (reads_in_place(job)) return read_by_plan(job, target, depth, true);
-        if (!can_replace(*job.ops))
-            return done(
-                fail(errc::incompatible, "the field changed, and cannot be moved into place; make it move-assignable"));
-        target = stage_replacement(stack, *job.ops, target);
+        if (!can_replace(*job.ops)) return done(fail(errc::incompatible, cannot_move));
+        target = stage_replacement(in, *job.ops, target);
     }
-    if (!job.compiled) return read_by_plan(job, target, depth, false);
+    // What an optional or a variant holds is at the same place.
+    if (!job.compiled || (place != nullptr &&
+                          (!place->children.empty() || job.ops->of == form::optional || job.ops->of == form::variant)))
+        return read_by_plan(job, target, depth, false);
     if (read_compiled(job, target, depth)) return outcome::ok;
     const bool before = std::exchange(retracing_, true);
     const outcome retraced = read_by_plan(job, target, depth, false);
@@ -44,25 +50,49 @@ KEEPSAKE_DETAIL_ONCE outcome planned_reader::read(plan& job, void* target, int d
     return retraced;
 }
 
-KEEPSAKE_DETAIL_ONCE bool planned_reader::read_root(plan& job, void* target, bool staged, std::size_t size) {
-    const int depth = options.limits.max_depth;
-    bool good = false;
-    in.memory = memory_budget(options.limits, size);
-    {
-        const staging::scope changes(stack);
-        const outcome result = read(job, target, depth, staged);
-        if (result != outcome::ok && result != outcome::failed) {
-            fail(errc::incompatible, join({"the saved ", describe(*job.stored), " holds a value that this build's ",
-                                           describe(*job.own), " cannot"}));
-        }
-        good = result == outcome::ok && at_end() && skip_unread_objects(depth);
-        if (good && objects) objects->conclude(*this);
-        if (good && report.loss) failure = report.loss;
-        good = good && !report.loss;
-        if (good && objects) objects->commit();
-        if (good) changes.commit();
+inline outcome planned_reader::read_in_place(plan& job, void* target, int depth) {
+    const read_ops& type = *job.ops;
+    if (!type.stored.flat && (updates_in_place(type) || !can_replace(type))) {
+        return reads_in_place(job) ? read_by_plan(job, target, depth, true)
+                                   : done(fail(errc::incompatible, cannot_move));
     }
-    objects.reset();
+    graph->set_aside(type, *job.mode.visit, job.mode.role, target);
+    return read(job, target, depth, false);
+}
+
+inline bool planned_reader::read_and_commit(plan& job, const static_schema& type, void* target, bool staged) {
+    const int depth = options.limits.max_depth;
+    if (type.graph != nullptr) graph.reset(type.graph->start(*this, type, target));
+    if (failure) return false;
+    const staging::scope changes(stack);
+    const outcome result =
+        read(job, target, depth, staged || type.reaches.has(reach::outside) || (graph && graph->in_place));
+    place = nullptr;
+    if (result != outcome::ok && result != outcome::failed) {
+        fail(errc::incompatible, join({"the saved ", describe(*job.stored), " holds a value that this build's ",
+                                       describe(*job.own), " cannot"}));
+    }
+    if (result != outcome::ok || !at_end() || !skip_unread_objects(depth)) return false;
+    if (rehearsal) return true;
+    if (graph && !graph->conclude()) return false;
+    if (report.loss) failure = report.loss;
+    if (failure) return false;
+    if (graph) graph->commit();
+    changes.commit();
+    return true;
+}
+
+KEEPSAKE_DETAIL_ONCE bool planned_reader::read_root(plan& job, const static_schema& type, void* target, bool staged,
+                                                    std::size_t size) {
+    const std::size_t reported = report.size();
+    in.memory = memory_budget(options.limits, size);
+    root_step = last_step();
+    in.has_hooks = insists = provisional_ = false;
+    const bool good = read_and_commit(job, type, target, staged);
+    place = nullptr;
+    const std::shared_ptr<load_graph> finished = std::move(graph);
+    if (!good) report.forget_from(reported);
+    else if (finished && !rehearsal) finished->notify();
     return good;
 }
 
@@ -79,7 +109,7 @@ inline outcome planned_reader::read_by_plan(plan& job, void* target, int depth, 
     case route::string: return read_text(job, target);
     case route::bitset: return read_bits(job, target);
     case route::wrap: return read_optional(job, target, depth, staged);
-    case route::to_value:
+    case route::to_value: leave_out(); [[fallthrough]];
     case route::pointer: return job.ops->as<linked_ops>().read_linked(*this, job, target, depth, staged);
     default: break;
     }
@@ -108,12 +138,26 @@ inline outcome planned_reader::read_unspoiled(plan& job, void* target, int depth
     const bool can_stage = reads_in_place(job) || can_replace(type);
     // Only a tolerated change of kind stops a container half way.
     const bool container = type.of == form::collection || type.of == form::array;
-    if (!staged && (!job.spoils || !can_stage || (container && !options.default_incompatible)))
-        return read(job, target, depth, false);
+    // A constructor may have given an owning pointer something to free.
+    const bool needless =
+        job.mode.role != raw_role::owns && (!job.spoils || !can_stage || (container && !options.default_incompatible));
+    const graph_mark since = mark();
     staging::scope attempt(stack);
-    const outcome result = read(job, target, depth, true);
+    outcome result = outcome::ok;
+    if (staged || needless) {
+        result = read(job, target, depth, staged);
+    } else if (graph_for(job) != nullptr && (job.own->dynamic || place != nullptr)) {
+        const bool was_in_place = std::exchange(graph->in_place, true);
+        const bool was_provisional = std::exchange(provisional_, true);
+        result = read(job, target, depth, true);
+        graph->in_place = was_in_place;
+        provisional_ = was_provisional;
+    } else {
+        result = read(job, target, depth, true);
+    }
     if (result == outcome::ok && staged) attempt.keep();
     else if (result == outcome::ok) attempt.commit();
+    else if (graph) graph->abandon(since, job, nullptr);
     return result;
 }
 
@@ -137,20 +181,34 @@ KEEPSAKE_DETAIL_COLD inline outcome planned_reader::lose_name(plan& job, std::si
 /// Moves past a value that was given up part way.
 inline bool planned_reader::pass_over(const plan& job, const std::byte* start, int depth) {
     at = start;
+    leave_out();
     return skip(*job.stored, depth);
 }
 
-inline outcome planned_reader::read_through_setter(const field_step& field, void* owner, int depth, bool staged) {
+inline outcome planned_reader::read_through_setter(const field_step& field, const visit_field* visited, void* owner,
+                                                   int depth, bool staged) {
     plan& job = *field.inner;
     const property_ops& setter = *field.field->property;
+    load_graph* notes = graph_for(job);
+    if (place != nullptr) leave_out();
+    if (staged && notes != nullptr && notes->has_checks && !provisional_ && visited->keep != nullptr) {
+        visited->keep(stack, owner); // so that a check sees the new value
+        staged = false;
+    }
     if (setter.stage == nullptr)
         return job.does == action::refuse ? refuse_value(job) : read_converted(job, owner, depth, staged, setter.set);
+    const graph_mark since = mark();
     staging::scope temporary(stack);
-    void* item = setter.stage(stack, owner, staged, job.exact);
+    void* item =
+        setter.stage(notes != nullptr && job.own->dynamic ? notes->kept : stack, owner, staged, job.exact, in.user);
     // A copy of a struct may share the contents of its parts with the target.
     const bool aside = staged && updates_in_place(*job.ops);
+
     const std::byte* start = at;
-    if (const outcome result = read(job, item, depth, aside); result != outcome::ok) return result;
+    if (const outcome result = read_whole(job, item, depth, aside); result != outcome::ok) {
+        if (notes != nullptr) notes->abandon(since, job, aside ? nullptr : item);
+        return result;
+    }
     if (!setter.fits(owner, item)) {
         at = start;
         number stored;
@@ -159,10 +217,32 @@ inline outcome planned_reader::read_through_setter(const field_step& field, void
         return done(fail(errc::out_of_range,
                          simple ? does_not_fit(stored, "the bit-field") : "the value does not fit the bit-field"));
     }
-    stack.defer(setter.set, owner, item);
+    const auto apply = [this, set = setter.set, owner, item, staged, provisional = provisional_](bool late) {
+        if (staged && !(late && provisional)) stack.defer(set, owner, item);
+        else set(owner, item);
+        return outcome::ok;
+    };
+    if (!staged) temporary.commit();
+    const outcome result =
+        notes != nullptr
+            ? notes->hand_over({since, job, item, visited->view != nullptr, staged && !provisional_ && !aside}, apply)
+            : apply(false);
     if (staged) temporary.keep();
-    else temporary.commit();
-    return outcome::ok;
+    return result;
+}
+
+inline void planned_reader::set_default(const plan& job, std::size_t field, void* owner, bool staged) {
+    const field_ops& ops = job.ops->children[field];
+    if (graph_for(job) != nullptr && graph->in_place && ops.property == nullptr) {
+        const visit_field& visited = job.mode.visit->children[field];
+        void* target = job.ops->as<product_ops>().part(owner, field);
+        if (ops.set_default == nullptr) return graph->forget(*visited.type, visited.role, target, staged);
+        if (staged && (can_replace(*ops.type) || ops.type->stored.flat)) {
+            graph->set_aside(*ops.type, *visited.type, visited.role, target);
+            staged = false;
+        }
+    }
+    if (ops.set_default != nullptr) ops.set_default(owner, staged ? &stack : nullptr);
 }
 
 inline outcome planned_reader::read_field(plan& job, const field_step& field, void* owner, int depth, bool staged) {
@@ -170,18 +250,20 @@ inline outcome planned_reader::read_field(plan& job, const field_step& field, vo
     const std::byte* start = at;
     outcome result = outcome::ok;
     if (field.field->property != nullptr) {
-        result = read_through_setter(field, owner, depth, staged);
+        result = read_through_setter(
+            field, job.mode.visit != nullptr ? job.mode.visit->children + field.index : nullptr, owner, depth, staged);
     } else {
         void* target = field.field->stable ? static_cast<std::byte*>(owner) + field.offset
                                            : job.ops->as<product_ops>().part(owner, field.index);
-        result = staged || field.inner->spoils ? read_unspoiled(*field.inner, target, depth, staged)
-                                               : read(*field.inner, target, depth, false);
+        result = staged || field.inner->spoils || field.inner->mode.role == raw_role::owns
+                     ? read_unspoiled(*field.inner, target, depth, staged)
+                     : read(*field.inner, target, depth, false);
     }
     if (result == outcome::ok || result == outcome::failed || job.own->of == kind::tuple || job.mode.in_key)
         return result;
 
     if (report.wants(job.event_noted, change::defaulted)) report.add(change::defaulted, {});
-    if (field.field->set_default != nullptr) field.field->set_default(owner, staged ? &stack : nullptr);
+    set_default(job, field.index, owner, staged);
     return done(pass_over(*field.inner, start, depth));
 }
 
@@ -189,7 +271,6 @@ KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::keep_fields(const plan& job
                                                                  bytes& kept, void* target, bool staged) {
     unknown_fields block;
     if (fields.kept_type) {
-
         block = unknown_fields(std::make_shared<const kept_block>(
             kept_block{fields.kept_type, std::move(kept), fields.kept_type->root().dynamic ? context() : tables{}}));
         if (!spend(internals::of(block)->cost(), 1)) return false;
@@ -230,8 +311,9 @@ KEEPSAKE_DETAIL_INLINE const std::byte* read_steps(reader& in, const std::byte* 
     return at;
 }
 
-KEEPSAKE_DETAIL_INLINE bool planned_reader::read_simply(const product_plan& fields, void* target, int depth) {
-    if (fields.simple.empty() || retracing_ || depth + 1 < fields.depth) return false;
+KEEPSAKE_DETAIL_INLINE bool planned_reader::read_simply(const plan& job, const product_plan& fields, void* target,
+                                                        int depth) {
+    if (fields.simple.empty() || retracing_ || place != nullptr || depth + 1 < fields.depth) return false;
     const std::size_t memory = in.memory;
     const std::byte* next = read_steps(in, at, fields, target, depth);
     if (next == nullptr) {
@@ -239,7 +321,7 @@ KEEPSAKE_DETAIL_INLINE bool planned_reader::read_simply(const product_plan& fiel
         return false;
     }
     at = next;
-    for (const field_ops* field : fields.defaults) field->set_default(target, nullptr);
+    for (const std::size_t field : fields.defaults) job.ops->children[field].set_default(target, nullptr);
     return true;
 }
 
@@ -252,14 +334,16 @@ inline outcome planned_reader::read_product(plan& job, void* target, int depth, 
     if (KEEPSAKE_DETAIL_RARELY(!fields.bound)) bind_product(job, fields, target);
     report.add_all(fields.notes, fields.noted);
 
-    if (!staged && read_simply(fields, target, depth)) {
+    if (!staged && read_simply(job, fields, target, depth)) {
         report.add_all(fields.simple_notes, fields.simple_noted);
         return outcome::ok;
     }
     bytes kept;
     for (const field_step& field : fields.steps) {
+        const place_step along(*this, job, field);
         if (field.does == field_step::type::read) {
-            if (!staged && field.inner->compiled && field.field->property == nullptr && field.field->stable &&
+            if (!staged && place == nullptr && field.inner->compiled && field.field->property == nullptr &&
+                field.field->stable &&
                 read_compiled(*field.inner, static_cast<std::byte*>(target) + field.offset, depth))
                 continue;
             if (const outcome result = read_field(job, field, target, depth, staged); result != outcome::ok)
@@ -268,10 +352,11 @@ inline outcome planned_reader::read_product(plan& job, void* target, int depth, 
         }
         const step here(*this, field.name);
         const std::byte* start = at;
+        leave_out();
         if (!skip(*field.stored, depth)) return outcome::failed;
         if (field.does == field_step::type::keep) append_bytes(kept, {start, at});
     }
-    for (const field_ops* field : fields.defaults) field->set_default(target, staged ? &stack : nullptr);
+    for (const std::size_t field : fields.defaults) set_default(job, field, target, staged);
     return done((!job.own->open && !fields.kept_type) || keep_fields(job, fields, kept, target, staged));
 }
 

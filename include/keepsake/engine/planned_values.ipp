@@ -79,25 +79,34 @@ inline outcome planned_reader::read_bits(plan& job, void* target) {
     return outcome::ok;
 }
 
-inline void planned_reader::note_dropped(plan& job) {
+KEEPSAKE_DETAIL_ONCE void planned_reader::note_dropped(plan& job) {
     if (report.wants(job.event_noted, change::dropped)) report.add(change::dropped, {});
 }
 
 /// Adds one element. It is `missing` if the container has its key already. `like_the_last` says that an earlier element
 /// has been read, and so has made the report's entries for a simple struct.
-KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* target, int depth, bool like_the_last) {
+KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* target, int depth, bool like_the_last,
+                                                            bool& waiting) {
     plan& element = *job.inner.front();
     const auto& type = job.ops->as<collection_ops>();
-    if (type.append != nullptr) {
-        void* item = type.append(target);
-        if (like_the_last && !element.compiled && element.plain && read_simply(*element.plain, item, depth - 1))
+    const visit_ops* visit = job.mode.visit;
+    if (visit != nullptr && visit->nodes != nullptr && (element.own->dynamic || place != nullptr || waiting))
+        return graph->insert(job, target, depth, waiting);
+    if (type.append != nullptr || (visit != nullptr && visit->append != nullptr)) {
+        const graph_mark since = mark();
+        void* item = type.append != nullptr ? type.append(target) : visit->append(target, in.user);
+        if (like_the_last && !element.compiled && element.plain &&
+            read_simply(element, *element.plain, item, depth - 1))
             return outcome::ok;
         const outcome result = read(element, item, depth, false);
-        if (result == outcome::missing) type.pop(target);
+        if (result != outcome::missing) return result;
+        if (visit != nullptr) graph->abandon(since, element, item);
+        (type.append != nullptr ? type.pop : visit->pop)(target);
         return result;
     }
+    if (place != nullptr) leave_out();
     const staging::scope temporary(stack);
-    void* item = type.element.make(stack).source;
+    void* item = type.element.make(stack, in.user).source;
     const outcome result = read(element, item, depth, false);
     return result != outcome::ok || type.insert(target, item) ? result : outcome::missing;
 }
@@ -112,16 +121,25 @@ inline outcome planned_reader::read_collection(plan& job, void* target, int dept
                          "initializer, or load_into a container that has one"));
     }
     bool dropped = false;
+    bool waiting = false;
     for (step element(*this); element.index < count; ++element.index) {
         const std::byte* start = at;
         prefetch(at, 1024);
-        const outcome result = read_element(job, target, depth, element.index != 0);
+        const place_step along(*this, element.index);
+        const outcome result = read_element(job, target, depth, element.index != 0, waiting);
         if (result == outcome::ok) continue;
         if (result != outcome::missing || job.mode.in_key) return result;
         if (!pass_over(*job.inner.front(), start, depth)) return outcome::failed;
         dropped = true;
     }
-    if (type.finish != nullptr) type.finish(target);
+    if (type.finish != nullptr && waiting) {
+        graph->after_linking([finish = type.finish, target] {
+            finish(target);
+            return true;
+        });
+    } else if (type.finish != nullptr) {
+        type.finish(target);
+    }
     if (dropped) note_dropped(job);
     return outcome::ok;
 }
@@ -131,9 +149,14 @@ inline outcome planned_reader::read_array(plan& job, void* target, int depth, bo
     std::size_t count = 0;
     if (!read_length(*job.stored, count)) return outcome::failed;
     plan& inner = *job.inner.front();
+    const auto forget = [&](std::size_t i) {
+        if (graph_for(job) != nullptr && graph->in_place)
+            graph->forget(*inner.mode.visit, inner.mode.role, job.ops->as<array_ops>().element(target, i), staged);
+    };
     bool dropped = false;
     for (step element(*this); element.index < count; ++element.index) {
         const std::byte* start = at;
+        const place_step along(*this, element.index);
         const outcome result =
             element.index < job.own->length
                 ? read_unspoiled(inner, job.ops->as<array_ops>().element(target, element.index), depth, staged)
@@ -141,8 +164,10 @@ inline outcome planned_reader::read_array(plan& job, void* target, int depth, bo
         if (result == outcome::ok) continue;
         if (result != outcome::missing || job.mode.in_key) return result;
         if (!pass_over(inner, start, depth)) return outcome::failed;
+        if (element.index < job.own->length) forget(element.index);
         dropped = true;
     }
+    for (std::size_t i = count; i < job.own->length && inner.own->dynamic; ++i) forget(i);
     if (dropped) note_dropped(job);
     if (count < job.own->length && report.wants(job.event_noted, change::defaulted)) {
         report.add(change::defaulted,
@@ -157,7 +182,10 @@ inline outcome planned_reader::read_optional(plan& job, void* target, int depth,
     if (job.way == route::unwrap)
         return present == 0 ? outcome::missing : read(*job.inner.front(), target, depth, staged);
     const auto& type = job.ops->as<optional_ops>();
-    const outcome result = present == 0 ? outcome::ok : read(*job.inner.front(), type.emplace(target), depth, false);
+    const graph_mark since = mark();
+    void* content = present != 0 ? type.emplace(target, in.user) : nullptr;
+    const outcome result = present == 0 ? outcome::ok : read(*job.inner.front(), content, depth, false);
+    if (result != outcome::ok && graph_for(job) != nullptr) graph->abandon(since, *job.inner.front(), content);
     if (present == 0 || result != outcome::ok) type.reset(target);
     return result;
 }
@@ -167,7 +195,8 @@ inline outcome planned_reader::read_variant(plan& job, void* target, int depth) 
     if (!read_index(index, job.matches.size(), "variant index")) return outcome::failed;
     if (job.inner[index] == nullptr) return lose_name(job, job.matches[index], describe(*job.stored->children[index]));
     plan& chosen = *job.inner[index];
-    const outcome result = read(chosen, job.ops->as<variant_ops>().emplace(target, job.matches[index]), depth, false);
+    const outcome result =
+        read(chosen, job.ops->as<variant_ops>().emplace(target, job.matches[index], in.user), depth, false);
     // Enums have no stored name, so a changed one may be another enum that shares an enumerator.
     const bool guessed = !chosen.compiled && (chosen.own->of == kind::enumeration || chosen.own->of == kind::flags);
     if (guessed && report.wants(job.event_noted, change::converted))
@@ -177,19 +206,36 @@ inline outcome planned_reader::read_variant(plan& job, void* target, int depth) 
 
 inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged, commit_function set) {
     plan& inner = *job.inner.front();
-    staging::scope temporaries(stack);
     const auto& type = job.ops->as<converted_ops>();
-    void* saved = type.saved.make(stack).source;
+    load_graph* notes = graph_for(job);
+    if (place != nullptr) leave_out();
+    const graph_mark since = mark();
+    staging::scope temporaries(stack);
+    void* saved = type.saved.make(notes != nullptr && job.own->dynamic ? notes->kept : stack, in.user).source;
     const std::byte* start = at;
-    if (const outcome result = read(inner, saved, depth, false); result != outcome::ok) return result;
-
-    if (const result<void> made = type.restore(stack, saved, set, target); !made) {
-        at = start;
-        return done(fail(made.error()));
+    if (const outcome result = read_whole(inner, saved, depth); result != outcome::ok) {
+        if (notes != nullptr) notes->abandon(since, inner, saved);
+        return result;
     }
-    if (staged) temporaries.keep();
-    else temporaries.commit();
-    return outcome::ok;
+    const auto restore = [this, &job, &type, saved, set, target, staged, provisional = provisional_](bool late) {
+        staging::scope made(stack);
+        if (const result<void> restored = type.restore(stack, saved, set, target, in.user); !restored) {
+            if (restored.error().code() == errc::unknown_name) {
+                if (report.wants(job.event_noted, change::unknown_name))
+                    report.add(change::unknown_name, restored.error().reason());
+                return outcome::missing;
+            }
+            return done(fail(restored.error()));
+        }
+        if (staged && !(late && provisional)) made.keep();
+        else made.commit();
+        return outcome::ok;
+    };
+    const std::byte* end = std::exchange(at, start); // for an error's offset
+    const outcome result = notes != nullptr ? notes->hand_over({since, inner, saved}, restore) : restore(false);
+    at = end;
+    if (staged && result == outcome::ok) temporaries.keep();
+    return result;
 }
 
 } // namespace keepsake::detail

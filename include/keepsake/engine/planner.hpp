@@ -9,6 +9,10 @@ namespace keepsake::detail {
 
 KEEPSAKE_DETAIL_COLD inline plan& child_plan(plan_cache& cache, const schema_node& stored, const plan& parent,
                                              std::size_t index, plan_mode mode) {
+    if (const visit_ops* whole = parent.mode.visit) {
+        mode.visit = whole->children[index].type;
+        mode.role = whole->of == form::record ? whole->children[index].role : parent.mode.role;
+    }
     return cache.find(stored, *parent.own->children[index], parent.ops->child(index), mode);
 }
 
@@ -87,8 +91,11 @@ KEEPSAKE_DETAIL_COLD inline void make_plan(plan_cache& cache, plan& job) {
         const bool marked = job.ops->as<converted_ops>().marked;
         if (marked && way == route::refused && content.of == kind::marked)
             return refuse(job, changed_kind(*job.stored, own), true);
-        job.inner.assign(1, &cache.find(*job.stored, marked ? own.child() : own, job.ops->child(),
-                                        {.in_key = in_key, .root = job.mode.root}));
+        job.inner.assign(1,
+                         &cache.find(*job.stored, marked ? own.child() : own, job.ops->child(),
+                                     {.in_key = in_key,
+                                      .root = job.mode.root,
+                                      .visit = job.mode.visit != nullptr ? job.mode.visit->children->type : nullptr}));
         job.does = action::converted;
         return;
     }

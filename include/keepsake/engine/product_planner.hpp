@@ -9,12 +9,17 @@ namespace keepsake::detail {
 
 KEEPSAKE_DETAIL_COLD inline void plan_tuple(plan_cache& cache, const plan& job, product_plan& fields) {
     const std::size_t count = job.own->children.size();
-    for (std::size_t i = 0; i < count; ++i) fields.labels.push_back(tuple_label(i, count));
+    for (std::size_t i = 0; i < 2 * count; ++i)
+        fields.labels.push_back(i < count ? tuple_label(i, count) : decimal(i - count));
     for (std::size_t i = 0; i < count; ++i) {
         const schema_node& stored = *job.stored->children[i];
         plan& inner = child_plan(cache, stored, job, i, {.in_key = job.mode.in_key || (job.mode.map_entry && i == 0)});
-        fields.steps.push_back(
-            {.stored = &stored, .name = fields.labels[i], .inner = &inner, .field = job.ops->children + i, .index = i});
+        fields.steps.push_back({.stored = &stored,
+                                .name = fields.labels[i],
+                                .saved_as = fields.labels[count + i],
+                                .inner = &inner,
+                                .field = job.ops->children + i,
+                                .index = i});
     }
 }
 
@@ -43,7 +48,8 @@ KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job,
     for (const schema_node* part : {kept, job.stored}) {
         for (std::size_t i = 0; part != nullptr && i < part->members.size(); ++i) {
             const schema_member& member = part->members[i];
-            field_step step{.stored = part->children[i], .name = member.name, .index = index.find(member)};
+            field_step step{
+                .stored = part->children[i], .name = member.name, .saved_as = member.name, .index = index.find(member)};
             if (step.index == many_matches || (step.index != no_match && sources[step.index] != nullptr)) {
                 fields.failure.emplace(
                     errc::ambiguous_name,
@@ -76,7 +82,8 @@ KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job,
         if (sources[i] != nullptr) continue;
         for (plan_note& note : fields.notes) note.suspect = note.what == change::kept;
         fields.notes.push_back({change::defaulted, std::string(own.members[i].name), {}});
-        if (job.ops->children[i].set_default != nullptr) fields.defaults.push_back(job.ops->children + i);
+        if (job.ops->children[i].set_default != nullptr || (job.mode.visit != nullptr && own.children[i]->dynamic))
+            fields.defaults.push_back(i);
     }
     if (!kept_names.members.empty()) fields.kept_type = cache.intern(kept_schema(fields.steps, kept_names));
     if (kept != nullptr) fields.kept_source = kept->owner->shared_from_this();
@@ -160,7 +167,8 @@ KEEPSAKE_DETAIL_COLD inline void append_simple(std::vector<simple_step>& steps, 
 KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fields, void* object) {
     std::vector<simple_step> simple;
     std::vector<plan_note> notes;
-    bool all_simple = !job.own->open && !job.stored->open;
+    bool all_simple = !job.own->open && !job.stored->open &&
+                      !(job.mode.visit != nullptr && (job.own->dynamic || job.stored->dynamic));
     for (field_step& step : fields.steps) {
         void* address = nullptr;
         if (step.does == field_step::type::read && step.field->property == nullptr && step.field->stable) {

@@ -53,6 +53,8 @@ public:
         if (seen_.insert(key_of(entry)).second) report_->entries.push_back(std::move(entry));
     }
 
+    [[nodiscard]] std::size_t size() const noexcept { return report_ != nullptr ? report_->entries.size() : 0; }
+
     /// Takes back the entries from `count` on, which a record that then failed had added.
     void forget_from(std::size_t count) {
         for (; report_ != nullptr && report_->entries.size() > count; report_->entries.pop_back())

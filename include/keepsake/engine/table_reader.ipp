@@ -59,7 +59,7 @@ KEEPSAKE_DETAIL_ONCE const std::byte* read_collection(reader& in, const std::byt
             continue;
         }
         const staging::scope temporary(*in.stack);
-        void* item = type.element.make(*in.stack).source;
+        void* item = type.element.make(*in.stack, in.user).source;
         at = element.read(in, at, item, depth - 1);
         if (at != nullptr && !type.insert(object, item)) return nullptr;
     }
@@ -71,7 +71,7 @@ KEEPSAKE_DETAIL_ONCE const std::byte* read_optional(reader& in, const std::byte*
                                                     const read_ops& self) {
     const auto& type = self.as<optional_ops>();
     if (depth < 1 || at == in.end || *at > std::byte{1}) return nullptr;
-    if (*at != std::byte{0}) return type.child().read(in, at + 1, type.emplace(object), depth - 1);
+    if (*at != std::byte{0}) return type.child().read(in, at + 1, type.emplace(object, in.user), depth - 1);
     type.reset(object);
     return at + 1;
 }
@@ -82,7 +82,7 @@ KEEPSAKE_DETAIL_ONCE const std::byte* read_variant(reader& in, const std::byte* 
     std::uint64_t chosen = 0;
     at = get_varint(at, in.end, chosen);
     if (depth < 1 || at == nullptr || chosen >= type.count) return nullptr;
-    return type.child(to_size(chosen)).read(in, at, type.emplace(object, to_size(chosen)), depth - 1);
+    return type.child(to_size(chosen)).read(in, at, type.emplace(object, to_size(chosen), in.user), depth - 1);
 }
 
 /// Whether the bytes of a fixed-size type are a value of it.
@@ -116,9 +116,10 @@ KEEPSAKE_DETAIL_ONCE void stage_fixed(staging& stack, const read_ops& type, cons
 
 inline const std::byte* stage_converted(reader& in, const std::byte* at, void* target, int depth,
                                         const converted_ops& type, commit_function set) {
-    void* saved = type.saved.make(*in.stack).source;
+    if (in.has_hooks && type.child().of > form::string) return nullptr;
+    void* saved = type.saved.make(*in.stack, in.user).source;
     at = type.child().read(in, at, saved, depth);
-    return at != nullptr && type.restore(*in.stack, saved, set, target) ? at : nullptr;
+    return at != nullptr && type.restore(*in.stack, saved, set, target, in.user) ? at : nullptr;
 }
 
 inline const std::byte* stage_field(reader& in, const std::byte* at, void* target, int depth, const field_ops& field) {
@@ -127,7 +128,8 @@ inline const std::byte* stage_field(reader& in, const std::byte* at, void* targe
     if (property == nullptr) return stage_value(in, at, target, depth, type);
     if (property->stage == nullptr)
         return stage_converted(in, at, target, depth, type.as<converted_ops>(), property->set);
-    void* item = property->stage(*in.stack, target, true, true);
+    if (in.has_hooks && type.of > form::string) return nullptr;
+    void* item = property->stage(*in.stack, target, true, true, in.user);
     at = updates_in_place(type) ? stage_value(in, at, item, depth, type) : type.read(in, at, item, depth);
     in.stack->defer(property->set, target, item);
     return at != nullptr && property->fits(target, item) ? at : nullptr;
@@ -161,7 +163,7 @@ KEEPSAKE_DETAIL_ONCE const std::byte* stage_value(reader& in, const std::byte* a
         return at;
     }
     if (self.of == form::converted) return stage_converted(in, at, target, depth, self.as<converted_ops>(), nullptr);
-    return can_replace(self) ? self.read(in, at, stage_replacement(*in.stack, self, target), depth) : nullptr;
+    return can_replace(self) ? self.read(in, at, stage_replacement(in, self, target), depth) : nullptr;
 }
 
 } // namespace keepsake::detail

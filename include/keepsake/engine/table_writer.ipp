@@ -3,8 +3,7 @@
 
 // Writes any C++ object by its tables.
 
-#include <keepsake/base/cursor.hpp>
-#include <keepsake/engine/type_ops.hpp>
+#include <keepsake/engine/visiting.hpp>
 #include <keepsake/schema/number.hpp>
 
 namespace keepsake::detail {
@@ -73,12 +72,7 @@ KEEPSAKE_DETAIL_ONCE std::byte* writer::within(std::string_view step) {
 KEEPSAKE_DETAIL_ONCE std::byte* writer::within(std::size_t index) { return within(join({"[", decimal(index), "]"})); }
 
 KEEPSAKE_DETAIL_ONCE std::byte* writer::within_field(const std::byte* names, std::size_t index, std::size_t count) {
-    if (names == nullptr) return within(tuple_label(index, count));
-    std::uint64_t size = 0;
-    names = get_varint(names + 1, names + 1 + max_varint_size, size);
-    cursor in({names, to_size(size)});
-    for (; index != 0; --index) in.text();
-    return within(in.text());
+    return within(field_label(names, index, count));
 }
 
 KEEPSAKE_DETAIL_ONCE std::byte* write_fields(writer& out, std::byte* at, const void* object, int depth,
@@ -137,19 +131,24 @@ inline std::byte* write_entry(writer& out, std::byte* at, const collection_write
     return at != nullptr ? at : out.within("second");
 }
 
-/// Hash order must not reach the file, so elements go in the order of their keys' bytes, and with equal keys of all.
+/// Hash order and addresses must not reach the file, so elements go in the order of their keys' bytes, with equal keys
+/// by their values' too, and at last by what their pointers lead to. `ranks` is as in `save_state`.
 KEEPSAKE_DETAIL_NOINLINE inline bool order_by_bytes(writer& out, const collection_write_ops& type, const void* object,
-                                                    int depth, std::vector<std::size_t>& order) {
-    for (bool whole = type.mapped == nullptr;; whole = true) {
+                                                    int depth, save_state* ranks, std::vector<std::size_t>& order) {
+    const int last_round = out.state.root_type != nullptr ? 2 : 1;
+    for (int round = type.mapped == nullptr ? 1 : 0;; ++round) {
         std::vector<std::size_t> ends{0};
         bytes keys;
         save_state trial(out.state.options);
         trial.sorting = true;
+        trial.role = out.state.role;
+        trial.by_contents = round == 2;
+        trial.ranks = round == 2 ? ranks : nullptr;
         writer key_writer(trial, keys);
         std::byte* at = key_writer.start(0, 0);
         type.each(object, nullptr, [&](const void* element, const void* mapped) {
-            at = whole ? write_entry(key_writer, at, type, element, mapped, depth)
-                       : type.element->write(key_writer, at, element, depth);
+            at = round != 0 ? write_entry(key_writer, at, type, element, mapped, depth)
+                            : type.element->write(key_writer, at, element, depth);
             if (at != nullptr) ends.push_back(key_writer.offset(at));
             return at != nullptr;
         });
@@ -160,7 +159,7 @@ KEEPSAKE_DETAIL_NOINLINE inline bool order_by_bytes(writer& out, const collectio
         const auto key = [&](std::size_t i) { return as_text({keys.data() + ends[i], ends[i + 1] - ends[i]}); };
         std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
         const auto equal = [&](std::size_t a, std::size_t b) { return key(a) == key(b); };
-        if (whole || std::adjacent_find(order.begin(), order.end(), equal) == order.end()) return true;
+        if (round == last_round || std::adjacent_find(order.begin(), order.end(), equal) == order.end()) return true;
     }
 }
 
@@ -172,7 +171,7 @@ KEEPSAKE_DETAIL_ONCE std::byte* write_collection(writer& out, std::byte* at, con
     out.memory += std::uint64_t{count} * type.cost;
     at = out.varint(at, count);
     std::vector<std::size_t> order;
-    if (!type.ordered && !order_by_bytes(out, type, object, depth, order)) return nullptr;
+    if (!type.ordered && !order_by_bytes(out, type, object, depth, &out.state, order)) return nullptr;
     std::size_t written = 0;
     type.each(object, &order, [&](const void* element, const void* mapped) {
         at = write_entry(out, at, type, element, mapped, depth);
@@ -180,6 +179,10 @@ KEEPSAKE_DETAIL_ONCE std::byte* write_collection(writer& out, std::byte* at, con
         ++written;
         return at != nullptr;
     });
+    if (order.size() > 1 && out.state.root_type != nullptr && !out.state.transient) {
+        if (!out.state.orders) out.state.orders = std::make_unique<decltype(out.state.orders)::element_type>();
+        (*out.state.orders)[object] = std::move(order);
+    }
     return at == nullptr || written == count ? at : out.miscounted(at);
 }
 

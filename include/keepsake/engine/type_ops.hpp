@@ -95,14 +95,14 @@ using custom_read = outcome (*)(planned_reader&, plan&, void* target, int depth,
 struct lifetime {
     std::size_t size = 0;
     std::size_t align = 1;
-    void (*construct)(void* where, const void* like) = nullptr;
+    void (*construct)(void* where, const void* like, const user_data& user) = nullptr;
     void (*destroy)(void*) = nullptr;
 
     /// A blank, with the allocator and the comparator of `like` if that is not null.
-    staging::entry& make(staging& stack, const void* like = nullptr) const {
+    staging::entry& make(staging& stack, const user_data& user, const void* like = nullptr) const {
         KEEPSAKE_ASSERT(construct != nullptr);
         staging::entry& entry = stack.add(size, align);
-        construct(entry.source, like);
+        construct(entry.source, like, user);
         entry.destroy = destroy;
         return entry;
     }
@@ -113,10 +113,9 @@ struct property_ops {
     /// Is given the owner.
     read_function read;
     /// Stages a `setter_argument`. Null if the field is `restored_directly`.
-    void* (*stage)(staging& stack, const void* owner, bool live, bool exact);
+    void* (*stage)(staging& stack, const void* owner, bool live, bool exact, const user_data& user);
     bool (*fits)(void* owner, const void* item);
     commit_function set;
-    lifetime blank;
 };
 
 struct field_ops {
@@ -213,13 +212,13 @@ struct collection_ops : ops_for<form::collection> {
 };
 
 struct optional_ops : ops_for<form::optional> {
-    void* (*emplace)(void* object) = nullptr;
+    void* (*emplace)(void* object, const user_data& user) = nullptr;
     void (*reset)(void* object) = nullptr;
 };
 
 struct variant_ops : ops_for<form::variant> {
     std::size_t count = 0;
-    void* (*emplace)(void* object, std::size_t index) = nullptr;
+    void* (*emplace)(void* object, std::size_t index, const user_data& user) = nullptr;
 };
 
 struct bitset_ops : ops_for<form::bitset> {
@@ -232,7 +231,8 @@ struct converted_ops : ops_for<form::converted> {
     /// Whether it has a schema node of its own, around that of the saved form.
     bool marked = false;
     /// Stages what the saved form gives, for `commit(target, ...)`, or if that is null to replace `target`.
-    result<void> (*restore)(staging& stack, void* saved, commit_function commit, void* target) = nullptr;
+    result<void> (*restore)(staging& stack, void* saved, commit_function commit, void* target,
+                            const user_data& user) = nullptr;
 };
 
 /// A type that needs the document's run-time tables.

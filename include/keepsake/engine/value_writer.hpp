@@ -36,6 +36,40 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_stored_object(writer& out, std::byte* at, 
     return rewrite(out, at, object_payload(ref, context), ref.stored().type->root(), depth);
 }
 
+/// What a stored object goes by in this save: the C++ object that was made from it, if there is one, or else itself.
+/// `guessed` is set if only its address is known, which another object may have taken.
+KEEPSAKE_DETAIL_LAZY object_key observed_key(const object_ref& ref, bool& guessed) {
+    const stored_object& stored = ref.stored();
+    object_key key{ref.store.get(), ref.index};
+    object_source source;
+    guessed = stored.address != nullptr;
+    if (guessed) return {stored.address, 0, stored.made_as};
+    if (stored.live) stored.live->describe(key, source);
+    return key;
+}
+
+/// Writes a stored observer or alias again. The game may have changed what it leads through, so it says how far it
+/// holds.
+KEEPSAKE_DETAIL_LAZY std::byte* write_stored_observer(writer& out, std::byte* at, const object_ref& ref) {
+    section_writer<>& output = section_writer<>::of(out.state);
+    stored_place stored{place_state::exact, ref.index + 1};
+    const bool direct = !is_place(*ref.stored().type);
+    const tables context = ref.context();
+    if (walker in(object_payload(ref, context), 0); !direct && !read_place(in, stored))
+        return out.fail(in.take_failure());
+    bool guessed = false;
+    place_source place{stored.state, {}, stored.steps.size(), {}, stored.steps.size()};
+    if (stored.owner != 0) place.owner = observed_key({ref.store, stored.owner - 1}, guessed);
+    if (direct && !guessed) return output.write_pointer(out, at, place.owner, {}, ownership::observer, 0);
+    const bool untouched = place.owner.address == ref.store.get() || (out.state.verbatim && stored.owner == 0);
+    for (const std::string_view step : stored.steps) {
+        append_block(place.steps, as_bytes(step));
+        guessed = guessed || step.find_first_not_of("0123456789") == std::string_view::npos;
+    }
+    if (!untouched) place.state = (std::max)(place.state, guessed ? place_state::doubtful : place_state::carried);
+    return output.write_place(out, at, object_key{ref.store.get(), ref.index}.as_alias(), ref.store, std::move(place));
+}
+
 KEEPSAKE_DETAIL_LAZY std::byte* write_object_ref(writer& out, std::byte* at, const object_ref& ref, ownership holds,
                                                  int depth) {
     if (!ref.store) return out.varint(at, 0);
@@ -44,6 +78,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_object_ref(writer& out, std::byte* at, con
         output.borrowed->push_back(ref);
         return out.varint(at, output.borrowed->size());
     }
+    if (holds == ownership::observer || is_place(*ref.stored().type)) return write_stored_observer(out, at, ref);
     object_key key{ref.store.get(), ref.index};
     object_source source;
     if (holds == ownership::unique || !ref.stored().live || !ref.stored().live->describe(key, source)) {
@@ -51,13 +86,15 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_object_ref(writer& out, std::byte* at, con
             std::make_shared<const std::pair<write_ops, object_ref>>(write_ops{&write_stored_object<>}, ref);
         source = {ref.stored().type->stored_bytes(), &holder->first, &holder->second, 0, holder};
     }
-    if (holds == ownership::unique) { // copying its holder has copied it
-        key = {};
+    const std::size_t known = output.objects.find(key);
+    if (known != 0 && output.objects.at(known).is_object() &&
+        (holds == ownership::unique || output.objects.at(known).unique)) {
+        key = {}; // copying its holder has copied it
         output.copied += ref.stored().size + 1024;
         if (output.copied > out.state.options.limits.max_memory)
             return out.fail(at, errc::limit_exceeded, "the kept objects need more than limits.max_memory");
     }
-    return output.write_pointer(out, at, key, std::move(source), holds == ownership::weak, depth);
+    return output.write_pointer(out, at, key, std::move(source), holds, depth);
 }
 
 KEEPSAKE_DETAIL_LAZY std::byte* write_value_scalar(writer& out, std::byte* at, const value& item,
@@ -105,7 +142,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_product(writer& out, std::byte* at, 
     }
     if (const schema_node* kept = node.open ? value_access::body(item).kept.get() : nullptr) {
         out.memory += value_cost(*kept);
-        at = out.varint(at, section_writer<>::of(out.state).schemas.number(kept->owner->stored_bytes()) + 1);
+        at = section_writer<>::of(out.state).write_schema(out, at, kept->owner->stored_bytes(), 1);
         at = write_value_fields(out, at, item.items().subspan(node.children.size()), *kept, depth);
     } else if (node.open || node.children.empty()) {
         at = out.varint(at, 0);
@@ -117,7 +154,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_product(writer& out, std::byte* at, 
 KEEPSAKE_DETAIL_LAZY std::byte* write_typed_value(writer& out, std::byte* at, const value& item, int depth) {
     section_writer<>& output = section_writer<>::of(out.state);
     const schema& type = type_of(item, output, depth);
-    return write_value(out, out.varint(at, output.schemas.number(type.stored_bytes())), item, type.root(), depth);
+    return write_value(out, output.write_schema(out, at, type.stored_bytes()), item, type.root(), depth);
 }
 
 template <class>

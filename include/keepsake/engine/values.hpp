@@ -25,6 +25,7 @@ KEEPSAKE_DETAIL_DECLARE result<value> snapshot(const save_source& source, const 
 class migration_run {
 public:
     value data;
+    user_data user;
 
     /// Loads a retained old struct. The fields that it does not have stay in `data`.
     virtual result<void> take_old(const loadable& type, void* old) = 0;

@@ -27,7 +27,7 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_kept(writer& out, std::byte* at, const v
     const kept_block* kept = internals::of(*static_cast<const unknown_fields*>(keeper)).get();
     if (kept == nullptr) return out.varint(at, 0);
     const schema_node& type = kept->type->root();
-    at = out.varint(at, section_writer<>::of(out.state).schemas.number(kept->type->stored_bytes()) + 1);
+    at = section_writer<>::of(out.state).write_schema(out, at, kept->type->stored_bytes(), 1);
     out.memory += kept->cost();
     const payload source{kept->payload, 0, &kept->context};
     if (type.dynamic) return rewrite(out, at, source, type, depth + 1);
@@ -42,18 +42,23 @@ KEEPSAKE_DETAIL_DEFINE result<value> snapshot(const save_source& source, const s
     section_writer<>& output = section_writer<>::of(state);
     if (cache != nullptr) output.cache = cache;
     output.pins_objects = cache != nullptr;
+    source.make_root_of(state);
     bytes data;
-    writer out(state, data);
-    const std::byte* end = source.ops->write(out, out.start(0, 0), source.memory.data(), options.limits.max_depth);
-    if (end == nullptr || !output.finish_objects(out)) return save_failure(state);
-    const tables context = output.to_tables();
-    return decode_payload({{data.data(), end}, 0, &context, true}, output.cache->intern(source.schema->bytes)->root(),
-                          options.limits);
+    do {
+        writer out(state, data);
+        const std::byte* end = source.ops->write(out, out.start(0, 0), source.memory.data(), options.limits.max_depth);
+        if (end == nullptr || !output.finish_objects(out)) continue;
+        const tables context = output.to_tables();
+        return decode_payload({{data.data(), end}, 0, &context, true},
+                              output.cache->intern(source.schema->bytes)->root(), options.limits);
+    } while (output.try_again(state));
+    return save_failure(state);
 }
 
 KEEPSAKE_DETAIL_LAZY std::byte* write_typed(writer& out, std::byte* at, const void* object, int depth,
                                             const write_ops& /*self*/) {
     const auto [item, type] = *static_cast<const std::pair<const value*, const schema_node*>*>(object);
+    out.state.verbatim = true;
     return write_value(out, at, *item, *type, depth);
 }
 

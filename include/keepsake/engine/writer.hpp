@@ -5,17 +5,23 @@
 #include <keepsake/base/polymorphic_base.hpp>
 #include <keepsake/base/result.hpp>
 #include <keepsake/engine/options.hpp>
+#include <keepsake/reflect/options.hpp>
 #include <keepsake/schema/kind.hpp>
 
 namespace keepsake::detail {
 
 class writer;
+struct save_state;
+struct visit_ops;
+struct write_ops;
 
 /// The run-time schemas and objects of a save. Only types that can need them bring in the implementation.
 class section_output : public polymorphic_base {
 public:
     /// Appends the sections that follow the payload.
     virtual std::byte* write_sections(writer& out, std::byte* at) = 0;
+    /// After a failure: whether it has learnt something that calls for writing the payload again.
+    virtual bool try_again(save_state& state) = 0;
 };
 
 /// What the writers of one save share: the root's, and those of objects and sort keys.
@@ -23,14 +29,43 @@ struct save_state {
     explicit save_state(const save_options& given) noexcept : options(given) {}
 
     const save_options& options;
-    /// The object being saved, which no saved pointer may lead back to.
+    /// The object being saved. `root_type` is null unless it has pointers or hooks.
     byte_view root;
+    const write_ops* root_writing = nullptr;
+    const visit_ops* root_type = nullptr;
     /// The bytes only decide an order, so pointers are not followed.
     bool sorting = false;
+    /// While sorting: whether an owning pointer gives its object's bytes; and the save to ask for the rank of a target.
+    bool by_contents = false;
+    save_state* ranks = nullptr;
+    /// Of the field that is being written.
+    raw_role role = raw_role::none;
+    /// Whether that is part of a temporary, whose address says nothing.
+    bool transient = false;
+    /// Whether the payload is a stored one that the game has not touched, so that its places still hold.
+    bool verbatim = false;
+    /// Whether it is one of a world's records, which share their schemas.
+    bool is_record = false;
     /// Whether a world inside the object has migrated or lost something since it was loaded.
     bool altered = false;
     std::optional<error> failure;
     std::shared_ptr<section_output> tables;
+    /// With a `root_type`: the order in which each unordered container was written, for the places in it.
+    std::unique_ptr<std::map<const void*, std::vector<std::size_t>>> orders;
+};
+
+/// Marks what is written, for as long as it lives, as part of a temporary.
+class transient_scope {
+public:
+    explicit transient_scope(save_state& state, bool is = true) noexcept
+        : state_(state), outer_(std::exchange(state.transient, state.transient || is)) {}
+    transient_scope(const transient_scope&) = delete;
+    transient_scope& operator=(const transient_scope&) = delete;
+    ~transient_scope() { state_.transient = outer_; }
+
+private:
+    save_state& state_;
+    bool outer_;
 };
 
 /// Appends to a buffer. The position is passed and returned, so that it stays in a register; null means failure.

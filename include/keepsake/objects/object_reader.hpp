@@ -1,181 +1,243 @@
 #ifndef KEEPSAKE_OBJECTS_OBJECT_READER_HPP
 #define KEEPSAKE_OBJECTS_OBJECT_READER_HPP
 
-#include <keepsake/engine/planned_reader.hpp>
-#include <keepsake/engine/section_writer.hpp>
-#include <keepsake/objects/object_type.hpp>
+#include <keepsake/objects/linker.hpp>
+#include <keepsake/objects/live_objects.hpp>
 
 namespace keepsake::detail {
 
-KEEPSAKE_DETAIL_LAZY object_key key_of(const object_type& type, const void* object) noexcept {
-    return {object, type.id->hash};
-}
-
-KEEPSAKE_DETAIL_LAZY object_source stored_as(const object_type& type, const void* object,
-                                             std::shared_ptr<const void> holder) noexcept {
-    return {type.root.schema->bytes, type.writing, object, type.size, std::move(holder)};
-}
-
-/// Ties a stored object to a shared C++ object. It owns that only while a migration's result waits to be read.
-template <class = void>
-struct live_shared final : live_object {
-    live_shared(const object_type& of, const std::shared_ptr<void>& shared, bool owns)
-        : type(of), object(shared), pinned(owns ? shared : nullptr) {}
-
-    bool describe(object_key& key, object_source& source) const override {
-        const std::shared_ptr<void> shared = object.lock();
-        if (!shared) return false;
-        key = key_of(type, shared.get());
-        source = stored_as(type, shared.get(), shared);
-        return true;
-    }
-
-    [[nodiscard]] pinned_object pin() const override { return {&type, pinned}; }
-
-    const object_type& type;
-    std::weak_ptr<void> object;
-    std::shared_ptr<void> pinned;
-};
-
-/// Empties every saved pointer that an object holds, so that cycles among the objects of a failed load come apart.
-KEEPSAKE_DETAIL_LAZY void clear_pointers(staging& stack, const schema_node& type, const read_ops& ops, void* object) {
-    const auto replace = [&](const lifetime& blank, commit_function commit, void* target) {
-        const staging::scope temporary(stack);
-        if (blank.construct != nullptr && commit != nullptr) commit(target, blank.make(stack).source);
-    };
-    if (!type.dynamic) return;
-    if (ops.is_product()) {
-        for (std::size_t i = 0; i < type.children.size(); ++i) {
-            const property_ops* property = ops.children[i].property;
-            if (property == nullptr)
-                clear_pointers(stack, *type.children[i], ops.child(i), ops.as<product_ops>().part(object, i));
-            else if (type.children[i]->dynamic) replace(property->blank, property->set, object);
-        }
-    } else if (ops.of == form::array) {
-        for (std::size_t i = 0; i < type.length; ++i)
-            clear_pointers(stack, type.child(), ops.child(), ops.as<array_ops>().element(object, i));
-    } else if (ops.of == form::collection) {
-        ops.as<collection_ops>().start(object, 0);
-    } else if (ops.of == form::optional) {
-        ops.as<optional_ops>().reset(object);
-    } else {
-        replace(ops.life, ops.move_over, object);
-    }
-}
-
-/// One stored object, during one load.
-struct object_slot {
-    enum class stage : std::uint8_t { unseen, made, reading, read, lost };
-
-    object_ref source;
-    stage state = stage::unseen;
-    const object_type* type = nullptr;
-    void* object = nullptr;
-    /// Empty if a `unique_ptr` has the object.
-    std::shared_ptr<void> owner{};
-    /// Set once the object's fields may hold pointers.
-    const plan* job = nullptr;
-    /// The levels that its longest chain of owned objects takes.
-    int height = 0;
-    bool is_script_object = false;
-    /// Where a weak pointer first led to it.
-    std::string weak_path{};
-    /// Why a script object came back null.
-    std::string null_reason{};
-};
-
-/// Fills the slot of an object that a migration step passed on as it is. False for any other.
-KEEPSAKE_DETAIL_LAZY bool restore_pinned(object_slot& slot) {
-    const std::shared_ptr<live_object>& live = slot.source.stored().live;
-    pinned_object pinned = live ? live->pin() : pinned_object();
-    if (!pinned.owner) return false;
-    slot.state = object_slot::stage::read;
-    slot.type = pinned.type;
-    slot.is_script_object = pinned.type == nullptr;
-    slot.object = pinned.owner.get();
-    slot.owner = std::move(pinned.owner);
-    return true;
-}
-
+/// The objects of one load.
 template <class = void>
 class object_reader final : public object_resolver {
 public:
     static object_reader& of(planned_reader& in) {
-        if (!in.objects) in.objects = std::make_unique<object_reader>();
-        return static_cast<object_reader&>(*in.objects);
+        std::unique_ptr<object_resolver>& objects = graph_notes<>::of(in).objects;
+        if (!objects) objects = std::make_unique<object_reader>(in);
+        return static_cast<object_reader&>(*objects);
     }
 
-    object_reader() = default;
+    explicit object_reader(planned_reader& in)
+        : graph(graph_notes<>::of(in)), in_(in), top_(in.options.limits.max_depth) {}
     object_reader(const object_reader&) = delete;
     object_reader& operator=(const object_reader&) = delete;
 
     ~object_reader() override {
-        if (committed_) return;
-        staging stack;
         for (const object_slot& slot : slots_) {
-            if (slot.owner && slot.job != nullptr)
-                swallow([&] { clear_pointers(stack, *slot.job->own, *slot.job->ops, slot.object); });
+            if (!committed_) take_apart(slot);
         }
         slots_.clear();
-        for (auto undo = on_failure.rbegin(); undo != on_failure.rend(); ++undo) swallow(*undo);
+        for (auto undo = on_failure.rbegin(); !committed_ && undo != on_failure.rend(); ++undo) swallow(*undo);
     }
 
+    graph_notes<>& graph;
     std::vector<std::function<void()>> on_commit;
     std::vector<std::function<void()>> on_failure;
 
     object_slot& slot(const object_ref& source) {
         object_slot*& found = by_source_[&source.stored()];
-        if (found == nullptr) found = &slots_.emplace_back(object_slot{source});
-        return *found;
+        if (found != nullptr) return *found;
+        const std::shared_ptr<live_object>& live = source.stored().live;
+        pinned_object pinned = live ? live->pin() : pinned_object();
+        return *(found = pinned.owner ? &slot_of(source, std::move(pinned)) : &add_slot(source));
     }
 
-    /// Runs `read()` over the object's bytes the first time that an owner reaches it, and checks the chain's depth.
-    template <class Read>
-    outcome visit(planned_reader& in, object_slot& slot, int depth, const Read& read) {
+    /// Reads `stored` into the slot's object. The reader is at its bytes.
+    outcome read_fields(object_slot& slot, const schema_node& stored, int depth) {
+        place_node* outer =
+            std::exchange(in_.place, slot.is_script_object ? nullptr : graph.places().start_of(&slot.source.stored()));
+        if (in_.place != nullptr) graph.found(*in_.place, slot.type->bases, slot.object);
+        slot.filled = true;
+        const outcome result =
+            in_.read(in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit}), slot.object, depth, false);
+        in_.place = outer;
+        return result;
+    }
+
+    /// Runs `read()` over the object's bytes.
+    outcome read_object(object_slot& slot, function_ref<outcome()> read) {
+        const tables context = slot.source.context();
+        const walker::detour inside(in_, object_payload(slot.source, context));
+        slot.state = object_slot::stage::reading;
+        const outcome result = read();
+        slot.state = result == outcome::ok ? object_slot::stage::read : object_slot::stage::lost;
+        if (result != outcome::ok) return result;
+        slot.source.stored().read = true;
+        return planned_reader::done(in_.at_end());
+    }
+
+    outcome read_own(object_slot& slot, int depth) {
+        return read_object(slot, [&] { return read_fields(slot, slot.source.stored().type->root(), depth); });
+    }
+
+    /// For an owning pointer to a shared object, with `depth` levels left. Unless it is given a way to `read` it where
+    /// it is, the object has levels of its own, and may have to wait.
+    outcome own_shared(object_slot& slot, int depth, const function_ref<outcome()>* read = nullptr) {
+        const int levels = top_ - depth;
+        if (!std::exchange(slot.owned, true)) {
+            slot.level = (graph.holder != nullptr ? graph.holder->level : 0) + levels;
+            deep_ = deep_ || slot.level > in_.options.limits.max_depth;
+        }
         if (slot.state == object_slot::stage::unseen || slot.state == object_slot::stage::made) {
-            const tables context = slot.source.context();
-            const walker::detour inside(in, object_payload(slot.source, context));
-            const int outer_lowest = std::exchange(lowest_, depth);
-            slot.state = object_slot::stage::reading;
-            const outcome result = read();
-            slot.height = depth - std::exchange(lowest_, outer_lowest);
-            slot.state = result == outcome::ok ? object_slot::stage::read : object_slot::stage::lost;
+            const outcome result =
+                read != nullptr ? read_shared(slot, used_ + levels, depth, *read) : fill(slot, used_ + levels);
             if (result != outcome::ok) return result;
-            if (!in.at_end()) return outcome::failed;
-            slot.source.stored().read = true;
         }
         if (slot.state == object_slot::stage::lost) return outcome::missing;
-        // A chain is as deep to destroy however it was reached.
-        lowest_ = (std::min)(lowest_, depth - slot.height);
-        return planned_reader::done(in.has_depth(depth, slot.height));
+        graph_note& link = graph.add(graph_note::type::shared);
+        link.slot = &slot;
+        link.levels = levels;
+        note_reference(slot);
+        return outcome::ok;
     }
 
-    /// Reads `stored` into the slot's object.
-    static outcome read_fields(planned_reader& in, object_slot& slot, const schema_node& stored, int depth) {
-        plan& job = in.cache.find(stored, slot.type->root, {});
-        slot.job = &job;
-        return in.read(job, slot.object, depth, false);
+    void note_reference(const object_slot& slot) noexcept {
+        if (slot.state != object_slot::stage::read || slot.unsettled) ++graph.mark.unsettled;
     }
 
-    void conclude(planned_reader& in) override {
-        for (const object_slot& slot : slots_) {
-            if (slot.state == object_slot::stage::made)
-                in.report.add(change::dropped, "no saved pointer owns the object, so the weak pointer is expired",
-                              slot.weak_path);
+    bool link() override {
+        for (std::size_t i = 0; i != slots_.size(); ++i) { // NOLINT(modernize-loop-convert): the list grows
+            object_slot& slot = slots_[i];
+            if (slot.state != object_slot::stage::made) continue;
+            graph.incomplete = true;
+            in_.report.add(change::dropped, "no saved pointer owns the object, so the weak pointer is expired",
+                           graph.path(slot.path));
+            // A comparator or a check may look at it before it goes.
+            const walker::step named(in_, graph.path(slot.path));
+            if ((graph.has_work() || graph.has_checks) && fill(slot, 0) == outcome::failed) return false;
         }
+        linker<> links(in_, slots_);
+        if (!links.run(deep_)) return false;
+        order_ = std::move(links.order);
+        return true;
+    }
+
+    result<void> run_hooks(hook which) override {
+        for (const std::size_t index : order_) {
+            const object_slot& slot = slots_[index - 1];
+            const result<void> ran = slot.filled ? detail::run_hooks(slot.whole(), which, in_.options) : result<void>();
+            if (!ran) return ran.error().within(graph.path(slot.path));
+        }
+        return {};
     }
 
     void commit() override {
-        for (const object_slot& slot : slots_) {
-
-            if (slot.owner && slot.job != nullptr && !slot.is_script_object)
-                slot.source.stored().live = std::make_shared<live_shared<>>(*slot.type, slot.owner, false);
+        for (object_slot& slot : slots_) {
+            stored_object& stored = slot.source.stored();
+            if (slot.owner && !slot.alive) {
+                if (!graph.lent || slot.owner.use_count() == 1) take_apart(slot);
+                slot.owner.reset();
+                continue;
+            }
+            if (!slot.filled || slot.is_script_object || (slot.unique != nullptr && slot.unique->dead)) continue;
+            if (slot.owner && slot.family == nullptr) {
+                stored.live = std::make_shared<live_shared<>>(*slot.type, slot.owner, false);
+            } else {
+                stored.address = slot.object;
+                stored.made_as = slot.type->id;
+            }
         }
         committed_ = true;
+
         for (const std::function<void()>& apply : on_commit) apply();
     }
 
 private:
+    /// The levels of stack after which a shared object waits for the one that points to it.
+    static constexpr std::int64_t eager_levels = 32;
+
+    object_slot& add_slot(const object_ref& source) {
+        return slots_.emplace_back(object_slot{source, slots_.size() + 1});
+    }
+
+    void take_apart(const object_slot& slot) const {
+        if (slot.owner && slot.filled)
+            swallow([&] { discarding<>::run(slot.whole(), in_.options, discarding<>::extent::everything); });
+    }
+
+    /// The slot of an object that a migration step has passed on, or made.
+    object_slot& slot_of(const object_ref& source, pinned_object pinned) {
+        for (; indexed_ != slots_.size(); ++indexed_)
+            by_address_.emplace(slots_[indexed_].owner.get(), &slots_[indexed_]);
+        if (const auto known = by_address_.find(pinned.owner.get()); known != by_address_.end()) return *known->second;
+        object_slot& made = add_slot(source);
+        made.state = object_slot::stage::read;
+        made.type = pinned.type;
+        made.is_script_object = pinned.type == nullptr;
+        made.object = pinned.owner.get();
+        made.owner = std::move(pinned.owner);
+        if (made.type != nullptr) note_holdings(made);
+        return made;
+    }
+
+    /// Notes the load's objects that one of a step's own leads to.
+    void note_holdings(object_slot& made) {
+        std::vector<visit_target> left{{made.type->visit, made.object}};
+        std::unordered_set<const void*> seen;
+        const auto search = [&](const auto& self, const visit_part& whole) -> void {
+            if (!is_pointer(whole.type))
+                return each_part(whole, true, [&](const visit_part& part) { self(self, part); });
+            const visit_target owned = whole.type.target != nullptr && is_owning(held_as(whole))
+                                           ? whole.type.target(whole.object, in_.options.types)
+                                           : visit_target();
+            if (owned.type == nullptr || !seen.insert(owned.object).second) return;
+            const auto known = by_address_.find(owned.object);
+            if (known == by_address_.end()) return left.push_back(owned);
+            graph_note& link = graph.add(graph_note::type::shared);
+            link.holder = &made;
+            link.slot = known->second;
+        };
+        while (!left.empty()) {
+            const visit_target next = left.back();
+            left.pop_back();
+            search(search, {*next.type, next.object, raw_role::none});
+        }
+    }
+
+    /// `used` is the levels that are on the stack.
+    outcome read_shared(object_slot& slot, std::int64_t used, int depth, function_ref<outcome()> read) {
+        const std::size_t unsettled = graph.mark.unsettled;
+        object_slot* outer = std::exchange(graph.holder, &slot);
+        const std::int64_t outer_used = std::exchange(used_, used);
+        const int outer_top = std::exchange(top_, depth);
+        const outcome result = read_object(slot, read);
+        graph.holder = outer;
+        used_ = outer_used;
+        top_ = outer_top;
+        slot.unsettled = graph.mark.unsettled != unsettled;
+        return result;
+    }
+
+    outcome fill_now(object_slot& slot, std::int64_t used) {
+        const int depth = in_.options.limits.max_depth;
+        return read_shared(slot, used, depth,
+                           [&] { return read_fields(slot, slot.source.stored().type->root(), depth); });
+    }
+
+    /// Near the root an object is read where it is met. Further down, one loop reads all that follows from it.
+    outcome fill(object_slot& slot, std::int64_t used) {
+        // Anything but a struct may turn out to be missing, which its pointer has to know.
+        const bool urgent = in_.insists || slot.type->root.ops->of != form::record;
+        if (used < eager_levels || (urgent && used < in_.options.limits.max_depth)) return fill_now(slot, used);
+        if (looping_) {
+            waiting_.push_back(&slot);
+            return outcome::ok;
+        }
+        const bool insists = std::exchange(in_.insists, false);
+        looping_ = true;
+        outcome result = fill_now(slot, used);
+        const walker::step further(in_, "(further on)");
+        for (; result != outcome::failed && !waiting_.empty(); waiting_.pop_front()) {
+            object_slot& next = *waiting_.front();
+            const outcome late = next.state == object_slot::stage::made ? fill_now(next, used) : outcome::ok;
+            if (late != outcome::ok && late != outcome::failed)
+                in_.fail(errc::incompatible, "an object this far down a chain of pointers cannot be left out");
+            if (late != outcome::ok) result = outcome::failed;
+        }
+        looping_ = false;
+        in_.insists = insists;
+        return result;
+    }
+
     /// Clean-up runs user code, possibly while another exception is on its way out.
     template <class Work>
     static void swallow(const Work& work) noexcept {
@@ -189,9 +251,19 @@ private:
 #endif
     }
 
+    planned_reader& in_;
     std::deque<object_slot> slots_;
     std::unordered_map<const stored_object*, object_slot*> by_source_;
-    int lowest_ = 0;
+    std::unordered_map<const void*, object_slot*> by_address_;
+    std::size_t indexed_ = 0;
+    std::deque<object_slot*> waiting_;
+    std::vector<std::size_t> order_;
+    /// For the shared object that is being read: the levels on the stack above it, and those that it began with.
+    std::int64_t used_ = 0;
+    int top_;
+    bool looping_ = false;
+    bool deep_ = false;
+
     bool committed_ = false;
 };
 
@@ -204,6 +276,22 @@ KEEPSAKE_DETAIL_LAZY bool read_object_slot(planned_reader& in, const plan& job, 
     if (!in.read_pointer(number)) return false;
     if (number != 0) slot = &object_reader<>::of(in).slot(in.context().object(number - 1));
     return true;
+}
+
+/// Null after a failure. `factory` may be null.
+KEEPSAKE_DETAIL_LAZY void* make_object(planned_reader& in, const object_type& type, const object_factory* factory) {
+    if (const auto refusal = check_makers(type.root.schema->reaches, in.in.user)) {
+        in.fail(*refusal);
+        return nullptr;
+    }
+    const result<void*> made = factory != nullptr       ? (*factory)(in.in.user)
+                               : type.create != nullptr ? type.create(in.in.user)
+                                                        : nullptr;
+    if (!made) in.fail(made.error());
+    else if (*made == nullptr)
+        in.fail(errc::unregistered_type, join({"nothing could create a ", type.id->name(),
+                                               "; register it with a factory that returns an object"}));
+    return made.value_or(nullptr);
 }
 
 } // namespace keepsake::detail

@@ -1,95 +1,34 @@
 #ifndef KEEPSAKE_OBJECTS_POINTERS_HPP
 #define KEEPSAKE_OBJECTS_POINTERS_HPP
 
-#include <keepsake/objects/registry.hpp>
+// The standard smart pointers, raw pointers, and those of an engine that an adapter describes.
 
-// `unique_ptr`, `shared_ptr` and `weak_ptr`. All three are stored alike, so one can be changed for another.
+#include <keepsake/objects/pointer_type.hpp>
+
 namespace keepsake::detail {
 
-struct pointer_type {
-    ownership mode;
-    const type_id* pointee;
-    bool polymorphic;
-    /// The declared type, if an object can be of just that type.
-    const object_type* (*exact)();
-    void (*assign)(void* pointer, void* pointee, const std::shared_ptr<void>& owner);
-};
-
-/// What is known, when saving, about the type of the object behind a pointer.
-struct dynamic_type {
-    /// The declared type, if the object is of just that type.
-    const object_type* exact = nullptr;
-    /// Null without RTTI.
-    const std::type_info* runtime_type = nullptr;
-    std::string_view name{};
-};
-
-KEEPSAKE_DETAIL_DECLARE std::byte* write_smart_pointer(writer& out, std::byte* at, const pointer_type& pointer,
-                                                       const dynamic_type& dynamic, const void* pointee,
-                                                       const std::shared_ptr<const void>& owner, int depth);
-KEEPSAKE_DETAIL_DECLARE outcome read_smart_pointer(planned_reader& in, plan& job, void* target, int depth, bool staged);
-
-template <class T>
-concept names_its_type = requires(const T& object) {
-    { object.keepsake_type_name() } -> std::convertible_to<std::string_view>;
-};
-
 template <class Pointer, class Element, ownership Mode>
-struct smart_pointer_traits {
-    using pointee = std::remove_const_t<Element>;
+struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer, Element, Mode>, Pointer, Element> {
+    using base = typename smart_pointer_traits::basic_pointer_traits;
+    using typename base::pointee;
     static constexpr ownership holds = Mode;
-    static constexpr bool polymorphic = std::is_polymorphic_v<pointee> && !std::is_final_v<pointee>;
-    using declared = list_if<!polymorphic, pointee>;
 
-    static const object_type* exact() {
-        if constexpr (polymorphic && (std::is_abstract_v<pointee> || form_of<pointee> == form::invalid)) return nullptr;
-        else if constexpr (form_of<pointee> == form::invalid) {
-            diagnose<pointee>();
-            return nullptr;
-        } else return &get_object_type<pointee>();
-    }
+    static const pointee* get(const Pointer& pointer) { return pointer.get(); }
 
     static void assign(void* target, void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
         if constexpr (Mode == ownership::unique) static_cast<Pointer*>(target)->reset(static_cast<pointee*>(object));
         else *static_cast<Pointer*>(target) = std::shared_ptr<Element>(owner, static_cast<pointee*>(object));
     }
 
-    KEEPSAKE_DETAIL_LOCAL static constexpr pointer_type operations{Mode, &type_id_of<pointee>, polymorphic, &exact,
-                                                                   &assign};
-
-    static constexpr void fill_reading(pointer_ops& ops) {
-        ops.pointer = &operations;
-        ops.read_linked = &read_smart_pointer;
-    }
-
-    static dynamic_type type_of([[maybe_unused]] const pointee& object) {
-        static_assert(
-            !polymorphic || KEEPSAKE_HAS_RTTI || names_its_type<pointee>,
-            "keepsake: without RTTI a polymorphic base needs `virtual std::string_view keepsake_type_name() const`, "
-            "which each class overrides to return its stored name");
-        if constexpr (!polymorphic) {
-            return {exact()};
-        } else {
-#if KEEPSAKE_HAS_RTTI
-            const std::type_info& actual = typeid(object);
-            return {actual == typeid(pointee) ? exact() : nullptr, &actual, actual.name()};
-#else
-            std::string_view name;
-            if constexpr (names_its_type<pointee>) name = object.keepsake_type_name();
-            constexpr std::string_view own = stored_name_of<pointee>() != nullptr ? stored_name_of<pointee>() : "";
-            return {!own.empty() && name == own ? exact() : nullptr, nullptr, name};
-#endif
-        }
-    }
+    KEEPSAKE_DETAIL_LOCAL static constexpr pointer_type operations{
+        Mode, false, &type_id_of<pointee>, base::polymorphic, &base::exact, &assign};
 
     static std::byte* write(writer& out, std::byte* at, const Pointer& pointer, int depth) {
         std::shared_ptr<const pointee> owner;
-        const pointee* object = nullptr;
-        if constexpr (Mode == ownership::unique) object = pointer.get();
-        else if constexpr (Mode == ownership::weak) object = (owner = pointer.lock()).get();
-        else object = (owner = pointer).get();
-        if (object == nullptr) return out.varint(at, 0);
-        return write_smart_pointer(out, at, operations, type_of(*object), object, owner, depth);
+        if constexpr (Mode == ownership::unique) return base::write_object(out, at, pointer.get(), nullptr, depth);
+        else if constexpr (Mode == ownership::weak) owner = pointer.lock();
+        else owner = pointer;
+        return base::write_object(out, at, owner.get(), owner, depth);
     }
 };
 
@@ -102,6 +41,120 @@ template <single_object T>
 struct pointer_traits<std::shared_ptr<T>> : smart_pointer_traits<std::shared_ptr<T>, T, ownership::shared> {};
 template <single_object T>
 struct pointer_traits<std::weak_ptr<T>> : smart_pointer_traits<std::weak_ptr<T>, T, ownership::weak> {};
+
+/// A pointer to characters is text, which a save could not own.
+template <single_object T>
+    requires(!std::is_volatile_v<T> && !one_of<std::remove_const_t<T>, char, wchar_t, char8_t, char16_t, char32_t>)
+struct pointer_traits<T*> : basic_pointer_traits<pointer_traits<T*>, T*, T> {
+    using base = typename pointer_traits::basic_pointer_traits;
+    using typename base::pointee;
+    static constexpr ownership holds = ownership::unique;
+    static constexpr unsigned reaches = reach::raw;
+
+    static const pointee* get(T* pointer) { return pointer; }
+    static void assign(void* target, void* object, const std::shared_ptr<void>& /*owner*/) {
+        *static_cast<T**>(target) = static_cast<pointee*>(object);
+    }
+
+    KEEPSAKE_DETAIL_LOCAL static constexpr pointer_type operations{
+        holds, true, &type_id_of<pointee>, base::polymorphic, &base::exact, &assign};
+
+    /// For a field that `owns`.
+    static void check_owner() {
+        static_assert(std::is_destructible_v<pointee>,
+                      "keepsake: an owning pointer has to be able to delete its object; make the destructor public");
+        base::find_mistakes();
+        if constexpr (!base::polymorphic) diagnose<pointee>();
+    }
+
+    static constexpr void fill_visiting(visit_ops& ops) {
+        base::fill_visiting(ops);
+        ops.release = []([[maybe_unused]] void* pointer) {
+            if constexpr (std::is_destructible_v<pointee>) const std::unique_ptr<T> owned(*static_cast<T**>(pointer));
+        };
+    }
+
+    static std::byte* write(writer& out, std::byte* at, T* pointer, int depth) {
+        return pointer != nullptr && out.state.role == raw_role::observes
+                   ? write_observer(out, at, type_id_of<pointee>, pointer)
+                   : base::write_object(out, at, pointer, nullptr, depth);
+    }
+};
+
+template <class Pointer>
+concept engine_pointer = requires { adapter<Pointer>::points_as; };
+
+template <class Pointer>
+auto strong_identity() {
+    if constexpr (adapter<Pointer>::points_as == pointer_kind::weak)
+        return std::type_identity<typename adapter<Pointer>::strong_type>{};
+    else return std::type_identity<Pointer>{};
+}
+
+template <class Pointer>
+using strong_of = typename decltype(strong_identity<Pointer>())::type;
+
+/// Stands for the count that an object keeps itself.
+struct intrusive_count {};
+
+template <engine_pointer Pointer>
+struct pointer_traits<Pointer>
+    : basic_pointer_traits<pointer_traits<Pointer>, Pointer, typename adapter<strong_of<Pointer>>::element_type> {
+    using base = typename pointer_traits::basic_pointer_traits;
+    using typename base::pointee;
+    using strong = strong_of<Pointer>;
+    using described = adapter<strong>;
+    static constexpr bool intrusive = described::points_as == pointer_kind::intrusive;
+    static constexpr ownership holds = adapter<Pointer>::points_as == pointer_kind::weak     ? ownership::weak
+                                       : adapter<Pointer>::points_as == pointer_kind::unique ? ownership::unique
+                                                                                             : ownership::shared;
+    static constexpr unsigned reaches = reach::engine_pointers;
+
+    static const pointee* get(const strong& pointer) { return described::get(pointer); }
+
+    static strong another(void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
+        if constexpr (holds == ownership::unique) return described::adopt(static_cast<pointee*>(object));
+        else if constexpr (intrusive) return described::share(static_cast<pointee*>(object));
+        else
+            return described::share(*static_cast<const typename described::owner_type*>(owner.get()),
+                                    static_cast<pointee*>(object));
+    }
+
+    static void assign(void* target, void* object, const std::shared_ptr<void>& owner) {
+        if constexpr (holds == ownership::weak) *static_cast<Pointer*>(target) = Pointer(another(object, owner));
+        else *static_cast<Pointer*>(target) = another(object, owner);
+    }
+
+    template <class Owner>
+    static std::shared_ptr<void> share(void* object) {
+        return std::make_shared<Owner>(described::adopt(static_cast<pointee*>(object)));
+    }
+
+    static constexpr pointer_type describe() {
+        pointer_type type{holds, false, &type_id_of<pointee>, base::polymorphic, &base::exact, &assign};
+        if constexpr (intrusive) {
+            type.family = &type_id_of<intrusive_count>;
+            type.share = &share<strong>;
+        } else if constexpr (holds != ownership::unique) {
+            type.family = &type_id_of<typename described::owner_type>;
+            type.share = &share<typename described::owner_type>;
+        }
+        return type;
+    }
+
+    KEEPSAKE_DETAIL_LOCAL static constexpr pointer_type operations = describe();
+
+    static std::byte* write(writer& out, std::byte* at, const Pointer& pointer, int depth) {
+        if constexpr (holds == ownership::unique) {
+            return base::write_object(out, at, get(pointer), nullptr, depth);
+        } else {
+            std::shared_ptr<const strong> owner;
+            if constexpr (holds == ownership::weak) owner = std::make_shared<strong>(adapter<Pointer>::lock(pointer));
+            else owner = std::make_shared<strong>(pointer);
+            return base::write_object(out, at, get(*owner), owner, depth);
+        }
+    }
+};
 
 } // namespace keepsake::detail
 

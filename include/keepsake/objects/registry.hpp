@@ -11,7 +11,7 @@ struct registered_type {
     const object_type* type = nullptr;
     /// The stored name, then the former ones.
     std::vector<std::string> names{};
-    std::function<void*()> factory{};
+    object_factory factory{};
     /// Null without RTTI.
     const std::type_info* runtime_type = nullptr;
 };
@@ -33,35 +33,28 @@ public:
     /// Adds a type under its `KEEPSAKE_TYPE` name and former names. Pointers can hold it as any of its saved bases, and
     /// as any of `Bases`, such as interfaces without saved fields.
     template <class T, class... Bases>
+        requires(std::is_convertible_v<T*, Bases*> && ...)
     type_registry& add() {
-        return add<T, Bases...>(&detail::make_blank_object<T>);
+        return add_with<T, Bases...>(&detail::new_blank<T>);
     }
 
     /// With a factory, which makes the object that the saved fields are then loaded into.
     template <class T, class... Bases>
         requires(std::is_convertible_v<T*, Bases*> && ...)
     type_registry& add(std::type_identity_t<std::function<std::unique_ptr<T>()>> factory) {
-        static_assert(detail::stored_name_of<T>() != nullptr,
-                      "keepsake: a registered type needs a stored name; give it one with KEEPSAKE_TYPE");
-        detail::registered_type entry{&detail::get_object_type<T, Bases...>()};
-        const auto spec = detail::type_spec_of<T>();
-        entry.names.emplace_back(spec.name != nullptr ? spec.name : "");
-        detail::each_name<detail::option_kind::former>(spec.options,
-                                                       [&](const char* name) { entry.names.emplace_back(name); });
-        entry.factory = [make = std::move(factory)]() -> void* { return make().release(); };
-#if KEEPSAKE_HAS_RTTI
+        return add_with<T, Bases...>(detail::erase_factory<T>(std::move(factory)));
+    }
 
-        entry.runtime_type = &typeid(T);
-#endif
-        add_type(std::move(entry));
-
-        return *this;
+    /// With a factory that takes the options' `user`: a function, or a lambda without captures.
+    template <class T, class... Bases, detail::factory_with_user<T> Factory>
+        requires(std::is_convertible_v<T*, Bases*> && ...)
+    type_registry& add(Factory factory) {
+        return add_with<T, Bases...>(detail::erase_user_factory<T>(factory));
     }
 
     template <class T>
     type_registry& add(const script_class<T>& policy) {
         add_script_class(policy.entry_);
-
         return *this;
     }
 
@@ -72,6 +65,23 @@ public:
     void add_to(schema_lock& lock) const;
 
 private:
+    template <class T, class... Bases>
+    type_registry& add_with(detail::object_factory factory) {
+        static_assert(detail::stored_name_of<T>() != nullptr,
+                      "keepsake: a registered type needs a stored name; give it one with KEEPSAKE_TYPE");
+        detail::registered_type entry{&detail::get_object_type<T, Bases...>()};
+        const auto spec = detail::type_spec_of<T>();
+        entry.names.emplace_back(spec.name != nullptr ? spec.name : "");
+        detail::each_name<detail::option_kind::former>(spec.options,
+                                                       [&](const char* name) { entry.names.emplace_back(name); });
+        entry.factory = std::move(factory);
+#if KEEPSAKE_HAS_RTTI
+        entry.runtime_type = &typeid(T);
+#endif
+        add_type(std::move(entry));
+        return *this;
+    }
+
     friend detail::internals;
     [[nodiscard]] const detail::registry_tables<>* internals() const noexcept { return tables_.get(); }
     KEEPSAKE_DETAIL_DECLARE void add_type(detail::registered_type entry);

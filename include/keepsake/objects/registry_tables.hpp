@@ -67,6 +67,8 @@ struct registry_tables {
     name_table<script_class_entry> script_classes;
     std::unordered_multimap<std::string_view, const registered_type*> by_runtime_name;
     std::optional<error> problem;
+    /// The `reach` flags of all the types.
+    unsigned reaches = 0;
 
     /// By name as well, since each shared library may have its own `type_info`; but not in an unnamed namespace
     /// or, which a leading Z says, in a function.

@@ -38,12 +38,17 @@ template <std::same_as<script_object> T>
 struct pointer_traits<T> {
     using pointee = void;
     using declared = type_list<>;
+
+    static constexpr unsigned reaches = 0;
     static constexpr ownership holds = ownership::shared;
 
     static std::byte* write(writer& out, std::byte* at, const T& handle, int depth) {
         return write_script_object(out, at, handle, depth);
     }
     static constexpr void fill_reading(pointer_ops& ops) { ops.read_linked = &read_script_object; }
+    static constexpr bool may_hide() { return false; }
+    static constexpr shape_getter undeclared() { return nullptr; }
+    static constexpr void fill_visiting(visit_ops& /*ops*/) {}
 };
 
 struct erased_hooks {
@@ -60,7 +65,7 @@ struct script_class_entry {
     std::vector<std::string> names;
     /// Null unless it is saved by state.
     const object_type* state = nullptr;
-    std::function<void*()> factory{};
+    object_factory factory{};
     bool (*is_slice)(const void*) = nullptr;
     erased_hooks hooks{};
     const char* mistake = nullptr;
@@ -79,13 +84,15 @@ public:
     }
 
     /// An object that the script owns is saved by its tagged fields, and the library creates it.
-    script_class& by_state() { return by_state(&detail::make_blank_object<T>); }
-
+    script_class& by_state() { return made_by(&detail::new_blank<T>); }
     script_class& by_state(std::function<std::unique_ptr<T>()> factory) {
-        entry_.state = &detail::get_object_type<T>();
-        entry_.is_slice = [](const void* object) { return detail::is_slice(*static_cast<const T*>(object)); };
-        entry_.factory = [make = std::move(factory)]() -> void* { return make().release(); };
-        return *this;
+        return made_by(detail::erase_factory<T>(std::move(factory)));
+    }
+
+    /// With a factory that takes the options' `user`: a function, or a lambda without captures.
+    template <detail::factory_with_user<T> Factory>
+    script_class& by_state(Factory factory) {
+        return made_by(detail::erase_user_factory<T>(factory));
     }
 
     /// An object that the host owns is saved and restored by the host's hooks.
@@ -115,6 +122,13 @@ public:
     }
 
 private:
+    script_class& made_by(detail::object_factory factory) {
+        entry_.state = &detail::get_object_type<T>();
+        entry_.is_slice = [](const void* object) { return detail::is_slice(*static_cast<const T*>(object)); };
+        entry_.factory = std::move(factory);
+        return *this;
+    }
+
     friend type_registry;
     detail::script_class_entry entry_;
 };

@@ -44,12 +44,13 @@ struct script_source {
         for (const std::string& name : entry->names) at = out.block(at, as_bytes(name));
         at = out.varint(at, host_owned ? 1 : 0);
 
-        schema_numbers<>& schemas = section_writer<>::of(out.state).schemas;
+        section_writer<>& output = section_writer<>::of(out.state);
         if (type == nullptr)
-            return out.varint(out.varint(at, schemas.number(type_code<std::monostate>::schema.bytes)), 0);
-        at = out.varint(at, schemas.number(type->root.schema->bytes));
+            return out.varint(output.write_schema(out, at, type_code<std::monostate>::schema.bytes), 0);
+        at = output.write_schema(out, at, type->root.schema->bytes);
         out.memory += type->size;
         const std::shared_ptr<void> saved = host_owned ? entry->hooks.save(cell->object) : nullptr;
+        const transient_scope unreachable(out.state);
         return type->writing->write(out, at, host_owned ? saved.get() : cell->object, depth - 2);
     }
 };
@@ -78,8 +79,9 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_script_object(writer& out, std::byte* at
     const auto holder = std::make_shared<const script_source<>>(script_source<>{internals::of(handle), entry});
     object_source source{type_code<script_record>::schema.bytes, &holder->ops, holder.get(), 0, holder};
     source.repeatable = cell.release == nullptr;
+    source.nested = true;
     if (output.pins_objects) source.live = std::make_shared<live_script<>>(internals::of(handle));
-    return output.write_pointer(out, at, {cell.object, ~cell.type->hash}, std::move(source), false, depth);
+    return output.write_pointer(out, at, {cell.object, ~cell.type->hash}, std::move(source), ownership::shared, depth);
 }
 
 /// Reads the objects that script handles point to.
@@ -123,26 +125,30 @@ private:
     outcome read_state(const script_class_entry& entry, const schema_node& data) {
         const auto cell = std::make_shared<script_cell>(*entry.id, nullptr);
         slot_.type = entry.state;
-        slot_.object = cell->object = entry.factory();
-        if (slot_.object == nullptr)
-            return planned_reader::done(in_.fail(errc::unregistered_type,
-                                                 join({"the factory of \"", entry.names.front(), "\" returned null"})));
+        slot_.object = cell->object = make_object(in_, *entry.state, &entry.factory);
+        if (slot_.object == nullptr) return outcome::failed;
         cell->release = entry.state->release;
         slot_.owner = cell;
-        return object_reader<>::read_fields(in_, slot_, data, depth_ - 2);
+        return object_reader<>::of(in_).read_fields(slot_, data, depth_ - 2);
     }
 
     outcome read_hosted(const script_class_entry& entry, const schema_node& data) {
         const erased_hooks& hooks = entry.hooks;
-        const std::shared_ptr<void> saved = hooks.saved->share(hooks.saved->create());
+        void* blank = make_object(in_, *hooks.saved, nullptr);
+        if (blank == nullptr) return outcome::failed;
+        const std::shared_ptr<void> saved = hooks.saved->share(blank);
         const auto cell = std::make_shared<script_cell>(*entry.id, nullptr);
         slot_.owner = cell; // what the hook saved may lead back to this handle
-        if (const outcome result =
-                in_.read(in_.cache.find(data, hooks.saved->root, {}), saved.get(), depth_ - 2, false);
-            result != outcome::ok)
-            return result;
-
         object_reader<>& objects = object_reader<>::of(in_);
+        const graph_mark since = objects.graph.mark;
+        place_node* outer = std::exchange(in_.place, nullptr);
+        const outcome result = in_.read_whole(in_.cache.find(data, hooks.saved->root, {.visit = hooks.saved->visit}),
+                                              saved.get(), depth_ - 2);
+        in_.place = outer;
+        if (result != outcome::ok) objects.graph.give_up(since.notes, objects.graph.mark.notes, &slot_);
+        if (result != outcome::ok) return result;
+        if (!objects.graph.settle(since)) return outcome::failed;
+
         cell->object = hooks.find(saved.get());
         if (cell->object == nullptr) {
             objects.on_failure.emplace_back([cell, &hooks] {
@@ -176,14 +182,16 @@ KEEPSAKE_DETAIL_DEFINE outcome read_script_object(planned_reader& in, plan& job,
         return planned_reader::done(in.fail(registry_problem(in.options.types, "loading a script_object")));
 
     const schema& stored = *slot->source.stored().type;
-    if (slot->state == object_slot::stage::unseen && !restore_pinned(*slot)) {
+    if (slot->state == object_slot::stage::unseen) {
+        slot->path = graph_notes<>::of(in).where(job);
         slot->is_script_object = as_text(stored.stored_bytes()) == as_text(type_code<script_record>::schema.bytes);
     }
     if (!slot->is_script_object)
         return planned_reader::done(in.fail(
             errc::wrong_type, join({"the saved object is a ", describe(stored.root()), ", not a script object"})));
-    const outcome result =
-        object_reader<>::of(in).visit(in, *slot, depth - 1, [&] { return script_reader(in, *slot, depth - 1).read(); });
+    const auto read = [&] { return script_reader(in, *slot, depth - 1).read(); };
+    const function_ref<outcome()> nested = read;
+    const outcome result = object_reader<>::of(in).own_shared(*slot, depth - 1, &nested);
     if (result != outcome::ok) return result;
     if (!slot->null_reason.empty() && in.report.wants(job.event_noted, change::dropped))
         in.report.add(change::dropped, slot->null_reason);

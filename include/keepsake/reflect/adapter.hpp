@@ -10,7 +10,8 @@ namespace keepsake {
 ///
 /// - `fields()`, a list of members, bit-fields and accessor pairs;
 /// - `to_saved` and `from_saved`, a conversion to and from another saveable type;
-/// - `stored_as`, with the functions that the `container` needs.
+/// - `stored_as`, with the functions that the `container` needs;
+/// - `points_as`, with the functions that a pointer of that `pointer_kind` needs.
 ///
 /// Beside any of them, or alone, it may give `type()`, the stored name and version of a struct, and `make()`, which
 /// stands in for a missing default constructor. docs/adapters.md has each signature.
@@ -25,6 +26,9 @@ enum class container : std::uint8_t { string, sequence, set, map, optional };
 
 template <class T>
 inline constexpr bool straight_line = false;
+
+/// The values of `adapter<T>::points_as`.
+enum class pointer_kind : std::uint8_t { unique, shared, intrusive, weak };
 
 class value;
 class unknown_fields;

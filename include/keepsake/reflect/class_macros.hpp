@@ -74,7 +74,7 @@ using if_wanted = std::enable_if_t<Search::template wants<Marker>(), Marker*>;
 } // namespace keepsake::detail
 
 /// Saves the data member declared next: `SAVEGAME(gold, keepsake::was("coins")) int gold = 10;`
-/// Takes `was` and `default_value`. It adds no data to the class.
+/// Takes `was`, `default_value`, and `owns` or `observes`. It adds no data to the class.
 #define KEEPSAKE_SAVEGAME(name, ...) \
     KEEPSAKE_DETAIL_CHOOSE(KEEPSAKE_write_the_name_without_quotes_##name, KEEPSAKE_DETAIL_TAG)(#name, name, __VA_ARGS__)
 

@@ -8,7 +8,14 @@
 namespace keepsake::detail {
 
 template <class T>
-concept has_maker = requires { adapter<T>::make(); };
+concept makes_with_user =
+    !requires { adapter<T>::make(); } && requires { typename user_of<decltype(&adapter<T>::make)>; };
+
+template <class T>
+concept has_maker = requires { adapter<T>::make(); } || makes_with_user<T>;
+
+template <class T>
+T make_blank(const user_data& user);
 
 template <class T>
 inline constexpr bool can_make = has_maker<T> || std::is_default_constructible_v<T>;
@@ -24,44 +31,61 @@ inline constexpr bool can_make<std::array<Element, N>> = can_make<Element>;
 
 template <class T>
 struct blank {
-    static T make() { return T(); }
+    static T make([[maybe_unused]] const user_data& user) { return T(); }
 };
 template <class Element, std::size_t N>
     requires(!std::is_default_constructible_v<Element>)
 struct blank<std::array<Element, N>> {
-    static std::array<Element, N> make() {
-        return []<std::size_t... I>(std::index_sequence<I...>) {
-            return std::array<Element, N>{(static_cast<void>(I), make_blank<Element>())...};
+    static std::array<Element, N> make([[maybe_unused]] const user_data& user) {
+        return [&]<std::size_t... I>(std::index_sequence<I...>) {
+            return std::array<Element, N>{(static_cast<void>(I), make_blank<Element>(user))...};
         }(std::make_index_sequence<N>{});
     }
 };
 template <class First, class Second>
     requires(has_maker<First> || has_maker<Second> || !std::is_default_constructible_v<std::pair<First, Second>>)
 struct blank<std::pair<First, Second>> {
-    static std::pair<First, Second> make() { return {make_blank<First>(), make_blank<Second>()}; }
+    static std::pair<First, Second> make([[maybe_unused]] const user_data& user) {
+        return {make_blank<First>(user), make_blank<Second>(user)};
+    }
 };
 template <class... Elements>
     requires((has_maker<Elements> || !std::is_default_constructible_v<Elements>) || ...)
 struct blank<std::tuple<Elements...>> {
-    static std::tuple<Elements...> make() { return std::tuple<Elements...>(make_blank<Elements>()...); }
+    static std::tuple<Elements...> make([[maybe_unused]] const user_data& user) {
+        return std::tuple<Elements...>(make_blank<Elements>(user)...);
+    }
 };
 template <class First, class... Rest>
     requires(!std::is_default_constructible_v<First>)
 struct blank<std::variant<First, Rest...>> {
-    static std::variant<First, Rest...> make() {
-        return std::variant<First, Rest...>(std::in_place_index<0>, make_blank<First>());
+    static std::variant<First, Rest...> make([[maybe_unused]] const user_data& user) {
+        return std::variant<First, Rest...>(std::in_place_index<0>, make_blank<First>(user));
     }
 };
 
-/// The object that a load starts from.
+/// The object that a load starts from. The load has checked that `user` is what any `make` takes.
 template <class T>
-T make_blank() {
+T make_blank([[maybe_unused]] const user_data& user) {
     static_assert(can_make<T>, "keepsake: a load has to create this type, which has no default constructor; "
                                "add one, or give keepsake::adapter<T> a static T make()");
-    if constexpr (has_maker<T>) return adapter<T>::make();
-    else if constexpr (can_make<T>) return blank<T>::make();
+    if constexpr (makes_with_user<T>) return adapter<T>::make(*user.get<user_of<decltype(&adapter<T>::make)>>());
+    else if constexpr (has_maker<T>) return adapter<T>::make();
+    else if constexpr (can_make<T>) return blank<T>::make(user);
     else std::abort();
 }
+
+/// Whether `make_blank` may need a `user`.
+template <class T>
+constexpr bool has_user_maker() {
+    return makes_with_user<T> || !std::is_default_constructible_v<T> || requires { std::tuple_size<T>::value; };
+}
+
+template <class T>
+struct blank_maker {
+    const user_data& user;
+    T operator()() const { return make_blank<T>(user); }
+};
 
 template <class T>
 concept default_made = !has_maker<T> && std::is_default_constructible_v<T>;
@@ -92,14 +116,14 @@ private:
 
 /// Constructs at `where` a blank that can later be moved over `like`: it has the same allocator and comparator.
 template <class T>
-void construct_like(void* where, [[maybe_unused]] const void* like) {
+void construct_like(void* where, [[maybe_unused]] const void* like, [[maybe_unused]] const user_data& user) {
     if constexpr (requires(const T& other) { adapter_of<T>::make_like(other); }) {
         if constexpr (can_make<T>) {
-            if (like == nullptr) return static_cast<void>(::new (where) T(make_blank<T>()));
+            if (like == nullptr) return static_cast<void>(::new (where) T(make_blank<T>(user)));
         }
         ::new (where) T(adapter_of<T>::make_like(*static_cast<const T*>(like)));
     } else {
-        ::new (where) T(make_blank<T>());
+        ::new (where) T(make_blank<T>(user));
     }
 }
 

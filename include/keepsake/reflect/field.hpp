@@ -81,6 +81,13 @@ constexpr auto field(const char* name, Member Class::* member, Options... option
     return detail::make_field(name, member, detail::options(static_cast<Options&&>(options)...));
 }
 
+/// For `adapter<T>::fields()`: a global or a static member.
+template <class Global, class... Options>
+    requires(!std::is_function_v<Global>)
+constexpr auto field(const char* name, Global* global, Options... options) {
+    return detail::make_field(name, global, detail::options(static_cast<Options&&>(options)...));
+}
+
 /// For `adapter<T>::fields()`: a getter and a setter, as member functions or as functions that take the object first.
 template <class Get, class Set, class... Options>
 constexpr auto property(const char* name, Get get, Set set, Options... options) {

@@ -6,6 +6,7 @@
 #include <keepsake/reflect/enums.hpp>
 #include <keepsake/reflect/record.hpp>
 #include <keepsake/reflect/std_adapters.hpp>
+#include <keepsake/reflect/std_engines.hpp>
 
 // Sorts every C++ type into one of a few forms, each with a uniform way in.
 namespace keepsake::detail {
@@ -36,10 +37,30 @@ template <class T>
 using adapter_of = std::conditional_t<user_adapted<T>, adapter<T>, std_adapter<T>>;
 
 template <class T>
-concept converted = requires(const T& item) { adapter_of<T>::to_saved(item); };
+concept saves_alone = requires(const T& item) { adapter_of<T>::to_saved(item); };
 
 template <class T>
-using to_saved_result = std::remove_cvref_t<decltype(adapter_of<T>::to_saved(std::declval<const T&>()))>;
+concept converted = saves_alone<T> || requires(const T& item, user_of<decltype(&adapter<T>::to_saved)>& user) {
+    adapter<T>::to_saved(item, user);
+};
+
+template <class T>
+decltype(auto) call_to_saved(const T& item, [[maybe_unused]] const user_data& given) {
+    if constexpr (saves_alone<T>) return adapter_of<T>::to_saved(item);
+    else
+        return with_user<user_of<decltype(&adapter<T>::to_saved)>>(
+            given, [&](auto& user) { return adapter<T>::to_saved(item, user); });
+}
+
+template <class T>
+auto to_saved_identity() {
+    if constexpr (saves_alone<T>)
+        return std::type_identity<decltype(adapter_of<T>::to_saved(std::declval<const T&>()))>{};
+    else return std::type_identity<decltype(call_to_saved(std::declval<const T&>(), {}))>{};
+}
+
+template <class T>
+using to_saved_result = std::remove_cvref_t<typename decltype(to_saved_identity<T>())::type>;
 
 template <class T>
 using saved_type = typename unwrapped<to_saved_result<T>>::type;
@@ -68,7 +89,9 @@ struct array_traits<std::array<Element, N>> {
 
 template <class Tuple, std::size_t I>
 struct tuple_field {
-    using type = std::tuple_element_t<I, Tuple>;
+    static constexpr bool outside = std::is_lvalue_reference_v<std::tuple_element_t<I, Tuple>>;
+    using type = std::conditional_t<outside, std::remove_reference_t<std::tuple_element_t<I, Tuple>>,
+                                    std::tuple_element_t<I, Tuple>>;
     using virtual_base = void;
     using options = option_list<>;
     static constexpr bool direct = true;

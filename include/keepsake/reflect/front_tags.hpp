@@ -11,8 +11,21 @@ namespace keepsake::detail {
 template <class Key, class Class>
 Class* declarer(void (Class::*)(Key) const);
 
+// Any of the macros lets a class keep its hooks private.
+#define KEEPSAKE_DETAIL_HOOK_ACCESS                                        \
+    template <class T>                                                     \
+    static constexpr auto check_hook() -> decltype(&T::keepsake_check) {   \
+        return &T::keepsake_check;                                         \
+    }                                                                      \
+    template <class T>                                                     \
+    static constexpr auto loaded_hook() -> decltype(&T::keepsake_loaded) { \
+        return &T::keepsake_loaded;                                        \
+    }
+
 template <std::size_t I>
 struct access<index<I>> {
+    KEEPSAKE_DETAIL_HOOK_ACCESS
+
     template <class T>
     static constexpr bool declared =
         requires { requires std::is_same_v<decltype(declarer<index<0>>(&T::keepsake_tagged)), T*>; };
@@ -27,6 +40,8 @@ struct access<index<I>> {
 
 template <>
 struct access<type_key> {
+    KEEPSAKE_DETAIL_HOOK_ACCESS
+
     template <class T>
     static auto test(int) -> std::is_same<decltype(declarer<type_key>(&T::keepsake_typed)), T*>;
     template <class T>
@@ -40,6 +55,8 @@ struct access<type_key> {
 
 template <>
 struct access<bases_key> {
+    KEEPSAKE_DETAIL_HOOK_ACCESS
+
     template <class T>
     static auto test(int) -> std::is_same<decltype(declarer<bases_key>(&T::keepsake_derived)), T*>;
     template <class T>
@@ -48,6 +65,8 @@ struct access<bases_key> {
     template <class T>
     static auto get() -> typename T::keepsake_bases;
 };
+
+#undef KEEPSAKE_DETAIL_HOOK_ACCESS
 
 template <class T>
 concept has_tags = access<index<0>>::declared<T>;

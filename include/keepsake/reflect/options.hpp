@@ -31,13 +31,30 @@ enum class option_kind : std::uint8_t {
     migration,
     name,
     marker,
-    bases
+    bases,
+    role,
+    owned,
+    observed
 };
+
+/// What the raw pointers in a field are.
+enum class raw_role : std::uint8_t { none, owns, observes };
 
 template <option_kind Kind, std::size_t N>
 struct names_option {
     static constexpr option_kind kind = Kind;
     const char* names[N];
+};
+
+template <raw_role Role>
+struct role_option {
+    static constexpr option_kind kind = option_kind::role;
+
+    template <class... More>
+    KEEPSAKE_DETAIL_NAMING auto operator()(const char* name, const More*... more) const {
+        return names_option<Role == raw_role::owns ? option_kind::owned : option_kind::observed, 1 + sizeof...(More)>{
+            {KEEPSAKE_DETAIL_STATIC_NAME(name), KEEPSAKE_DETAIL_STATIC_NAME(more)...}};
+    }
 };
 
 template <option_kind Kind>
@@ -100,6 +117,13 @@ constexpr option_list<Options...> options(Options... each) {
 }
 
 } // namespace detail
+
+/// The raw pointers in the field own their objects, which are made with `new` and freed with `delete`.
+/// Where fields take no options, the type takes `owns("field", ...)` and `observes("field", ...)`.
+inline constexpr detail::role_option<detail::raw_role::owns> owns;
+
+/// The raw pointers in the field point to something else in the same document.
+inline constexpr detail::role_option<detail::raw_role::observes> observes;
 
 /// Former names of a field, an enumerator or a stored type. Saves carry them, so older builds match the new name too.
 template <class... More>

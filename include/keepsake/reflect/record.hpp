@@ -27,6 +27,33 @@ constexpr auto type_spec_of() {
 template <class T>
 concept has_type_spec = has_adapter_type<T> || has_type_tag<T> || has_type_annotation<T>;
 
+/// Whether the field's class lists it in an option of this kind.
+template <class Field, option_kind Kind>
+constexpr bool listed_as() {
+    bool found = false;
+    type_spec_of<typename Field::owner>().options.each([&]<class Option>([[maybe_unused]] const Option& option) {
+        if constexpr (option_kind_of<Option> == Kind) {
+            for (const std::string_view name : option.names) found = found || name == Field::source::get().name;
+        }
+    });
+    return found;
+}
+
+template <class Class>
+concept lists_roles =
+    has_type_spec<Class> && decltype(type_spec_of<Class>())::options_type::count(option_kind::owned) +
+                                    decltype(type_spec_of<Class>())::options_type::count(option_kind::observed) !=
+                                0;
+
+template <class Field>
+inline constexpr raw_role role_of = role_in<typename Field::options>;
+template <class Field>
+    requires lists_roles<typename Field::owner>
+inline constexpr raw_role role_of<Field> =
+    listed_as<Field, option_kind::owned>()      ? raw_role::owns
+    : listed_as<Field, option_kind::observed>() ? raw_role::observes
+                                                : role_in<typename Field::options>;
+
 template <class T>
 constexpr bool declares_fields() {
     return requires { adapter<T>::fields(); } || has_tags<T> || annotated<T> || described<T>;

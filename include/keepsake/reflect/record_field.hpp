@@ -22,7 +22,16 @@ struct field_base {
     using virtual_base = void;
     static constexpr bool direct = true;
     static constexpr bool bit_field = false;
+    /// Whether it is no part of the object's own memory.
+    static constexpr bool outside = false;
 };
+
+template <class Options>
+inline constexpr raw_role role_in = raw_role::none;
+template <class First, class... Rest>
+inline constexpr raw_role role_in<option_list<First, Rest...>> = role_in<option_list<Rest...>>;
+template <raw_role Role, class... Rest>
+inline constexpr raw_role role_in<option_list<role_option<Role>, Rest...>> = Role;
 
 template <class Access>
 concept has_member = requires { typename Access::member; };
@@ -54,6 +63,13 @@ struct own_field<Owner, Source, Access> : field_base<Owner, Source> {
     KEEPSAKE_DETAIL_INLINE static type& ref(const Owner& object) noexcept {
         return const_cast<type&>(Access::get(object));
     }
+};
+
+template <class Owner, class Source, class Global>
+struct own_field<Owner, Source, Global*> : field_base<Owner, Source> {
+    using type = Global;
+    static constexpr bool outside = true;
+    static type& ref(const Owner& /*object*/) noexcept { return *Source::get().access; }
 };
 
 /// Lets a C array be made and returned as any other value is.

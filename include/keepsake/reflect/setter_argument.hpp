@@ -71,30 +71,30 @@ void copy_array(T& to, const T& from) {
 }
 
 template <class T>
-boxed<T> boxed_blank() {
+boxed<T> boxed_blank([[maybe_unused]] const user_data& user) {
     if constexpr (std::is_array_v<T>) return {};
-    else return {make_blank<T>()};
+    else return {make_blank<T>(user)};
 }
 
 /// `live` says that `object` is the game's, and not one that the load has made. `exact` says that the save has the
 /// field's own schema.
 template <class Field, class Owner>
 boxed<typename Field::type> setter_argument([[maybe_unused]] const Owner& object, [[maybe_unused]] bool live,
-                                            [[maybe_unused]] bool exact) {
+                                            [[maybe_unused]] bool exact, [[maybe_unused]] const user_data& user) {
     using type = typename Field::type;
     using got = decltype(Field::read(object));
     constexpr bool makeable = std::is_array_v<type> || can_make<type>;
     if constexpr (carries_settings<type>) {
         if constexpr (makeable && user_adapted<type>) {
-            if (!live) return boxed_blank<type>();
+            if (!live) return boxed_blank<type>(user);
         }
         return {adapter_of<type>::make_like(Field::read(object))};
     } else if constexpr ((makeable && !updated_in_place<type>) ||
                          (std::is_reference_v<got> && !surely_copyable<type>())) {
-        return boxed_blank<type>();
+        return boxed_blank<type>(user);
     } else {
         if constexpr (makeable && wholly_saved<type>()) {
-            if (exact) return boxed_blank<type>();
+            if (exact) return boxed_blank<type>(user);
         }
         if constexpr (std::is_same_v<got, boxed<type>>) {
             return Field::read(object);

@@ -1,9 +1,9 @@
 #ifndef KEEPSAKE_REFLECT_STD_ADAPTERS_HPP
 #define KEEPSAKE_REFLECT_STD_ADAPTERS_HPP
 
-#include <keepsake/base/standard.hpp>
+#include <keepsake/base/user_data.hpp>
 #include <keepsake/reflect/adapter.hpp>
-#include <keepsake/reflect/field.hpp>
+#include <keepsake/reflect/front_tags.hpp>
 
 // The standard library's containers, through the protocol that `adapter` offers to any other. They are matched exactly,
 // not by their members: a class derived from one may have state of its own.
@@ -90,6 +90,11 @@ struct std_sequence : std_container<T> {
         return items.emplace_back();
     }
     static void pop_back(T& items) { items.pop_back(); }
+    static element_type& last(T& items)
+        requires has_references
+    {
+        return items.back();
+    }
 };
 
 template <class Element, class Allocator>
@@ -122,13 +127,35 @@ struct std_adapter<std::forward_list<Element, Allocator>> : std_container<std::f
         return static_cast<std::size_t>(std::distance(items.begin(), items.end()));
     }
     static void insert(list& items, Element&& item) { items.push_front(std::move(item)); }
+    static Element& emplace_back(list& items) { return items.emplace_front(); }
+    static void pop_back(list& items) { items.pop_front(); }
+    static Element& last(list& items) { return items.front(); }
     static void finish(list& items) { items.reverse(); }
 };
+
+template <class Key>
+inline constexpr bool is_address = std::is_pointer_v<Key> || requires { adapter<Key>::points_as; };
+template <class T>
+inline constexpr bool is_address<std::unique_ptr<T>> = true;
+template <class T>
+inline constexpr bool is_address<std::shared_ptr<T>> = true;
+template <class T>
+inline constexpr bool is_address<std::weak_ptr<T>> = true;
+template <class First, class Second>
+inline constexpr bool is_address<std::pair<First, Second>> = is_address<First> || is_address<Second>;
+template <class... Parts>
+inline constexpr bool is_address<std::tuple<Parts...>> = (is_address<Parts> || ...);
+
+/// Whether its order is that of addresses, which differs from run to run.
+template <class T, class Key = typename T::key_type>
+concept sorted_by_address = is_address<Key> && requires { typename T::insert_return_type; } &&
+                            one_of<typename T::key_compare, std::less<Key>, std::less<>, std::greater<Key>,
+                                   std::greater<>, std::owner_less<Key>, std::owner_less<>>;
 
 template <class T, container Kind>
 struct std_keyed : std_container<T> {
     static constexpr container stored_as = Kind;
-    static constexpr bool ordered = requires { typename T::key_compare; };
+    static constexpr bool ordered = requires { typename T::key_compare; } && !sorted_by_address<T>;
     static constexpr bool keepsake_repeats = !requires { typename T::insert_return_type; };
 
     template <class... Parts>
@@ -203,6 +230,20 @@ struct std_wrapper {
     static std::size_t size(const T& wrapper) { return wrapper.size(); }
     static void clear(T& wrapper) { (wrapper.*opened::member).clear(); }
     static void insert(T& wrapper, element_type&& item) { (wrapper.*opened::member).push_back(std::move(item)); }
+
+    /// A heap moves its elements.
+    static constexpr bool elements_stay =
+        functors::size == 0 && requires(inner& items) { std_adapter<inner>::last(items); };
+    static void reserve([[maybe_unused]] T& wrapper, [[maybe_unused]] std::size_t count) {
+        if constexpr (requires(inner& items) { items.reserve(count); }) (wrapper.*opened::member).reserve(count);
+    }
+    static element_type& last(T& wrapper)
+        requires elements_stay
+    {
+        return (wrapper.*opened::member).back();
+    }
+    static void pop_back(T& wrapper) { (wrapper.*opened::member).pop_back(); }
+
     static void finish(T& wrapper)
         requires requires { typename T::value_compare; }
     {
@@ -217,9 +258,6 @@ struct std_adapter<std::queue<A...>> : std_wrapper<std::queue<A...>> {};
 template <class... A>
 struct std_adapter<std::priority_queue<A...>> : std_wrapper<std::priority_queue<A...>> {};
 
-template <class T>
-T make_blank();
-
 template <class Element>
 struct std_adapter<std::optional<Element>> {
     static constexpr container stored_as = container::optional;
@@ -227,13 +265,7 @@ struct std_adapter<std::optional<Element>> {
 
     static const Element* get(const std::optional<Element>& item) { return item ? std::addressof(*item) : nullptr; }
     static void reset(std::optional<Element>& item) { item.reset(); }
-    static Element& emplace(std::optional<Element>& item) {
-        if constexpr (requires { adapter<Element>::make(); } || !std::is_default_constructible_v<Element>) {
-            return item.emplace(make_blank<Element>());
-        } else {
-            return item.emplace();
-        }
-    }
+    static Element& emplace(std::optional<Element>& item) { return item.emplace(); }
 };
 
 } // namespace keepsake::detail

@@ -41,7 +41,7 @@ KEEPSAKE_DETAIL_COLD inline void write_attributes_of(sink& out, const schema_nod
     }
     for (const std::string_view name : node.retired) out.retired(name);
     if (node.open) out.begin(attribute::open, 0);
-    if (node.of == kind::pointer) out.number(attribute::ownership, static_cast<std::uint64_t>(node.holds));
+    if (node.of == kind::pointer) out.holds(node.holds);
     if (node.of == kind::array || node.of == kind::bitset) out.number(attribute::length, node.length);
     if (node.of == kind::time) out.unit(node.numerator, node.denominator, node.clock);
     if (node.of == kind::marked) out.number(attribute::mark, static_cast<std::uint64_t>(node.marked_as));

@@ -43,8 +43,11 @@ namespace detail {
 /// What a `kind::marked` node holds. The numbers are part of the format.
 enum class mark : std::uint8_t { none = 0, asset = 1, class_path = 2, actor = 3 };
 
-/// How a `kind::pointer` holds its object. The numbers are part of the format.
-enum class ownership : std::uint8_t { shared = 0, weak = 1, unique = 2 };
+/// How a `kind::pointer` holds its object. The numbers are part of the format, in which an observer is weak, and
+/// has `attribute::observes`.
+enum class ownership : std::uint8_t { shared = 0, weak = 1, unique = 2, observer = 3 };
+
+constexpr bool is_owning(ownership holds) noexcept { return holds == ownership::shared || holds == ownership::unique; }
 
 /// What a `kind::time` counts from. The numbers are part of the format.
 enum class clock_kind : std::uint8_t { none, system, steady, other };
@@ -66,6 +69,7 @@ enum class attribute : std::uint8_t {
     stored_class = 9,
     former = 11,
     open = 13,
+    observes = 15,
     // Only a schema lock has these. They are what a reader of the type refuses or drops, which a save need not say.
     repeats = 124,
     bit_field = 126,

@@ -39,6 +39,10 @@ public:
     /// By id. The first few stand for the built-in kinds.
     [[nodiscard]] std::span<const schema_node> nodes() const noexcept { return nodes_; }
     [[nodiscard]] byte_view stored_bytes() const noexcept { return bytes_; }
+    [[nodiscard]] bool has_observers() const noexcept {
+        return std::any_of(nodes_.begin(), nodes_.end(),
+                           [](const schema_node& node) { return node.holds == ownership::observer; });
+    }
 
     /// Whether it says all that its types refuse or drop, as only one in a lock can.
     [[nodiscard]] bool has_limits() const noexcept { return of_lock_; }
@@ -142,6 +146,11 @@ private:
             if (const std::size_t member = in.varint32(); member < node.members.size())
                 node.members[member].width = in.varint32();
             else in.fail();
+            return true;
+        case attribute::observes:
+            if (std::exchange(node.holds, ownership::observer) != ownership::weak || node.of != kind::pointer)
+                in.fail();
+
             return true;
         case attribute::open: node.open = true; return true;
         case attribute::ownership:

@@ -12,7 +12,46 @@ namespace keepsake::detail {
 struct shape;
 using shape_getter = const shape& (*)();
 
-/// Children are functions, so that a type can contain itself.
+/// What a type, or anything that it leads to, asks of a load beyond being filled.
+struct reach {
+    static constexpr unsigned pointers = 1;
+    /// Raw pointers that own or observe.
+    static constexpr unsigned raw = 2;
+    static constexpr unsigned engine_pointers = 4;
+    /// A hook that can refuse the load, and one that cannot.
+    static constexpr unsigned checks = 8;
+    static constexpr unsigned notices = 16;
+    /// Globals and references.
+    static constexpr unsigned outside = 32;
+    /// A `make` that takes `maker`; and two that take different things.
+    static constexpr unsigned maker_user = 64;
+    static constexpr unsigned two_users = 128;
+    /// The declared class of a polymorphic pointer, which is no part of the schema.
+    static constexpr unsigned hidden = 256;
+
+    /// A `keepsake_loaded` that takes `user`, which has to be looked at while the load can still fail.
+    static constexpr unsigned notice_user = 512;
+
+    static constexpr unsigned hooks = checks | notices;
+    /// For these a load works where the objects will stay, and can undo that.
+    static constexpr unsigned in_place = raw | checks | notice_user;
+
+    unsigned flags = 0;
+    const user_need* maker = nullptr;
+    std::size_t maker_hash = 0;
+
+    [[nodiscard]] constexpr bool has(unsigned any) const noexcept { return (flags & any) != 0; }
+
+    constexpr void add(const reach& more) noexcept {
+        if (more.has(maker_user) && has(maker_user) && maker_hash != more.maker_hash) flags |= two_users;
+        else if (more.has(maker_user) && !(has(maker_user) && more.maker->is_const))
+            *this = {flags, more.maker, more.maker_hash};
+        flags |= more.flags;
+    }
+};
+
+/// One of `kind::none` with a child only adds its `reaches` to that child. Children are functions, so that a type can
+/// contain itself.
 struct shape {
     kind of = kind::none;
     const std::byte* attributes = nullptr;
@@ -24,7 +63,14 @@ struct shape {
     /// For a lock: writes further attributes, or is null; and whether it is a wide string.
     sink_writer limits = nullptr;
     bool wide = false;
+    reach reaches{};
+    shape_getter hidden = nullptr;
 };
+
+/// The node that a shape stands for.
+constexpr const shape& node_of(const shape& type) {
+    return type.of == kind::none && type.child_count != 0 ? node_of(type.children[0]()) : type;
+}
 
 template <class T>
 constexpr kind number_kind() {
@@ -56,6 +102,16 @@ public:
     shape_table& operator=(const shape_table&) = delete;
     constexpr ~shape_table() { delete[] entries_; }
 
+    /// After this the table has nodes that are no part of the schema.
+    constexpr reach explore() {
+        for (std::size_t i = 0; found_.has(reach::hidden) && i < count_; ++i) {
+            const shape& node = *entries_[i].node;
+            if (node.reaches.has(reach::hidden)) id_of(node.hidden());
+            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.children[child]());
+        }
+        return found_;
+    }
+
     constexpr void write(sink& out) {
         out.varint(root_);
         out.varint(count_);
@@ -81,6 +137,8 @@ private:
     };
 
     constexpr std::size_t id_of(const shape& node) {
+        if (node.reaches.flags != 0) found_.add(node.reaches);
+        if (node.of == kind::none && node.child_count != 0) return id_of(node.children[0]());
         if (for_lock_ && node.wide) return wide_string_id;
         if (static_cast<std::size_t>(node.of) < first_node_id) return static_cast<std::size_t>(node.of);
         std::size_t& bucket = buckets_[node.hash % bucket_count];
@@ -103,15 +161,24 @@ private:
     std::size_t count_ = 0;
     std::size_t capacity_ = 8;
     entry* entries_ = new entry[8];
+    reach found_{};
     bool for_lock_;
     std::size_t root_;
 };
 
-constexpr std::size_t measure_schema(const shape& root) {
+struct schema_facts {
+    std::size_t size;
+    reach reaches;
+};
+
+constexpr schema_facts measure_schema(const shape& root) {
     sink counter;
-    shape_table(root).write(counter);
-    return counter.size();
+    shape_table table(root);
+    table.write(counter);
+    return {counter.size(), table.explore()};
 }
+
+struct graph_code;
 
 /// The schema after its length, as a document holds it.
 template <std::size_t Size>
@@ -130,6 +197,9 @@ struct static_schema {
     byte_view bytes;
     /// The checksum register after `block`.
     std::uint32_t crc;
+    reach reaches{};
+    /// Null unless it has pointers or hooks.
+    const graph_code* graph = nullptr;
 };
 
 } // namespace keepsake::detail

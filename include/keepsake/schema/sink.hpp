@@ -46,6 +46,11 @@ public:
         varint(number);
     }
 
+    constexpr void holds(ownership mode) {
+        number(attribute::ownership, static_cast<std::uint64_t>(mode == ownership::observer ? ownership::weak : mode));
+        if (mode == ownership::observer) begin(attribute::observes, 0);
+    }
+
     constexpr void former(std::size_t member, std::string_view name) {
         begin(attribute::former, varint_size(member) + text_size(name));
         varint(member);

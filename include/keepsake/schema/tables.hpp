@@ -2,6 +2,7 @@
 #define KEEPSAKE_SCHEMA_TABLES_HPP
 
 #include <keepsake/base/bytes.hpp>
+#include <keepsake/base/type_id.hpp>
 #include <keepsake/schema/schema.hpp>
 
 // What the numbers in a payload refer to: run-time schemas and objects. Values and kept fields hold on to these.
@@ -33,6 +34,9 @@ struct stored_object {
     std::shared_ptr<live_object> live;
     /// Whether the load that made the store has read it.
     bool read = false;
+    /// For kept observers: where the load put an object that `live` cannot follow, and its type.
+    const void* address = nullptr;
+    const type_id* made_as = nullptr;
 };
 
 struct object_store {

@@ -139,10 +139,12 @@ public:
         return source_.origin + (source_.synthetic ? 0 : static_cast<std::size_t>(at - source_.data.data()));
     }
 
+    [[nodiscard]] const step* last_step() const noexcept { return path_; }
+
     /// With indices, as errors give it. Or without, as reports do: then a recursive type's repeats are left out too.
-    [[nodiscard]] KEEPSAKE_DETAIL_COLD std::string path(bool indices) const {
+    [[nodiscard]] KEEPSAKE_DETAIL_COLD std::string path(bool indices, const step* below = nullptr) const {
         std::vector<const step*> steps;
-        for (const step* item = path_; item != nullptr; item = item->parent_) {
+        for (const step* item = path_; item != below; item = item->parent_) {
             for (std::size_t i = 0; !indices && !item->element_ && i < steps.size(); ++i) {
                 if (steps[i]->name_.data() != item->name_.data()) continue;
                 steps.resize(i);

@@ -16,7 +16,7 @@ inline error other_content(bool wanted_world) {
 KEEPSAKE_DETAIL_DEFINE result<void> take_object(save_job<>& job, const slot_data& data, const slot_options& options) {
     bytes file;
     result<void> written =
-        write_document(file, data.source, {.types = options.types, .limits = options.limits}, &job.altered);
+        write_document(file, data.source, save_options_like(load_options_of(options, nullptr)), &job.altered);
     if (written) job.sections.push_back(ready_section(data_section, std::move(file)));
     return written;
 }
@@ -55,7 +55,8 @@ KEEPSAKE_DETAIL_DEFINE result<void> take_world(save_job<>& job, const slot_data&
 KEEPSAKE_DETAIL_DEFINE result<void> load_object(const slot_source<>& from, const slot_data& data) {
     if (from.file.find(world_section) != nullptr) return other_content(false);
     const result<bytes> section = from.file.read_section(data_section);
-    return section ? load_document(*section, data.type, data.target, true, load_options_of(from.options, &from.report))
+    return section ? load_document(*section, data.type, data.target, {.staged = true, .moves = data.moves},
+                                   load_options_of(from.options, &from.report))
                    : section.error();
 }
 
@@ -145,7 +146,7 @@ KEEPSAKE_DETAIL_DEFINE result<void> load_any_file(byte_view file, const slot_opt
                                                   const slot_data& plain, const slot_data& data,
                                                   const meta_type& meta) {
     if (!is_slot_file(file))
-        return load_document(file, plain.type, plain.target, true, load_options_of(options, &report));
+        return load_document(file, plain.type, plain.target, {.staged = true}, load_options_of(options, &report));
     slot_reader<> slot(std::make_unique<view_reader>(file), options);
     result<void> step = slot.read_header();
     if (step) step = slot.read_index();
@@ -153,7 +154,8 @@ KEEPSAKE_DETAIL_DEFINE result<void> load_any_file(byte_view file, const slot_opt
     if (step) step = data.load({slot, options, report, [] { return std::shared_ptr<scratch_session<>>(); }}, data);
     if (!step) return step;
     load_report changes;
-    step = load_document(slot.head.meta, meta.type, meta.make().get(), false, load_options_of(options, &changes));
+    step = load_document(slot.head.meta, meta.type, meta.make().get(), {.moves = true},
+                         load_options_of(options, &changes));
     merge_report(report, changes, "meta");
     return step ? step : step.error().within("meta");
 }

@@ -25,6 +25,8 @@ struct slot_data {
     void* target = nullptr;
     world_core* world = nullptr;
     const world_sections* sections = nullptr;
+    /// Whether the target is moved after the load.
+    bool moves = false;
 };
 
 KEEPSAKE_DETAIL_DECLARE result<void> take_object(save_job<>& job, const slot_data& data, const slot_options& options);
@@ -92,6 +94,7 @@ public:
 
     KEEPSAKE_DETAIL_DECLARE result<loaded_slot<any_meta>> load(const slot_id& id, const slot_load_options& which,
                                                                const meta_type& meta, const slot_data& data);
+    KEEPSAKE_DETAIL_DECLARE [[nodiscard]] const user_data& user() const noexcept;
     KEEPSAKE_DETAIL_DECLARE result<bytes> thumbnail(const slot_id& id, const slot_load_options& which);
     /// One user's slots, the latest first; or the `only` one, which has to exist.
     KEEPSAKE_DETAIL_DECLARE result<std::vector<slot_entry<any_meta>>> list(std::uint32_t user, const slot_id* only,

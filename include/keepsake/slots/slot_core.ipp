@@ -13,6 +13,8 @@ KEEPSAKE_DETAIL_DEFINE slot_core::slot_core(storage& store, slot_options options
 
 KEEPSAKE_DETAIL_DEFINE bool slot_core::busy() const noexcept { return !state_->waiting.empty(); }
 
+KEEPSAKE_DETAIL_DEFINE const user_data& slot_core::user() const noexcept { return state_->queue->options.user; }
+
 KEEPSAKE_DETAIL_DEFINE slot_id slot_core::relative_of(const slot_id& id, bool quick) {
     return quick ? side_slot(owner_of(id), quicksave_word) : owner_of(id);
 }
@@ -23,7 +25,7 @@ KEEPSAKE_DETAIL_LAZY result<void> take_header(save_job<>& job, const header_sour
     if (!head.thumbnail.empty())
         job.sections.push_back(ready_section(thumbnail_section, {head.thumbnail.begin(), head.thumbnail.end()}));
     const result<void> written =
-        write_document(job.head.meta, head.meta, {.types = options.types, .limits = options.limits});
+        write_document(job.head.meta, head.meta, save_options_like(load_options_of(options, nullptr)));
     return written ? written : written.error().within("meta");
 }
 
@@ -121,7 +123,7 @@ KEEPSAKE_DETAIL_LAZY result<void> describe_slot(save_slot<any_meta>& info, const
     info.play_seconds = head->play_seconds;
     info.game_version = head->game_version;
     info.saved_at = head->saved_at;
-    const result<void> loaded = load_document(head->meta, meta.type, info.meta.get(), false, options);
+    const result<void> loaded = load_document(head->meta, meta.type, info.meta.get(), {.moves = true}, options);
     if (!loaded) info.meta = meta.make();
     return loaded ? loaded : loaded.error().within("meta");
 }

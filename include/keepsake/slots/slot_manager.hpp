@@ -80,8 +80,11 @@ public:
     /// The slot's header with a new `T`, as by `keepsake::load`. Otherwise it is like `load_into`.
     template <std::move_constructible T>
     result<loaded_game<T, Meta>> load(const slot_id& id, const slot_load_options& which = {}) {
-        detail::temporary<T> data(&detail::make_blank<T>);
-        result<loaded_slot<Meta>> loaded = load_into(id, *data, which);
+        if (auto refusal = detail::cannot_make<T>(core_.user())) return std::move(*refusal);
+        detail::temporary<T> data(detail::blank_maker<T>{core_.user()});
+        detail::slot_data target = detail::data_to_load(*data);
+        target.moves = true;
+        result<loaded_slot<Meta>> loaded = load_data(id, target, which);
         if (!loaded) return loaded.error();
         return loaded_game<T, Meta>{std::move(*loaded), std::move(*data)};
     }
@@ -91,10 +94,7 @@ public:
     template <class T>
         requires(!std::is_const_v<T>)
     result<loaded_slot<Meta>> load_into(const slot_id& id, T& data, const slot_load_options& which = {}) {
-        auto loaded = core_.load(id, which, detail::meta_type_of<Meta>(), detail::data_to_load(data));
-        if (!loaded) return loaded.error();
-        return loaded_slot<Meta>{typed(*loaded), std::move(loaded->fallbacks), std::move(loaded->changes),
-                                 loaded->branch, typed(loaded->conflicts)};
+        return load_data(id, detail::data_to_load(data), which);
     }
 
     /// Empty if the save has none.
@@ -152,6 +152,14 @@ public:
     }
 
 private:
+    result<loaded_slot<Meta>> load_data(const slot_id& id, const detail::slot_data& data,
+                                        const slot_load_options& which) {
+        auto loaded = core_.load(id, which, detail::meta_type_of<Meta>(), data);
+        if (!loaded) return loaded.error();
+        return loaded_slot<Meta>{typed(*loaded), std::move(loaded->fallbacks), std::move(loaded->changes),
+                                 loaded->branch, typed(loaded->conflicts)};
+    }
+
     using naming = detail::slot_naming;
 
     template <class T>

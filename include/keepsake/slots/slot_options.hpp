@@ -41,6 +41,8 @@ struct slot_options {
     std::function<std::int64_t()> clock{};
     /// As in `load_options`, for a plain struct and for `Meta`.
     bool fail_on_loss = false;
+    /// As in `load_options`, for a plain struct and for `Meta`.
+    user_data user{};
 };
 
 namespace detail {
@@ -50,7 +52,8 @@ inline load_options load_options_of(const slot_options& options, load_report* re
             .types = options.types,
             .limits = options.limits,
             .default_incompatible = options.default_incompatible,
-            .fail_on_loss = options.fail_on_loss};
+            .fail_on_loss = options.fail_on_loss,
+            .user = options.user};
 }
 
 } // namespace detail

@@ -143,7 +143,8 @@ private:
     /// These types are the format's own, so one that does not fit is damage, which a save can replace.
     template <class T>
     [[nodiscard]] result<void> load_part(byte_view file, T& part) const {
-        result<void> loaded = load_document(file, loadable_of<T>(), &part, false, {.limits = options_->limits});
+        result<void> loaded =
+            load_document(file, loadable_of<T>(), &part, {.moves = true}, {.limits = options_->limits});
         if (!loaded) part = T();
         if (loaded || is_damage(loaded.error()) || needs_another_build(loaded.error())) return loaded;
         return error(errc::malformed, join({"the slot's header or index is invalid: ", loaded.error().message()}));

@@ -30,6 +30,8 @@ namespace keepsake::detail {
 
 class native_files final : public file_layer {
 public:
+    static constexpr const char* separators = "/";
+
     explicit native_files(std::string folder) : folder_(folder.empty() ? "." : std::move(folder)) {}
 
     result<void> make_folder() override { return make(folder_); }
@@ -221,7 +223,9 @@ private:
         return ::mkdir(path.c_str(), 0777) == 0 || errno == EEXIST ? sync_directory(parent) : failure("create", path);
     }
 
-    [[nodiscard]] std::string path(const std::string& name) const { return join({folder_, "/", name}); }
+    [[nodiscard]] std::string path(const std::string& name) const {
+        return join({folder_, folder_.ends_with('/') ? "" : "/", name});
+    }
 
     std::string folder_;
 };

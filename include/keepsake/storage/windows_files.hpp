@@ -14,6 +14,8 @@ namespace keepsake::detail {
 
 class native_files final : public file_layer {
 public:
+    static constexpr const char* separators = "/\\:";
+
     explicit native_files(std::string folder) : name_(folder.empty() ? "." : std::move(folder)) {
         std::wstring wide;
         if (!from_utf8(name_, wide)) return;

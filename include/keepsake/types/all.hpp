@@ -32,8 +32,9 @@ result<bytes> save(const T& object, const save_options& options = {}) {
 /// A new `T` from a document. Fields that the save lacks get their `default_value`, or else their member initializer.
 template <class T>
 result<T> load(byte_view file, const load_options& options = {}) {
-    return result<T>(detail::fill_in_place{}, &detail::make_blank<T>,
-                     detail::fresh_load{file, detail::loadable_of<T>(), options});
+    if (auto refusal = detail::cannot_make<T>(options.user)) return std::move(*refusal);
+    return result<T>(detail::fill_in_place{}, detail::blank_maker<T>{options.user},
+                     detail::fresh_load{file, detail::loadable_of<T>(), options, std::is_move_constructible_v<T>});
 }
 
 /// Updates `target`, or after a failure leaves it as it was. Fields that the save lacks get their `default_value`, or
@@ -42,7 +43,14 @@ result<T> load(byte_view file, const load_options& options = {}) {
 template <class T>
     requires(!std::is_const_v<T>)
 result<void> load_into(byte_view file, T& target, const load_options& options = {}) {
-    return detail::load_document(file, detail::updatable_of<T>(), detail::address_of(target), true, options);
+    return detail::load_document(file, detail::updatable_of<T>(), detail::address_of(target), {.staged = true},
+                                 options);
+}
+
+/// For `load_into(file, std::tie(depth, gold))`.
+template <class... T>
+result<void> load_into(byte_view file, std::tuple<T&...>&& targets, const load_options& options = {}) {
+    return load_into(file, targets, options);
 }
 
 /// What `decode(save(object))` would give.

@@ -65,6 +65,11 @@ struct form_traits<form::array> : basic_traits<kind::array, array_ops, array_wri
         ops.length = array_traits<T>::size;
     }
 
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        ops.count = array_traits<T>::size;
+    }
+
     template <class Wire, class T>
     KEEPSAKE_DETAIL_INLINE static void copy([[maybe_unused]] Wire* wire, [[maybe_unused]] const T& object) noexcept {
         if constexpr (array_traits<T>::size != 0)

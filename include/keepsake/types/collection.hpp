@@ -5,6 +5,7 @@
 
 #include <keepsake/types/array.hpp>
 #include <keepsake/types/decoding_iterator.hpp>
+#include <keepsake/types/nodes.hpp>
 #include <keepsake/types/omissions.hpp>
 
 namespace keepsake::detail {
@@ -12,31 +13,6 @@ namespace keepsake::detail {
 /// What one element counts towards `limits::max_memory`. Node-based containers add their links.
 template <class T>
 inline constexpr std::size_t element_cost = sizeof(child_of<T>) + (collection<T>::contiguous ? 0 : 4 * sizeof(void*));
-
-template <class T>
-constexpr bool holds_pointer_inline();
-
-template <class... Children>
-constexpr bool any_holds_pointer(type_list<Children...> /*children*/) {
-    return (holds_pointer_inline<Children>() || ...);
-}
-
-template <class T>
-constexpr bool holds_pointer_inline() {
-    if constexpr (form_of<T> == form::pointer) return true;
-    else if constexpr (form_of<T> == form::collection || form_of<T> == form::record) return false;
-    else return any_holds_pointer(children_of<T>{});
-}
-
-template <class T>
-struct diagnose_collection {
-    static constexpr bool pointer_keyed() {
-        if constexpr (collection<T>::is_map) return holds_pointer_inline<typename adapter_of<T>::key_type>();
-        else return collection<T>::keyed && holds_pointer_inline<typename collection<T>::element>();
-    }
-    static_assert(!pointer_keyed(),
-                  "keepsake: a container keyed by pointers is ordered by addresses; key it by an id, or use a vector");
-};
 
 /// Elements of a fixed size, for which there is room.
 template <class T>
@@ -107,7 +83,7 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
 
     template <class T>
     static void find_mistakes() {
-        static_cast<void>(sizeof(diagnose_collection<T>));
+
         if constexpr (!user_adapted<T> && requires { typename std_adapter<T>::functors; })
             static_cast<void>([] { warn_about_functors(typename std_adapter<T>::functors{}); });
     }
@@ -189,6 +165,15 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
                 return items::insert(*static_cast<T*>(object), std::move(*static_cast<child_of<T>*>(item)));
             };
         }
+    }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        ops.each = &each<T>;
+        if constexpr (!collection<T>::ordered) ops.unordered = &type_code<T>::writing;
+        if constexpr (requires(T& all) { adapter_of<T>::clear(all); })
+            ops.clear = [](void* object, const user_data&) { adapter_of<T>::clear(*static_cast<T*>(object)); };
+        fill_elements<T>(ops);
     }
 
     template <class T>

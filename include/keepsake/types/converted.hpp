@@ -13,8 +13,14 @@ struct restored {
     static constexpr bool movable = std::is_move_constructible_v<T>;
     using held = std::conditional_t<movable, T, saved_type<T>>;
 
-    static result<held> make(saved_type<T>&& saved) {
-        if constexpr (movable) {
+    static constexpr bool alone = requires(saved_type<T>&& saved) { adapter_of<T>::from_saved(std::move(saved)); };
+    static_assert(alone || movable, "keepsake: from_saved can take `user` only for a type that can be moved");
+
+    static result<held> make(saved_type<T>&& saved, [[maybe_unused]] const user_data& given) {
+        if constexpr (!alone) {
+            return with_user<user_of<decltype(&adapter<T>::from_saved)>>(
+                given, [&](auto& user) -> result<held> { return adapter<T>::from_saved(std::move(saved), user); });
+        } else if constexpr (movable) {
             return adapter_of<T>::from_saved(std::move(saved));
         } else {
             if constexpr (std::is_copy_constructible_v<held>) // so that an exception comes before anything has changed
@@ -39,10 +45,11 @@ private:
 /// Reads the saved form, and passes the `restored<T>::held` to `use`.
 template <class T, class Use>
 const std::byte* read_converted(reader& in, const std::byte* at, int depth, const Use& use) {
-    temporary<saved_type<T>> saved([] { return make_blank<saved_type<T>>(); });
+    if (form_of<saved_type<T>> > form::string && in.has_hooks) return nullptr;
+    temporary<saved_type<T>> saved(blank_maker<saved_type<T>>{in.user});
     at = read_part(in, at, *saved, depth);
     if (at == nullptr) return nullptr;
-    temporary<result<typename restored<T>::held>> made([&] { return restored<T>::make(std::move(*saved)); });
+    temporary<result<typename restored<T>::held>> made([&] { return restored<T>::make(std::move(*saved), in.user); });
     if (!*made) return nullptr;
     use(**made);
     return at;
@@ -64,7 +71,19 @@ struct form_traits<form::converted> : basic_traits<kind::marked, converted_ops> 
     template <class T>
     static constexpr const shape& find_shape() {
         if constexpr (has_mark<T>) return shape_holder<T>::value;
+        else if constexpr (reach_of<T>.flags != 0) return borrowed_shape<T, &get_shape<saved_type<T>>>::value;
         else return get_shape<saved_type<T>>();
+    }
+
+    template <class T>
+    static void find_mistakes() {
+        refuse_raw_pointers<saved_type<T>>();
+    }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        if constexpr (can_make<T> && std::is_move_assignable_v<T>)
+            ops.clear = [](void* object, const user_data& user) { *static_cast<T*>(object) = make_blank<T>(user); };
     }
 
     template <class T>
@@ -77,8 +96,9 @@ struct form_traits<form::converted> : basic_traits<kind::marked, converted_ops> 
         ops.function = &read_erased<T>;
         ops.saved = lifetime_of<saved_type<T>>(&construct_blank<saved_type<T>>);
         ops.marked = has_mark<T>;
-        ops.restore = [](staging& stack, void* saved, commit_function commit, void* target) -> result<void> {
-            auto made = restored<T>::make(std::move(*static_cast<saved_type<T>*>(saved)));
+        ops.restore = [](staging& stack, void* saved, commit_function commit, void* target,
+                         const user_data& user) -> result<void> {
+            auto made = restored<T>::make(std::move(*static_cast<saved_type<T>*>(saved)), user);
             if (!made) return made.error();
             stack.add<typename restored<T>::held>(commit != nullptr ? commit : &restored<T>::commit, target,
                                                   [&] { return std::move(*made); });
@@ -89,7 +109,8 @@ struct form_traits<form::converted> : basic_traits<kind::marked, converted_ops> 
     template <class T>
     static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
         if constexpr (requires { adapter_of<T>::note(out.state, object); }) adapter_of<T>::note(out.state, object);
-        const auto& saved = adapter_of<T>::to_saved(object);
+        const auto& saved = call_to_saved(object, out.state.options.user);
+        const transient_scope temporary(out.state, !std::is_reference_v<decltype(call_to_saved(object, {}))>);
         if constexpr (is_result<to_saved_result<T>>)
             return saved ? write_part(out, at, *saved, depth) : out.fail(saved.error());
         else return write_part(out, at, saved, depth);

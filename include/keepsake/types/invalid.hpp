@@ -27,7 +27,12 @@ struct diagnose_invalid {
     static_assert(!unreachable, "keepsake: a tag must name a non-static data member that is not a reference; "
                                 "check the spelling in SAVEGAME(name)");
     static_assert(!constant, "keepsake: a const or volatile field cannot be loaded; remove the qualifier or the tag");
-    static_assert(!pointer, "keepsake: a raw pointer cannot be saved; use a smart pointer, or save an id");
+    static_assert(!pointer || form_of<T> == form::pointer,
+                  "keepsake: a raw pointer to void, to text or to a function cannot be saved, nor any without "
+                  "<keepsake/keepsake.hpp>; use std::string, or save an id");
+    static_assert(!pointer || form_of<T> != form::pointer,
+                  "keepsake: a raw pointer has to say what it is; give its field keepsake::owns or keepsake::observes, "
+                  "or if it points into the game's tables, give keepsake::adapter<T*> to_saved and from_saved");
     static_assert(!is_view<T>, "keepsake: a view does not own its data; use std::string or std::vector");
     static_assert(!long_double, "keepsake: long double differs between platforms; use double");
     static_assert(!enumeration, "keepsake: this enum has no stored names; list them with KEEPSAKE_ENUM or "
@@ -45,6 +50,17 @@ struct diagnose_invalid {
                   "keepsake: this type cannot be saved; tag its fields with SAVEGAME, or specialize keepsake::adapter "
                   "(for a smart pointer, include <keepsake/keepsake.hpp>; for an actor's base, give it save_state)");
 };
+
+template <class... Pointers>
+void refuse_first(type_list<Pointers...> /*pointers*/) {
+    if constexpr (sizeof...(Pointers) != 0)
+        static_cast<void>(sizeof(diagnose_invalid<type_at<0, type_list<Pointers...>>>));
+}
+
+template <class T>
+void refuse_raw_pointers() {
+    refuse_first(raw_pointers_in<T>{});
+}
 
 template <>
 struct form_traits<form::invalid> : basic_traits<kind::none> {

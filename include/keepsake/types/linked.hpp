@@ -33,7 +33,24 @@ struct form_traits<form::pointer> : basic_traits<kind::pointer, pointer_ops> {
 
     template <class T>
     static constexpr void attributes(sink& out) {
-        out.number(attribute::ownership, static_cast<std::uint64_t>(pointer_traits<T>::holds));
+        out.holds(pointer_traits<T>::holds);
+    }
+
+    template <class T>
+    static constexpr shape_getter hidden_shape() {
+        return pointer_traits<T>::undeclared();
+    }
+
+    template <class T>
+    static constexpr unsigned reaches() {
+        return reach::pointers | pointer_traits<T>::reaches | (pointer_traits<T>::may_hide() ? reach::hidden : 0);
+    }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        ops.holds = pointer_traits<T>::holds;
+        ops.clear = [](void* object, const user_data&) { *static_cast<T*>(object) = T(); };
+        pointer_traits<T>::fill_visiting(ops);
     }
 
     template <class T>
@@ -53,6 +70,23 @@ struct form_traits<form::pointer> : basic_traits<kind::pointer, pointer_ops> {
         if (at != nullptr) self.as<linked_ops>().reset(object);
         return at;
     }
+};
+
+inline constexpr auto observer_attributes = materialize<5>([](sink& out) { out.holds(ownership::observer); });
+
+/// An observer says nothing of what it points to, which is described where it is stored.
+template <class T>
+struct KEEPSAKE_DETAIL_LOCAL role_shape<in_role<T*, raw_role::observes>> {
+    static constexpr shape value{.of = kind::pointer,
+                                 .attributes = observer_attributes.data,
+                                 .attributes_size = observer_attributes.size,
+                                 .hash = type_id_of<T*>.hash,
+                                 .reaches = {reach::pointers | reach::raw}};
+};
+
+template <class T>
+struct KEEPSAKE_DETAIL_LOCAL role_shape<in_role<T*, raw_role::owns>> : shape_holder<T*> {
+    static_assert((static_cast<void>(&pointer_traits<T*>::check_owner), true));
 };
 
 } // namespace keepsake::detail

@@ -19,8 +19,9 @@ struct step_traits {
     static constexpr bool valid = false;
 };
 
-template <class Result, class Argument, bool Noexcept>
-struct step_traits<Result (*)(Argument) noexcept(Noexcept)> {
+template <class Result, class Argument, class... User, bool Noexcept>
+    requires(sizeof...(User) <= 1)
+struct step_traits<Result (*)(Argument, User&...) noexcept(Noexcept)> {
     using input = std::remove_cvref_t<Argument>;
     using output = typename unwrapped<Result>::type;
     static constexpr bool edits = std::is_same_v<Argument, value&> && std::is_void_v<output>;
@@ -31,7 +32,13 @@ struct step_traits<Result (*)(Argument) noexcept(Noexcept)> {
     }
     static constexpr bool valid = edits || converts();
 
-    static result<void> run(Result (*step)(Argument), migration_run& migration) {
+    static result<void> run(Result (*function)(Argument, User&...), migration_run& migration) {
+        for (const user_need* need : std::initializer_list<const user_need*>{&user_need_of<User>...}) {
+            if (!migration.user.meets(*need)) return wrong_user(*need, migration.user);
+        }
+        const auto step = [&](Argument&& argument) -> Result {
+            return function(static_cast<Argument&&>(argument), *migration.user.get<User>()...);
+        };
         if constexpr (edits && std::is_void_v<Result>) {
             step(migration.data);
             return result<void>();
@@ -41,7 +48,14 @@ struct step_traits<Result (*)(Argument) noexcept(Noexcept)> {
             static_assert(!any_default(fields_of<output>{}),
                           "keepsake: a step's result counts as saved, so its default_value would never apply; return a "
                           "struct with just the fields that the step sets");
-            temporary<input> holder(&make_blank<input>);
+            constexpr unsigned flags =
+                schema_holder<input>::facts.reaches.flags | schema_holder<output>::facts.reaches.flags;
+            static_assert((flags & (reach::raw | reach::engine_pointers)) == 0,
+                          "keepsake: a step's structs cannot have raw or engine pointers; leave those fields out, and "
+                          "they are carried over");
+            if (auto refusal = check_makers(type_code<input>::schema.reaches, migration.user))
+                return std::move(*refusal);
+            temporary<input> holder(blank_maker<input>{migration.user});
             input& old = *holder;
             if (result<void> taken = migration.take_old(loadable_of<input>(), address_of(old)); !taken) return taken;
             const Result made = step(static_cast<Argument&&>(old));

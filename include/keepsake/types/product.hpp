@@ -9,6 +9,23 @@
 
 namespace keepsake::detail {
 
+template <class T, class Field>
+constexpr const write_ops* plain_writing() {
+    if constexpr (Field::direct) return &type_code<typename Field::type>::writing;
+    else return &property_writing<T, Field>;
+}
+
+template <class T, class Field>
+std::byte* write_in_role(writer& out, std::byte* at, const void* object, int depth, const write_ops& /*self*/) {
+    const raw_role outer = std::exchange(out.state.role, role_of<Field>);
+    at = plain_writing<T, Field>()->write(out, at, object, depth);
+    out.state.role = outer;
+    return at;
+}
+
+template <class T, class Field>
+KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops role_writing{&write_in_role<T, Field>};
+
 template <class T, class Fields = fields_of<T>, class Keepers = typename product_traits<T>::keepers>
 struct KEEPSAKE_DETAIL_LOCAL field_table;
 
@@ -35,14 +52,21 @@ struct KEEPSAKE_DETAIL_LOCAL field_table<T, type_list<Fields...>, type_list<Keep
 
     template <class Field>
     static constexpr const write_ops* writing_of() {
-        if constexpr (Field::direct) return &type_code<typename Field::type>::writing;
-        else return &property_writing<T, Field>;
+        if constexpr (role_of<Field> != raw_role::none) return &role_writing<T, Field>;
+        else return plain_writing<T, Field>();
+    }
+
+    template <class Field>
+    static constexpr visit_field visiting_of() {
+        visit_field field{&visit_code<typename Field::type>::table, role_of<Field>};
+        if constexpr (!Field::direct) fill_property<T, Field>(field);
+        return field;
     }
 
     template <class Field>
     static constexpr field_ops reading_of() {
         field_ops ops{&type_code<typename Field::type>::reading, nullptr, nullptr,
-                      std::is_void_v<typename Field::virtual_base>};
+                      std::is_void_v<typename Field::virtual_base> && !Field::outside};
         if constexpr (!Field::direct) ops.property = &property_reading<T, Field>;
         if constexpr (has_default<Field>) ops.set_default = &set_default<T, Field>;
         return ops;
@@ -55,11 +79,15 @@ struct KEEPSAKE_DETAIL_LOCAL field_table<T, type_list<Fields...>, type_list<Keep
     struct reading {
         static constexpr field_ops each[] = {reading_of<Fields>()..., {}};
     };
+    struct visiting {
+        static constexpr visit_field each[] = {visiting_of<Fields>()..., {}};
+    };
     using shared = table_of<type_list<typename Fields::type...>>;
-    using write_source = std::conditional_t<direct, shared, field_table>;
-    using read_source =
-        std::conditional_t<direct && ((!has_default<Fields> && std::is_void_v<typename Fields::virtual_base>) && ...),
-                           shared, field_table>;
+    using write_source =
+        std::conditional_t<direct && ((role_of<Fields> == raw_role::none) && ...), shared, field_table>;
+    using read_source = std::conditional_t<
+        direct && ((!has_default<Fields> && !Fields::outside && std::is_void_v<typename Fields::virtual_base>) && ...),
+        shared, field_table>;
 };
 
 /// As in `product_write_ops`.
@@ -87,7 +115,9 @@ KEEPSAKE_DETAIL_INLINE bool write_run(writer& out, std::byte*& at, const T& obje
         at += size;
         return true;
     } else {
-        if constexpr (!field::direct) at = write_part<type>(out, at, field::read(object), depth);
+        if constexpr (role_of<field> != raw_role::none)
+            at = role_writing<T, field>.write(out, at, field_table<T>::template address<field>(object), depth);
+        else if constexpr (!field::direct) at = write_property<T, field>(out, at, address_of(object), depth, {});
         else if constexpr (traits_of<type>::template is_short<type>())
             at = write_inline(out, at, field::ref(object), depth);
         else at = write_part(out, at, field::ref(object), depth);
@@ -123,6 +153,13 @@ KEEPSAKE_DETAIL_INLINE bool read_run(reader& in, const std::byte*& at, T& object
 
 template <class... Fields>
 type_list<typename Fields::type...> types_of(type_list<Fields...>);
+template <class... Fields>
+type_list<with_role<typename Fields::type, role_of<Fields>>...> types_with_roles(type_list<Fields...>);
+
+template <class... Fields>
+constexpr bool any_outside(type_list<Fields...> /*fields*/) {
+    return (Fields::outside || ...);
+}
 
 template <class T>
 std::byte* write_keeper(writer& out, std::byte* at, const void* keeper, int depth, const write_ops& self) {
@@ -136,6 +173,8 @@ template <kind Kind>
 struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
     template <class T>
     using children = decltype(types_of(fields_of<T>{}));
+    template <class T>
+    using stored_children = decltype(types_with_roles(fields_of<T>{}));
     template <class T>
     using each_field = std::make_index_sequence<fields_of<T>::size>;
     template <class T>
@@ -173,6 +212,19 @@ struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
         ops.with_parts = &field_table<T>::with_parts;
         ops.count = fields_of<T>::size;
         ops.has_keeper = keeps_unknown<T>;
+    }
+
+    template <class T>
+    static constexpr unsigned reaches() {
+        return any_outside(fields_of<T>{}) ? reach::outside : 0;
+    }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        if constexpr (Kind == kind::record) ops.children = field_table<T>::visiting::each;
+        ops.count = fields_of<T>::size;
+        ops.with_parts = &field_table<T>::with_parts;
+        ops.names = names_of<T>();
     }
 
     template <class Wire, class T>

@@ -55,10 +55,16 @@ struct field_places {
     }
 };
 
+template <class Field>
+constexpr layout field_layout() {
+    layout own = layout_of<typename Field::type>;
+    own.flat = own.flat && !Field::outside;
+    return Field::direct ? own : layout{own.size};
+}
+
 template <class... Fields>
 constexpr auto find_places(type_list<Fields...> /*fields*/) {
-    field_places<sizeof...(Fields)> places{
-        {{Fields::direct ? layout_of<typename Fields::type> : layout{layout_of<typename Fields::type>.size}}...}};
+    field_places<sizeof...(Fields)> places{{{field_layout<Fields>()}...}};
     places.whole = place_fields(places.fields, sizeof...(Fields), places.run_starts, places.runs);
     return places;
 }

@@ -13,8 +13,14 @@ void commit_setter(void* owner, void* item) {
     Field::write(*static_cast<T*>(owner), std::move(*static_cast<typename Field::type*>(item)));
 }
 
+/// Whether a getter leads to the objects themselves, and not to copies.
+template <class T, class Field>
+concept views_itself =
+    std::is_reference_v<decltype(Field::read(std::declval<const T&>()))> || role_of<Field> == raw_role::owns;
+
 template <class T, class Field>
 std::byte* write_property(writer& out, std::byte* at, const void* owner, int depth, const write_ops& /*self*/) {
+    const transient_scope temporary(out.state, form_of<typename Field::type> > form::string && !views_itself<T, Field>);
     return write_part<typename Field::type>(out, at, Field::read(*static_cast<const T*>(owner)), depth);
 }
 
@@ -25,7 +31,9 @@ const std::byte* read_property(reader& in, const std::byte* at, void* owner, int
         return read_converted<typename Field::type>(in, at, depth,
                                                     [&](auto& item) { Field::write(object, std::move(item)); });
     } else {
-        temporary<boxed<typename Field::type>> holder([&] { return setter_argument<Field>(object, false, true); });
+        if (form_of<typename Field::type> > form::string && in.has_hooks) return nullptr;
+        temporary<boxed<typename Field::type>> holder(
+            [&] { return setter_argument<Field>(object, false, true, in.user); });
         auto& item = (*holder).item;
         at = read_part(in, at, item, depth);
         if (at == nullptr || !fits_field<Field>(object, item)) return nullptr;
@@ -40,25 +48,62 @@ KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops property_writing{&write_propert
 template <class T, class Field>
 constexpr property_ops make_property() {
     using type = typename Field::type;
-    property_ops ops{&read_property<T, Field>,
-                     nullptr,
+    property_ops ops{&read_property<T, Field>, nullptr,
                      [](void* owner, const void* item) {
                          return fits_field<Field>(*static_cast<T*>(owner), *static_cast<const type*>(item));
                      },
-                     &commit_setter<T, Field>,
-                     {}};
+                     &commit_setter<T, Field>};
     if constexpr (!restored_directly<type>) {
-        ops.stage = [](staging& stack, const void* owner, bool live, bool exact) -> void* {
-            const auto make = [&] { return setter_argument<Field>(*static_cast<const T*>(owner), live, exact); };
+        ops.stage = [](staging& stack, const void* owner, bool live, bool exact, const user_data& user) -> void* {
+            const auto make = [&] { return setter_argument<Field>(*static_cast<const T*>(owner), live, exact, user); };
             return address_of(stack.add<boxed<type>>(nullptr, nullptr, make).item);
         };
     }
-    if constexpr (!std::is_array_v<type> && can_make<type>) ops.blank = lifetime_of<type>(&construct_blank<type>);
+
     return ops;
 }
 
 template <class T, class Field>
 KEEPSAKE_DETAIL_LOCAL inline constexpr property_ops property_reading = make_property<T, Field>();
+
+/// Gives a property its value back, unless it is told that the load has succeeded.
+template <class T, class Field>
+struct property_undo {
+    T* owner;
+    typename Field::type old;
+
+    static void commit(void* /*target*/, void* self) { static_cast<property_undo*>(self)->owner = nullptr; }
+    ~property_undo() {
+        if (owner != nullptr) Field::write(*owner, std::move(old));
+    }
+};
+
+template <class T, class Field>
+constexpr void fill_property(visit_field& field) {
+    using type = typename Field::type;
+    field.property = true;
+    if constexpr (views_itself<T, Field>) {
+        field.view = [](const void* owner, function_ref<void(void*)> use) {
+            const auto& got = Field::read(*static_cast<const T*>(owner));
+            use(address_of(static_cast<const type&>(got)));
+        };
+    }
+    // A setter may free the old pointers.
+    if constexpr (!std::is_array_v<type> && role_of<Field> != raw_role::owns) {
+        if constexpr (surely_copyable<type>() && std::is_move_constructible_v<type>) {
+            field.keep = [](staging& stack, void* owner) {
+                using undo = property_undo<T, Field>;
+                stack.add<undo>(&undo::commit, nullptr, [&] {
+                    return undo{static_cast<T*>(owner), static_cast<type>(Field::read(*static_cast<T*>(owner)))};
+                });
+            };
+        }
+        if constexpr (can_make<type> && std::is_move_constructible_v<type>)
+            field.clear = [](void* owner, const user_data& user) {
+                Field::write(*static_cast<T*>(owner), make_blank<type>(user));
+            };
+    }
+}
 
 template <class T, class Field>
 void set_default(void* owner, staging* staged) {
@@ -114,8 +159,8 @@ template <class T, class Field>
 void write_bit_field([[maybe_unused]] sink& out, [[maybe_unused]] std::size_t member) {
     if constexpr (Field::bit_field) {
         std::uint32_t width = 1; // without an object to try, the narrowest
-        if constexpr (can_make<T>) {
-            temporary<T> sample(&make_blank<T>);
+        if constexpr (can_make<T> && !makes_with_user<T>) {
+            temporary<T> sample(blank_maker<T>{{}});
             width = bit_field_width<Field>(*sample);
         }
         if (width != 0) out.bit_field(member, width);

@@ -63,7 +63,9 @@ constexpr bool class_names_clash(type_list<Classes...> /*classes*/) {
 
 template <class Options>
 inline constexpr bool field_options_fit =
-    Options::count(option_kind::former) + (Options::count(option_kind::fallback) != 0 ? 1 : 0) == Options::size;
+    Options::count(option_kind::former) + (Options::count(option_kind::fallback) != 0 ? 1 : 0) +
+        (Options::count(option_kind::role) != 0 ? 1 : 0) ==
+    Options::size;
 
 template <class Field>
 inline constexpr bool default_usable = true;
@@ -73,9 +75,12 @@ inline constexpr bool default_usable<Field> = default_fits<Field>();
 template <class T>
 struct diagnose_class {
     using listed = typename decltype(type_spec_of<T>())::options_type;
-    static_assert(listed::count(option_kind::none) + listed::count(option_kind::fallback) == 0 &&
+    static_assert(listed::count(option_kind::none) + listed::count(option_kind::fallback) +
+                              listed::count(option_kind::role) ==
+                          0 &&
                       listed::count(option_kind::version) <= 1 && listed::count(option_kind::oldest) <= 1,
-                  "keepsake: a type takes was, retired, migrate_from, and one version and oldest_version");
+                  "keepsake: a type takes was, retired, migrate_from, one version and oldest_version, and owns or "
+                  "observes with names");
     static_assert(type_spec_of<T>().name != nullptr || listed::count(option_kind::retired) == listed::size,
                   "keepsake: a versioned or renamed type needs a stored name; give it one with keepsake::type");
     static_assert(version_of<T>().consistent,
@@ -117,8 +122,22 @@ constexpr auto name_of() {
     return name;
 }
 
-template <class Struct, class Field, class Invalid = decltype(find_invalid<typename Field::type>())>
+template <class Struct, field_name Name>
+struct has_a_needless_role {
+    static_assert(sizeof(Struct) == 0, "keepsake: owns and observes are for raw pointers in a field or in its "
+                                       "containers, and this field has none that lacks an adapter; remove the option");
+};
+
+template <class Field>
+using invalid_in = decltype(find_invalid<typename Field::type>() +
+                            std::conditional_t<role_of<Field> == raw_role::none, raw_pointers_in<typename Field::type>,
+                                               type_list<>>{});
+
+template <class Struct, class Field, class Invalid = invalid_in<Field>>
 struct diagnose_field {};
+template <class Struct, class Field>
+    requires(role_of<Field> != raw_role::none && raw_pointers_in<typename Field::type>::size == 0)
+struct diagnose_field<Struct, Field, type_list<>> : has_a_needless_role<Struct, name_of<Field>()> {};
 template <class Struct, class Field, class Invalid, class... More>
 struct diagnose_field<Struct, Field, type_list<Invalid, More...>>
     : cannot_save_the_field<Struct, name_of<Field>(), Invalid> {};
@@ -144,8 +163,9 @@ struct diagnose_record<T, type_list<Fields...>, type_list<Classes...>> : diagnos
                   "bases included; give the new field a name that was never used");
     static_assert(!class_names_clash(type_list<Classes...>{}),
                   "keepsake: a stored type name is empty or used twice in this class and its bases; give each its own");
-    static_assert((field_options_fit<typename Fields::options> && ...),
-                  "keepsake: a field takes was and one default_value; put other options in KEEPSAKE_TYPE");
+    static_assert(
+        (field_options_fit<typename Fields::options> && ...),
+        "keepsake: a field takes was, one default_value, and owns or observes; put other options in KEEPSAKE_TYPE");
     static_assert((default_usable<Fields> && ...),
                   "keepsake: a default_value does not fit its field; give a value of the field's type");
     static_assert(record<T>::keepers::size <= 1,

@@ -17,7 +17,9 @@ struct form_traits<form::string> : basic_traits<kind::string, string_ops> {
 
     template <class T>
     static constexpr const shape& find_shape() {
-        return sizeof(char_of<T>) == 1 ? builtin_shape<kind::string> : wide_string_shape;
+        if constexpr (reach_of<T>.flags != 0)
+            return borrowed_shape<T, &get_shape<std::basic_string<char_of<T>>>>::value;
+        else return sizeof(char_of<T>) == 1 ? builtin_shape<kind::string> : wide_string_shape;
     }
     template <class T>
     static constexpr layout find_layout() {

@@ -7,6 +7,7 @@
 
 #include <keepsake/base/type_id.hpp>
 #include <keepsake/engine/document.hpp>
+#include <keepsake/reflect/raw_pointers.hpp>
 #include <keepsake/reflect/setter_argument.hpp>
 
 namespace keepsake::detail {
@@ -40,13 +41,47 @@ constexpr void diagnose() noexcept {
 // The schema.
 
 template <class T>
+struct KEEPSAKE_DETAIL_LOCAL role_shape;
+
+template <class T>
+inline constexpr bool is_in_role = false;
+template <class T, raw_role Role>
+inline constexpr bool is_in_role<in_role<T, Role>> = true;
+
+template <class T>
 constexpr const shape& get_shape() {
-    return traits_of<T>::template find_shape<T>();
+    if constexpr (is_in_role<T>) return role_shape<T>::value;
+    else return traits_of<T>::template find_shape<T>();
 }
+
+/// What the type asks of a load, apart from the types in it.
+template <class T>
+constexpr reach find_reach() {
+    reach own{traits_of<T>::template reaches<T>()};
+    if constexpr (!scalar<T>) {
+        if constexpr (hooked_classes<T, hook::check>::size != 0) own.flags |= reach::checks;
+        if constexpr (hooked_classes<T, hook::notify>::size != 0)
+            own.flags |=
+                reach::notices | (any_notice_takes_user(hooked_classes<T, hook::notify>{}) ? reach::notice_user : 0);
+    }
+    if constexpr (makes_with_user<T>) {
+        using user = user_of<decltype(&adapter<T>::make)>;
+        own.add({reach::maker_user, &user_need_of<user>, type_id_of<std::remove_const_t<user>>.hash});
+    }
+    return own;
+}
+
+template <class T>
+KEEPSAKE_DETAIL_LOCAL inline constexpr reach reach_of = find_reach<T>();
+
+/// For a raw pointer that is no field's, and so can have no role.
+template <class T>
+void refuse_raw_pointers();
 
 template <class T>
 constexpr const shape& checked_shape() {
     diagnose<T>();
+    static_cast<void>(&refuse_raw_pointers<T>);
     return get_shape<T>();
 }
 
@@ -54,7 +89,7 @@ template <class T>
 KEEPSAKE_DETAIL_LOCAL inline constexpr auto attributes_of =
     materialize<measure(&traits_of<T>::template attributes<T>)>(&traits_of<T>::template attributes<T>);
 
-template <class T, class Children = children_of<T>>
+template <class T, class Children = typename traits_of<T>::template stored_children<T>>
 struct KEEPSAKE_DETAIL_LOCAL shape_holder;
 
 template <class T, class... Children>
@@ -66,19 +101,60 @@ struct KEEPSAKE_DETAIL_LOCAL shape_holder<T, type_list<Children...>> {
                                  children,
                                  sizeof...(Children),
                                  type_id_of<T>.hash,
-                                 traits_of<T>::template lock_limits<T>()};
+                                 traits_of<T>::template lock_limits<T>(),
+                                 false,
+                                 reach_of<T>,
+                                 traits_of<T>::template hidden_shape<T>()};
+};
+
+template <raw_role Role, class... Children>
+type_list<with_role<Children, Role>...> all_in_role(type_list<Children...>);
+
+template <class T, raw_role Role>
+struct KEEPSAKE_DETAIL_LOCAL role_shape<in_role<T, Role>>
+    : shape_holder<T, decltype(all_in_role<Role>(children_of<T>{}))> {};
+
+/// For a type that is stored as `Stored` is, with no node of its own.
+template <class T, shape_getter Stored>
+struct KEEPSAKE_DETAIL_LOCAL borrowed_shape {
+    static constexpr shape_getter child = Stored;
+    static constexpr shape value{.children = &child, .child_count = 1, .reaches = reach_of<T>};
 };
 
 template <kind Kind>
 inline constexpr shape builtin_shape{Kind};
 
+/// The table for going through a live object.
+template <class T>
+struct KEEPSAKE_DETAIL_LOCAL visit_code {
+    static const visit_ops table;
+};
+
+template <class T, bool HasPointers>
+constexpr graph_code make_graph_code() {
+    graph_code code{&visit_code<T>::table, &start_graph, &notify_all, nullptr};
+    if constexpr (HasPointers) code.registry_flags = &registry_flags;
+    return code;
+}
+
+template <class T, bool HasPointers>
+KEEPSAKE_DETAIL_LOCAL inline constexpr graph_code graph_code_of = make_graph_code<T, HasPointers>();
+
 template <class T>
 struct KEEPSAKE_DETAIL_LOCAL schema_holder {
-    static constexpr std::size_t size = measure_schema(get_shape<T>());
-    static constexpr auto block = materialize_schema<size>(get_shape<T>());
-    static constexpr static_schema value{{block.data, block.size},
-                                         {block.data + (block.size - size), size},
-                                         crc_software(crc_seed, block.data, block.size)};
+    static constexpr schema_facts facts = measure_schema(get_shape<T>());
+    static constexpr auto block = materialize_schema<facts.size>(get_shape<T>());
+
+    static constexpr static_schema make() noexcept {
+        static_cast<void>(&refuse_raw_pointers<T>);
+        static_schema made{{block.data, block.size},
+                           {block.data + (block.size - facts.size), facts.size},
+                           crc_software(crc_seed, block.data, block.size),
+                           facts.reaches};
+        if constexpr (facts.reaches.has(reach::pointers | reach::hooks))
+            made.graph = &graph_code_of<T, facts.reaches.has(reach::pointers)>;
+        return made;
+    }
 };
 
 // The tables.
@@ -93,8 +169,8 @@ struct KEEPSAKE_DETAIL_LOCAL type_code {
 };
 
 template <class T>
-void construct_blank(void* where, const void* /*like*/) {
-    ::new (where) T(make_blank<T>());
+void construct_blank(void* where, const void* /*like*/, const user_data& user) {
+    ::new (where) T(make_blank<T>(user));
 }
 
 template <class T>
@@ -113,6 +189,9 @@ struct KEEPSAKE_DETAIL_LOCAL table_of<type_list<Types...>> {
     };
     struct reading {
         static constexpr field_ops each[] = {{&type_code<Types>::reading}..., {}};
+    };
+    struct visiting {
+        static constexpr visit_field each[] = {{&visit_code<Types>::table}..., {}};
     };
 };
 
@@ -135,6 +214,7 @@ constexpr auto make_reading() noexcept {
         if constexpr (!updated_in_place<T>) {
             if constexpr (can_construct<T> && std::is_destructible_v<T>) ops.life = lifetime_of<T>(&construct_like<T>);
             if constexpr (std::is_move_assignable_v<T>) ops.move_over = &move_over<T>;
+            else if constexpr (requires { &std_adapter<T>::move_over; }) ops.move_over = &std_adapter<T>::move_over;
         }
         if constexpr (!scalar<T> && !product<T> && form_of<T> != form::pointer)
             ops.children = table_of<children_of<T>>::reading::each;
@@ -143,8 +223,47 @@ constexpr auto make_reading() noexcept {
     return ops;
 }
 
+template <class T, class Base>
+KEEPSAKE_DETAIL_LOCAL inline constexpr base_link base_link_of{
+    &type_id_of<Base>, [](void* object) -> void* { return static_cast<Base*>(static_cast<T*>(object)); },
+    [](const void* base) -> const void* {
+        if constexpr (!virtual_base_of<Base, T>) return static_cast<const T*>(static_cast<const Base*>(base));
+        else if constexpr (std::is_polymorphic_v<Base> && (KEEPSAKE_HAS_RTTI || KEEPSAKE_DETAIL_GNU))
+            return dynamic_cast<const void*>(static_cast<const Base*>(base));
+        else return nullptr;
+    }};
+
+template <class T, class... Classes>
+concat<list_if<std::is_convertible_v<T*, Classes*>, Classes>...> reachable_bases(type_list<Classes...>);
+
+/// What a pointer to a `T` can be held as, unless the registry knows more.
 template <class T>
-constinit const static_schema type_code<T>::schema = schema_holder<T>::value;
+using pointer_bases = decltype(reachable_bases<T>(classes_of<T>{}));
+
+template <class T, class Bases>
+struct KEEPSAKE_DETAIL_LOCAL link_table;
+template <class T, class... Bases>
+struct KEEPSAKE_DETAIL_LOCAL link_table<T, type_list<Bases...>> {
+    static constexpr base_link links[] = {base_link_of<T, Bases>...};
+};
+
+template <class T>
+constexpr visit_ops make_visiting() noexcept {
+    visit_ops ops;
+    if constexpr (form_of<T> != form::invalid) {
+        ops = {form_of<T>, sizeof(T), link_table<T, pointer_bases<T>>::links};
+        if constexpr (reach_of<T>.has(reach::hooks)) ops.run_hook = &run_hook<T>;
+        if constexpr (!scalar<T> && form_of<T> != form::record && form_of<T> != form::pointer)
+            ops.children = table_of<children_of<T>>::visiting::each;
+        traits_of<T>::template fill_visiting<T>(ops);
+    }
+    return ops;
+}
+
+template <class T>
+constinit const visit_ops visit_code<T>::table = make_visiting<T>();
+template <class T>
+constinit const static_schema type_code<T>::schema = schema_holder<T>::make();
 template <class T>
 constinit const typename traits_of<T>::write_table type_code<T>::writing = make_writing<T>();
 template <class T>
@@ -158,6 +277,13 @@ KEEPSAKE_DETAIL_INLINE save_source source_of(const T& object) noexcept {
 template <class T>
 constexpr loadable loadable_of() noexcept {
     return {&type_code<T>::schema, &type_code<T>::reading};
+}
+
+/// The error if `make_blank` needs another `user`.
+template <class T>
+std::optional<error> cannot_make([[maybe_unused]] const user_data& user) {
+    if constexpr (has_user_maker<T>()) return check_makers(type_code<T>::schema.reaches, user);
+    else return std::nullopt;
 }
 
 // Straight-line code. A type of a fixed stored size has `copy`, `valid`, `in_order` and `explain`, and any other
@@ -255,6 +381,21 @@ struct basic_traits {
     static constexpr kind stored_as = Kind;
     template <class T>
     using children = type_list<>;
+    /// The children as the schema has them, which for a struct is with their roles.
+    template <class T>
+    using stored_children = children_of<T>;
+
+    /// Its own `reach` flags, apart from hooks and makers.
+    template <class T>
+    static constexpr unsigned reaches() {
+        return 0;
+    }
+
+    template <class T>
+    static constexpr shape_getter hidden_shape() {
+        return nullptr;
+    }
+
     /// Its names, versions, length or unit.
     template <class T>
     static constexpr void attributes(sink& /*out*/) {}
@@ -291,6 +432,9 @@ struct basic_traits {
     static constexpr void fill_reading(read_ops& ops) {
         ops.function = &read_erased<T>;
     }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& /*ops*/) {}
 };
 
 } // namespace keepsake::detail

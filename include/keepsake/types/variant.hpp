@@ -12,14 +12,14 @@ constexpr bool look_alike(const shape& a, const shape& b, int depth = 8) {
         if (a.attributes[i] != b.attributes[i]) return false;
     }
     for (std::size_t i = 0; depth > 0 && i < a.child_count; ++i) {
-        if (!look_alike(a.children[i](), b.children[i](), depth - 1)) return false;
+        if (!look_alike(node_of(a.children[i]()), node_of(b.children[i]()), depth - 1)) return false;
     }
     return true;
 }
 
 template <class... Alternatives>
 constexpr bool alternatives_clash() {
-    const shape* const shapes[] = {&get_shape<Alternatives>()...};
+    const shape* const shapes[] = {&node_of(get_shape<Alternatives>())...};
     const char* const names[] = {stored_name_of<Alternatives>()...};
     for (std::size_t i = 0; i < sizeof...(Alternatives); ++i) {
         for (std::size_t k = 0; k < i; ++k) {
@@ -36,18 +36,19 @@ struct diagnose_variant;
 
 template <class... Alternatives>
 struct diagnose_variant<type_list<Alternatives...>> {
-    static_assert(((get_shape<Alternatives>().of != kind::record || stored_name_of<Alternatives>() != nullptr) && ...),
-                  "keepsake: a struct in a variant is matched by its stored name; give it one with KEEPSAKE_TYPE");
+    static_assert(
+        ((node_of(get_shape<Alternatives>()).of != kind::record || stored_name_of<Alternatives>() != nullptr) && ...),
+        "keepsake: a struct in a variant is matched by its stored name; give it one with KEEPSAKE_TYPE");
     static_assert(!alternatives_clash<Alternatives...>(),
                   "keepsake: two alternatives of this variant are stored alike; wrap each in a struct with its own "
                   "KEEPSAKE_TYPE name");
 };
 
 template <class T, std::size_t I>
-std::variant_alternative_t<I, T>& emplace_alternative(T& variant) {
+std::variant_alternative_t<I, T>& emplace_alternative(T& variant, [[maybe_unused]] const user_data& user) {
     using alternative = std::variant_alternative_t<I, T>;
     if constexpr (default_made<alternative>) return variant.template emplace<I>();
-    else return variant.template emplace<I>(make_blank<alternative>());
+    else return variant.template emplace<I>(make_blank<alternative>(user));
 }
 
 template <>
@@ -64,25 +65,40 @@ struct form_traits<form::variant> : basic_traits<kind::variant, variant_ops> {
     static constexpr void fill_reading(variant_ops& ops) {
         ops.function = &read_variant;
         ops.count = children_of<T>::size;
-        ops.emplace = [](void* object, std::size_t index) {
-            return emplace(*static_cast<T*>(object), index, std::make_index_sequence<children_of<T>::size>{});
+        ops.emplace = [](void* object, std::size_t index, const user_data& user) {
+            return emplace(*static_cast<T*>(object), index, user, std::make_index_sequence<children_of<T>::size>{});
         };
     }
 
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        ops.count = children_of<T>::size;
+        ops.content = [](const void* object, std::size_t& index) -> void* {
+            const T& variant = *static_cast<const T*>(object);
+            index = variant.index();
+            return variant.valueless_by_exception() ? nullptr : chosen(variant);
+        };
+    }
+
+    template <class T>
+    static void* chosen(const T& variant) {
+        return std::visit([](const auto& item) -> void* { return address_of(item); }, variant);
+    }
+
     template <class T, std::size_t... I>
-    static void* emplace(T& variant, std::size_t index, std::index_sequence<I...> /*alternatives*/) {
-        void* chosen = nullptr;
+    static void* emplace(T& variant, std::size_t index, const user_data& user,
+                         std::index_sequence<I...> /*alternatives*/) {
+        void* made = nullptr;
         static_cast<void>(
-            ((index == I && (chosen = address_of(emplace_alternative<T, I>(variant))) != nullptr) || ...));
-        return chosen;
+            ((index == I && (made = address_of(emplace_alternative<T, I>(variant, user))) != nullptr) || ...));
+        return made;
     }
 
     template <class T>
     static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
         if (object.valueless_by_exception()) return out.fail(at, errc::invalid_value, "the variant holds no value");
-        const void* chosen = std::visit([](const auto& item) -> const void* { return address_of(item); }, object);
         return table_of<children_of<T>>::writing::each[object.index()]->write(out, out.varint(at, object.index()),
-                                                                              chosen, depth - 1);
+                                                                              chosen(object), depth - 1);
     }
 };
 

@@ -21,6 +21,8 @@ struct world_options {
     std::function<std::string(std::string_view)> normalize{};
     /// As in `load_options`. A record that it refuses is a problem of the restore.
     bool fail_on_loss = false;
+    /// As in `load_options`, for actors and globals.
+    user_data user{};
 };
 
 /// For one actor or global. Its other options are the world's.
@@ -162,7 +164,11 @@ KEEPSAKE_DETAIL_DECLARE result<void> send_actor(world_core& world, any_id id, st
 KEEPSAKE_DETAIL_DECLARE result<void> destroy_actor(world_core& world, any_id id);
 KEEPSAKE_DETAIL_DECLARE result<void> forget_actor(world_core& world, any_id id);
 KEEPSAKE_DETAIL_DECLARE void forget_destroyed_spawns(world_core& world);
-KEEPSAKE_DETAIL_DECLARE bool global_unread_and_unlike(world_core& world, std::string_view name, byte_view type);
+/// The world's `user` if the global may have fields to keep that it has not found yet; or else null.
+KEEPSAKE_DETAIL_DECLARE const user_data* global_unread_and_unlike(world_core& world, std::string_view name,
+                                                                  byte_view type);
+/// Runs no hook, and changes nothing outside `blank`.
+KEEPSAKE_DETAIL_DECLARE void find_kept_of_global(world_core& world, std::string_view name, const saveable& blank);
 KEEPSAKE_DETAIL_DECLARE result<void> set_global(world_core& world, std::string_view name, const saveable& object);
 KEEPSAKE_DETAIL_DECLARE result<void> get_global(world_core& world, std::string_view name, const saveable& object,
                                                 load_report* report);

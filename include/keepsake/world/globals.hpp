@@ -52,14 +52,16 @@ public:
         return {};
     }
 
-    result<void> get(std::string_view name, const saveable& object, const load_options& options, plan_cache& cache) {
+    result<void> get(std::string_view name, const saveable& object, const load_options& options, plan_cache& cache,
+                     bool rehearsal) {
         if (options.report != nullptr) options.report->entries.clear();
         const auto known = entries.find(name);
         if (known == entries.end()) return error(errc::not_found, "there is no such global", std::string(name));
         entry& found = known->second;
         kept_parts kept;
-        result<void> loaded =
-            record_reader<>(options, cache).read(*found.store, found.place, object, known->first, kept);
+        record_reader<> in(options, cache);
+        if (rehearsal) in.rehearse();
+        result<void> loaded = in.read(*found.store, found.place, object, known->first, kept);
         found.failed = !loaded;
         found.unread = false;
         if (loaded) found.kept = std::move(kept);

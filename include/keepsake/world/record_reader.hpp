@@ -13,6 +13,9 @@ public:
     /// `options` has to outlive it. The `store` of each call must have the same schemas, or more.
     record_reader(const load_options& options, plan_cache& cache) : in_({{}, 0, &none_}, options, cache) {}
 
+    /// From now on it only finds what to keep.
+    void rehearse() noexcept { in_.rehearsal = true; }
+
     /// Like `load_into`. `label` starts the paths in the report, and must outlive the reader. A `disposable` object
     /// is destroyed after a failure, so it needs no staging.
     result<void> read(const record_store& store, const record_place& place, const saveable& state,
@@ -20,24 +23,25 @@ public:
         const erased_object& object = internals::of(state);
         if (object.sliced) return sliced_error();
         const loadable& own = object.type->root;
-        const read_function fast = !disposable                    ? &stage_value
-                                   : object.type->read != nullptr ? object.type->read
-                                                                  : own.ops->function;
-        if (place.objects_size == 0 && same_schema(store, place.schema, *own.schema) &&
-            read_exact(store.bytes_of(place), fast, *own.ops, object.object, in_.options.limits))
+        const reach& reaches = own.schema->reaches;
+        if (auto refusal = reaches.has(reach::maker_user) ? check_makers(reaches, in_.options.user) : std::nullopt)
+            return std::move(*refusal);
+        const read_function fast = !disposable || reaches.has(reach::outside) ? &stage_value
+                                   : object.type->read != nullptr             ? object.type->read
+                                                                              : own.ops->function;
+        if (place.objects_size == 0 && !in_.rehearsal && same_schema(store, place.schema, *own.schema) &&
+            read_exact(store.bytes_of(place), fast, own, object.object, in_.options))
 
             return {};
         return with_payload(store, place, [&](const payload& source, const schema_node& type) -> result<void> {
             const walker::detour inside(in_, source);
             const walker::step named(in_, label);
-            const std::size_t reported = in_.options.report != nullptr ? in_.options.report->entries.size() : 0;
+
             in_.leftovers.clear();
             in_.failure.reset();
             if (!in_.read_root(in_.cache.find(type, own, {.root = true, .collect = true, .collect_nested = true}),
-                               object.object, true, place.total())) {
-                in_.report.forget_from(reported);
+                               *own.schema, object.object, true, place.total()))
                 return in_.take_failure();
-            }
             for (leftover& rest : in_.leftovers)
                 kept.push_back({{rest.path.begin() + 1, rest.path.end()}, std::move(rest.fields)});
             return {};

@@ -22,6 +22,7 @@ public:
         : options_(options), state_(options_), tables_(section_writer<>::of(state_)), buffer_(buffer),
           out_(state_, buffer), at_(out_.start(0, 0)) {
         tables_.cache = &cache;
+        state_.is_record = true;
         for (const bytes& type : inherited) tables_.schemas.append(type);
     }
 
@@ -32,20 +33,28 @@ public:
             out_.fail(sliced_error());
             return false;
         }
-        begin(place);
-        state_.root = object.source().memory;
-        if (KEEPSAKE_DETAIL_RARELY(kept != nullptr)) return write_with_kept(object, *kept, place);
-        place.schema = number_of(*object.type->root.schema);
-        at_ = object.type->writing->write(out_, at_, object.object, options_.limits.max_depth);
-        return end(place);
+        object.source().make_root_of(state_);
+        do {
+            begin(place);
+            if (KEEPSAKE_DETAIL_RARELY(kept != nullptr)) {
+                write_with_kept(object, *kept, place);
+            } else {
+                place.schema = number_of(*object.type->root.schema);
+                at_ = object.type->writing->write(out_, at_, object.object, options_.limits.max_depth);
+            }
+            if (end(place)) return true;
+        } while (try_again(place));
+        return false;
     }
 
     /// A record of another store, which has other schema numbers.
     bool copy(const payload& source, const schema_node& type, record_place& place) {
         begin(place);
         place.schema = static_cast<std::uint32_t>(tables_.schemas.number(type.owner->stored_bytes()));
+        state_.verbatim = true;
         at_ =
             type.dynamic ? rewrite(out_, at_, source, type, options_.limits.max_depth) : out_.append(at_, source.data);
+        state_.verbatim = false;
         return end(place);
     }
 
@@ -94,6 +103,11 @@ private:
         return out_.affordable(at_, place.offset) != nullptr;
     }
 
+    KEEPSAKE_DETAIL_NOINLINE bool try_again(const record_place& place) {
+        at_ = buffer_.data() + place.offset;
+        return tables_.try_again(state_);
+    }
+
     KEEPSAKE_DETAIL_NOINLINE bool write_objects() {
         if (!tables_.finish_objects(out_)) return false;
         at_ = out_.append(at_, tables_.object_section());
@@ -114,7 +128,7 @@ private:
         last_number_ = known->second;
     }
 
-    KEEPSAKE_DETAIL_NOINLINE bool write_with_kept(const erased_object& object, kept_parts& kept, record_place& place) {
+    KEEPSAKE_DETAIL_NOINLINE void write_with_kept(const erased_object& object, kept_parts& kept, record_place& place) {
         const static_schema& own = *object.type->root.schema;
         const schema_node& root = tables_.cache->intern(own.bytes)->root();
         kept_splice<> splice(root, kept);
@@ -129,13 +143,15 @@ private:
         writer plain(state_, plain_);
         const std::byte* plain_end =
             object.type->writing->write(plain, plain.start(0, 0), object.object, options_.limits.max_depth);
-        if (plain_end == nullptr || !tables_.finish_objects(plain)) return false;
+        if (plain_end == nullptr || !tables_.write_outstanding(plain)) {
+            at_ = nullptr;
+            return;
+        }
         out_.memory += plain.memory;
-        const tables context = root.dynamic ? tables_.to_tables() : tables();
+        const tables context = root.dynamic ? tables_.outline() : tables();
         walker in({{plain_.data(), plain_end}, 0, &context}, 0);
         at_ = splice.write(out_, at_, in, options_.limits.max_depth);
         for (const kept_part* part : splice.emptied()) emptied_.emplace_back(&kept, part->path);
-        return end(place);
     }
 
     save_options options_;

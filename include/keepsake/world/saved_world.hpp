@@ -115,9 +115,11 @@ public:
     template <class T>
     result<void> set_global(std::string_view name, const T& object) {
         if constexpr (detail::can_make<T> && detail::form_of<T> == detail::form::record && !detail::has_save_state<T>) {
-            if (detail::global_unread_and_unlike(*state_, name, detail::type_code<T>::schema.bytes)) {
-                detail::temporary<T> blank(&detail::make_blank<T>);
-                static_cast<void>(get_global(name, *blank)); // to learn what to keep
+            if (const user_data* user =
+                    detail::global_unread_and_unlike(*state_, name, detail::type_code<T>::schema.bytes)) {
+                if (auto refusal = detail::cannot_make<T>(*user)) return std::move(*refusal);
+                detail::temporary<T> blank(detail::blank_maker<T>{*user});
+                detail::find_kept_of_global(*state_, name, *blank);
             }
         }
         return detail::set_global(*state_, name, detail::state_of(object));

@@ -66,8 +66,24 @@ KEEPSAKE_DETAIL_DEFINE std::vector<error> take_incidents(world_core& world) {
 }
 KEEPSAKE_DETAIL_DEFINE bool is_altered(world_core& world) noexcept { return world_state<>::of(world).altered; }
 
-KEEPSAKE_DETAIL_DEFINE bool global_unread_and_unlike(world_core& world, std::string_view name, byte_view type) {
-    return world_state<>::of(world).globals.unread_and_unlike(name, type);
+KEEPSAKE_DETAIL_DEFINE const user_data* global_unread_and_unlike(world_core& world, std::string_view name,
+                                                                 byte_view type) {
+    world_state<>& state = world_state<>::of(world);
+    return state.globals.unread_and_unlike(name, type) ? &state.settings->options.user : nullptr;
+}
+
+KEEPSAKE_DETAIL_LAZY result<void> read_global(world_state<>& state, std::string_view name, const saveable& object,
+                                              load_report* report, bool rehearsal) {
+    load_report own;
+    load_report& changes = report != nullptr ? *report : own;
+    result<void> loaded =
+        state.globals.get(name, object, state.settings->loading(&changes), state.settings->cache, rehearsal);
+    if (alters(changes)) state.altered = true;
+    return loaded;
+}
+
+KEEPSAKE_DETAIL_DEFINE void find_kept_of_global(world_core& world, std::string_view name, const saveable& blank) {
+    static_cast<void>(read_global(world_state<>::of(world), name, blank, nullptr, true));
 }
 
 KEEPSAKE_DETAIL_DEFINE result<void> set_global(world_core& world, std::string_view name, const saveable& object) {
@@ -77,12 +93,7 @@ KEEPSAKE_DETAIL_DEFINE result<void> set_global(world_core& world, std::string_vi
 
 KEEPSAKE_DETAIL_DEFINE result<void> get_global(world_core& world, std::string_view name, const saveable& object,
                                                load_report* report) {
-    world_state<>& state = world_state<>::of(world);
-    load_report own;
-    load_report& changes = report != nullptr ? *report : own;
-    result<void> loaded = state.globals.get(name, object, state.settings->loading(&changes), state.settings->cache);
-    if (alters(changes)) state.altered = true;
-    return loaded;
+    return read_global(world_state<>::of(world), name, object, report, false);
 }
 
 KEEPSAKE_DETAIL_DEFINE std::vector<std::string> global_names(world_core& world) {

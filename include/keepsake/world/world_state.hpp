@@ -21,13 +21,14 @@ struct world_settings {
     /// Whether the game has given any of these.
     bool chosen = false;
 
-    [[nodiscard]] save_options saving() const noexcept { return {.types = options.types, .limits = options.limits}; }
+    [[nodiscard]] save_options saving() const noexcept { return save_options_like(loading(nullptr)); }
     [[nodiscard]] load_options loading(load_report* report) const noexcept {
         return {.report = report,
                 .types = options.types,
                 .limits = options.limits,
                 .default_incompatible = options.default_incompatible,
-                .fail_on_loss = options.fail_on_loss};
+                .fail_on_loss = options.fail_on_loss,
+                .user = options.user};
     }
     [[nodiscard]] std::string normalized(std::string_view name) const {
         return options.normalize ? options.normalize(name) : std::string(name);

@@ -1,6 +1,7 @@
 #ifndef KEEPSAKE_EXT_JSON_EXPORTER_HPP
 #define KEEPSAKE_EXT_JSON_EXPORTER_HPP
 
+#include <keepsake/engine/places.hpp>
 #include <keepsake/ext/json/export_job.hpp>
 #include <keepsake/ext/json/numbers.hpp>
 #include <keepsake/ext/json/world_shape.hpp>
@@ -43,13 +44,20 @@ class exporter {
 public:
     exporter(export_job& job, const payload& source, const schema_table& types, size_tree* sizes, world_expander expand)
         : job_(job), in_(source, 0), types_(types), sizes_(sizes), expand_(expand),
-          done_(in_.context().object_count()) {}
+          done_(in_.context().object_count()) {
+        if (done_.empty()) return;
+        for (const std::shared_ptr<const schema>& type : *types.list) {
+            has_places_ = has_places_ || is_place(*type);
+            has_observers_ = has_observers_ || type->has_observers();
+        }
+    }
 
     /// `raw` has every list of bytes as a binary value, however short.
     exported run(const schema_node& root, bool raw = false) {
         const int depth = job_.options.limits.max_depth;
         exported out{{}, done_.empty() ? tree() : make_object(), {}};
         raw_ = raw;
+        has_observers_ = has_observers_ || (!done_.empty() && root.owner->has_observers());
         bool ok = read(root, out.data, depth, sizes_) && in_.at_end();
         const walker::step section(in_, "(objects)");
         for (walker::step next(in_); ok && next.index < done_.size(); ++next.index) {
@@ -169,7 +177,8 @@ private:
             if (keyed) key_ = as_label(cursor({in_.at, in_.in.end}).text().substr(0, 128));
             return read(element.type, out.emplace_back(), head.depth, sizes);
         });
-        if (ok && keyed) key_by_text(out);
+        // A place counts entries, and editors reorder the keys of an object.
+        if (ok && keyed && (job_.viewing || !has_places_)) key_by_text(out);
         return ok;
     }
 
@@ -192,9 +201,30 @@ private:
         if (head.number == 0) return true;
         if (!owners_.add(head.number, holds) && !std::exchange(shared_wrongly_, true))
             job_.problems.push_back(object_owners::refusal().within(in_.path(true)));
-        if (job_.viewing && holds != ownership::weak && !done_[head.number - 1])
-            return read_object(head.number - 1, out, head.depth, holds == ownership::shared);
+        if (job_.viewing && is_place(*in_.context().object(head.number - 1).stored().type))
+            return show_place(head.number - 1, out);
+        if (job_.viewing && is_owning(holds) && !done_[head.number - 1])
+            return read_object(head.number - 1, out, head.depth, holds == ownership::shared || has_observers_);
         out = with_member("@ref", head.number);
+        return true;
+    }
+
+    bool show_place(std::size_t index, tree& out) {
+        const tables& context = in_.context();
+        const object_ref object = context.object(index);
+        if (!done_[index])
+            size_tree::add(size_tree::part(size_tree::part(sizes_, "@objects"), types_.label_of(*object.stored().type)),
+                           object.stored().size);
+        if (!done_[index]) size_tree::add(size_tree::part(sizes_, "@objects"), object.stored().size);
+        done_[index] = true;
+        const walker::detour inside(in_, object_payload(object, context));
+        stored_place place;
+        if (!read_place(in_, place) || !spend(node_cost + object.stored().size)) return false;
+        if (place.state == place_state::lost) return true;
+        std::string path;
+        for (const std::string_view step : place.steps) (path += path.empty() ? "" : ".") += step;
+        out = place.owner != 0 ? with_member("@ref", place.owner) : make_object();
+        if (place.owner == 0 || !path.empty()) add(out, "@at", text_or_binary(path));
         return true;
     }
 
@@ -234,6 +264,8 @@ private:
     std::string key_;
     object_owners owners_;
     bool shared_wrongly_ = false;
+    bool has_places_ = false;
+    bool has_observers_ = false;
     bool raw_ = false;
 };
 

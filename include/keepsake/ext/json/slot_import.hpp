@@ -71,8 +71,8 @@ private:
         bytes data;
         if (!importer(job_, none, nullptr, nullptr).write_member(job_.schemas.node_of<Part>(), item_, name, data, 2))
             return false;
-        const read_ops& type = type_code<Part>::reading;
-        return read_exact(data, type.function, type, &part, {}) ||
+        const loadable type = loadable_of<Part>();
+        return read_exact(data, type.ops->function, type, &part, {}) ||
                job_.fail(errc::malformed, "the slot's header is invalid");
     }
 

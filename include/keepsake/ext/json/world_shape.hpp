@@ -60,6 +60,7 @@ private:
 class object_owners {
 public:
     bool add(std::size_t object, ownership holds) {
+        if (holds == ownership::observer) return true;
         const auto [entry, is_first] = unique_.emplace(object, holds == ownership::unique);
         return is_first || (!entry->second && holds != ownership::unique);
     }

@@ -105,14 +105,13 @@ private:
     }
 
     void compare_ownership(ownership before, ownership after) {
-        const auto risk = [](ownership to) {
-            return to == ownership::shared ? severity::safe
-                   : to == ownership::weak ? severity::lossy
-                                           : severity::breaking;
+        const auto risk = [](ownership from, ownership to) {
+            if (to == ownership::unique || from == ownership::observer) return severity::breaking;
+            return to == ownership::shared ? severity::safe : severity::lossy;
         };
         if (before == after) return;
-        add({}, "changed to another kind of pointer", risk(after), risk(before),
-            after == ownership::shared
+        add({}, "changed to another kind of pointer", risk(before, after), risk(after, before),
+            risk(before, after) == severity::safe
                 ? ""
                 : "keep the old kind, unless no saved object was shared or owned through it alone");
     }

@@ -155,7 +155,10 @@ private:
             node.clock = number<std::uint32_t>();
         }
         if (of == kind::pointer)
-            node.holds = accept("weak") ? ownership::weak : accept("unique") ? ownership::unique : ownership::shared;
+            node.holds = accept("weak")       ? ownership::weak
+                         : accept("unique")   ? ownership::unique
+                         : accept("observer") ? ownership::observer
+                                              : ownership::shared;
         if (of == kind::record) {
             for (expect("{"); !closed();) read_record_line(node, children, depth);
         } else if (of == kind::tuple || of == kind::variant || of == kind::pointer) {

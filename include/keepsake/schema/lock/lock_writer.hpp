@@ -67,7 +67,8 @@ private:
             word(join({decimal(node.numerator), " ", decimal(node.denominator), " ", decimal(node.clock)}));
         if (node.of == kind::marked) word(decimal(static_cast<std::uint64_t>(node.marked_as)));
         if (node.repeats) word("repeats");
-        if (node.holds != ownership::shared) word(node.holds == ownership::weak ? "weak" : "unique");
+        if (node.holds != ownership::shared)
+            word(node.holds == ownership::weak ? "weak" : node.holds == ownership::unique ? "unique" : "observer");
 
         if (node.of == kind::record) return write_record(node, path, indent);
         const bool listed = node.of == kind::tuple || node.of == kind::variant || node.of == kind::pointer;

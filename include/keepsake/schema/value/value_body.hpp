@@ -51,6 +51,8 @@ struct value_body {
     /// In place of the origin's.
     std::vector<value_class> classes;
     object_ref object;
+    /// In a migration: the place in the save that it came from, if an observer points at it or into it.
+    const void* anchor = nullptr;
     /// Whether it was the root of a document of type `value`, as `save` writes and `encode` does not.
     bool saved_as_value = false;
 };

@@ -1,0 +1,90 @@
+#ifndef KEEPSAKE_BASE_USER_DATA_HPP
+#define KEEPSAKE_BASE_USER_DATA_HPP
+
+#include <keepsake/base/result.hpp>
+#include <keepsake/base/type_id.hpp>
+
+namespace keepsake {
+
+class user_data;
+
+namespace detail {
+
+struct user_need {
+    const type_id* type;
+    bool is_const;
+};
+
+template <class User>
+KEEPSAKE_DETAIL_LOCAL inline constexpr user_need user_need_of{&type_id_of<std::remove_const_t<User>>,
+                                                              std::is_const_v<User>};
+
+KEEPSAKE_DETAIL_COLD error wrong_user(const user_need& need, const user_data& given);
+
+} // namespace detail
+
+/// A pointer to anything of the game's, for `user` in the options. It remembers the type, and owns nothing.
+class user_data {
+public:
+    user_data() = default;
+    user_data(std::nullptr_t) noexcept {}
+
+    template <class T>
+        requires std::is_object_v<T>
+    user_data(T* object) noexcept
+        : object_(const_cast<std::remove_const_t<T>*>(object)),
+          type_(object != nullptr ? &detail::type_id_of<std::remove_const_t<T>> : nullptr),
+          is_const_(std::is_const_v<T>) {}
+
+    /// Null unless it was made from a pointer to exactly `T`, which may add const.
+    template <class T>
+    [[nodiscard]] T* get() const noexcept {
+        return meets(detail::user_need_of<T>) ? static_cast<T*>(object_) : nullptr;
+    }
+
+    [[nodiscard]] bool meets(const detail::user_need& need) const noexcept {
+        return type_ != nullptr && *type_ == *need.type && (need.is_const || !is_const_);
+    }
+
+private:
+    friend error detail::wrong_user(const detail::user_need& need, const user_data& given);
+
+    void* object_ = nullptr;
+    const detail::type_id* type_ = nullptr;
+    bool is_const_ = false;
+};
+
+namespace detail {
+
+template <class Result, class User>
+User* last_reference(Result (*)(User&));
+template <class Result, class First, class User>
+User* last_reference(Result (*)(First, User&));
+template <class Result, class Class, class User>
+User* last_reference(Result (Class::*)(User&));
+template <class Result, class Class, class User>
+User* last_reference(Result (Class::*)(User&) const);
+
+/// What a function takes as its last parameter.
+template <class Function>
+using user_of = std::remove_pointer_t<decltype(last_reference(std::declval<Function>()))>;
+
+/// What `call(user)` returns, as a `result`; or the error if `given` is no `User`.
+template <class User, class Call>
+auto with_user(const user_data& given, const Call& call)
+    -> result<typename unwrapped<std::remove_cvref_t<decltype(call(*given.get<User>()))>>::type> {
+    User* user = given.get<User>();
+    if (user == nullptr) return wrong_user(user_need_of<User>, given);
+    if constexpr (std::is_void_v<decltype(call(*user))>) {
+        call(*user);
+        return {};
+    } else {
+        return call(*user);
+    }
+}
+
+} // namespace detail
+
+} // namespace keepsake
+
+#endif

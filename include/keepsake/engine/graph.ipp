@@ -1,0 +1,26 @@
+#ifndef KEEPSAKE_ENGINE_GRAPH_IPP
+#define KEEPSAKE_ENGINE_GRAPH_IPP
+
+#include <keepsake/engine/graph.hpp>
+
+namespace keepsake::detail {
+
+KEEPSAKE_DETAIL_DEFINE load_graph* start_graph(planned_reader& in, const static_schema& type, void* root) {
+    auto graph = std::make_unique<graph_notes<>>(in, *type.graph->visit, root);
+    if (root == nullptr) return graph.release();
+    const bool registered = type.reaches.has(reach::pointers) && in.options.types != nullptr;
+    const reach all{type.reaches.flags | (registered ? type.graph->registry_flags(*in.options.types) : 0)};
+    if (type.reaches.has(reach::pointers) && graph->places().read(in)) in.place = graph->places().start_of(nullptr);
+    graph->in_place = all.has(reach::in_place) || !graph->places().empty();
+    graph->has_checks = all.has(reach::checks);
+    in.in.has_hooks = graph->has_hooks = all.has(reach::hooks);
+    return graph.release();
+}
+
+KEEPSAKE_DETAIL_DEFINE void notify_all(const visit_ops& type, void* object, const user_data& user) {
+    static_cast<void>(run_hooks({type, object, raw_role::none}, hook::notify, {.user = user}));
+}
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,93 @@
+#ifndef KEEPSAKE_ENGINE_LOAD_GRAPH_HPP
+#define KEEPSAKE_ENGINE_LOAD_GRAPH_HPP
+
+// What a load with pointers or hooks does beyond filling fields. The planned reader knows only these interfaces, so
+// that a program without either compiles none of it.
+
+#include <keepsake/base/polymorphic_base.hpp>
+#include <keepsake/engine/plan.hpp>
+
+namespace keepsake::detail {
+
+/// A step of the paths that observers point along.
+struct place_node {
+    std::map<std::string_view, place_node*> children{};
+    /// The node that stands for this one, after a migration or a change of name.
+    place_node* original = nullptr;
+    /// The note that last found something here, plus 1.
+    std::size_t found = 0;
+
+    /// Null if no path goes there.
+    [[nodiscard]] place_node* child(std::string_view name) const {
+        const auto known = children.find(name);
+        return known != children.end() ? known->second : nullptr;
+    }
+
+    place_node& resolved() noexcept {
+        place_node* node = this;
+        while (node->original != nullptr) node = node->original;
+        return *node;
+    }
+};
+
+template <class = void>
+class place_tree;
+
+/// How far a load has got.
+struct graph_mark {
+    std::size_t notes = 0;
+    /// The pointers so far that are not linked yet, or that lead to something which is not complete.
+    std::size_t unsettled = 0;
+};
+
+/// A temporary on its way to a setter or to `from_saved`.
+struct handover {
+    graph_mark since;
+    const plan& job;
+    void* item;
+    /// Whether `keepsake_loaded` can wait for the end of the load.
+    bool notified_later = false;
+    /// Whether its raw pointers stay the load's until that commits.
+    bool staged = false;
+};
+
+/// It notes what has to wait until every object is filled.
+class load_graph : public polymorphic_base {
+public:
+    /// Whether a staged read goes straight into its target, whose old value is set aside to be put back.
+    bool in_place = false;
+    bool has_checks = false;
+    /// Whether the load has left anything out, so that an observer may lead nowhere.
+    bool incomplete = false;
+    /// Whether a migration step has seen shared objects, and so may hold on to any.
+    bool lent = false;
+    /// For temporaries that may have to wait until pointers are linked.
+    staging kept;
+    graph_mark mark;
+
+    virtual place_tree<>& places() noexcept = 0;
+    virtual void found(place_node& place, std::span<const base_link> bases, void* object) = 0;
+    /// The paths into a field, by its name in the save or by any that it has in this build.
+    virtual place_node* into_field(place_node& from, std::string_view saved_as, const schema_name* own) = 0;
+    /// A value that was begun at `since` is given up. Unless it is null, `object` is about to be destroyed.
+    virtual void abandon(graph_mark since, const plan& job, void* object) = 0;
+    /// Leaves a blank at `target`. What was there is put back unless the reader's stack commits, and freed if it does.
+    virtual void set_aside(const read_ops& type, const visit_ops& visit, raw_role role, void* target) = 0;
+    /// Makes the observers null in a value that the save lacks: what they point at may be on its way out.
+    virtual void forget(const visit_ops& type, raw_role role, void* target, bool staged) = 0;
+    /// Adds an element that is made apart from its container. `waiting` says that an earlier one is still outside.
+    virtual outcome insert(plan& job, void* container, int depth, bool& waiting) = 0;
+    /// Calls `use` once the temporary is complete. Its argument says that this is after linking.
+    virtual outcome hand_over(const handover& what, std::function<outcome(bool late)> use) = 0;
+    /// For a temporary that the game's code needs now: puts its keys in order with what there is.
+    virtual bool settle(graph_mark since) = 0;
+    virtual void after_linking(std::function<bool()> work) = 0;
+    /// Links pointers, puts keys in order, and checks.
+    virtual bool conclude() = 0;
+    virtual void commit() = 0;
+    virtual void notify() = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif

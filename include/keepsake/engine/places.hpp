@@ -1,0 +1,69 @@
+#ifndef KEEPSAKE_ENGINE_PLACES_HPP
+#define KEEPSAKE_ENGINE_PLACES_HPP
+
+// An observer of anything but a whole object is stored as a pointer to a place: an object that names the way there.
+
+#include <keepsake/schema/builder.hpp>
+#include <keepsake/schema/walker.hpp>
+
+namespace keepsake::detail {
+
+/// How far a place can be trusted. The numbers are part of the format.
+enum class place_state : std::uint8_t {
+    exact = 0,
+    carried = 1,  // by a build that did not know the observer, and so may have removed the target
+    doubtful = 2, // the same, and something else may have taken the target's position
+    lost = 3,
+};
+
+struct stored_place {
+    place_state state = place_state::lost;
+    /// The number of the object that the steps start from, or 0 for the root.
+    std::size_t owner = 0;
+    /// Stored names of fields, and positions as digits.
+    std::vector<std::string_view> steps{};
+};
+
+/// What one step of a place counts towards `limits::max_memory`, unless an earlier place has it.
+inline constexpr std::size_t place_step_cost = 160;
+inline constexpr std::string_view place_class = "keepsake.place";
+
+KEEPSAKE_DETAIL_LAZY bytes place_schema() {
+    schema_node observer;
+    observer.of = kind::pointer;
+    observer.holds = ownership::observer;
+    schema_node place;
+    place.of = kind::record;
+    place.classes.emplace_back().name = place_class;
+    for (const char* name : {"state", "owner", "steps"}) place.members.emplace_back().name = name;
+    schema_builder builder;
+    return builder.finish(builder.add(place, {static_cast<std::size_t>(kind::uint8), builder.add(observer, {}),
+                                              builder.add(kind::sequence, {static_cast<std::size_t>(kind::string)})}));
+}
+
+inline bool is_place(const schema& type) noexcept {
+    const schema_node& root = type.root();
+    return root.of == kind::record && root.children.size() == 3 && root.children[1]->holds == ownership::observer &&
+           root.own_class() != nullptr && root.own_class()->name == place_class && !root.open &&
+           root.children[0]->of == kind::uint8 && root.children[2]->of == kind::sequence &&
+           root.children[2]->child().of == kind::string;
+}
+
+/// Reads the whole of an object that `is_place`.
+KEEPSAKE_DETAIL_LAZY bool read_place(walker& in, stored_place& place) {
+    std::size_t state = 0;
+    std::size_t count = 0;
+    if (!in.read_index(state, 4, "state of a place") || !in.read_pointer(place.owner) || !in.read_count(count, 1))
+        return false;
+    place.state = static_cast<place_state>(state);
+    place.steps.clear();
+    for (byte_view name; count != 0; --count) {
+        if (!in.read_block(name)) return false;
+        place.steps.push_back(as_text(name));
+    }
+    return in.at_end();
+}
+
+} // namespace keepsake::detail
+
+#endif

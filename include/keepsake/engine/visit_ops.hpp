@@ -1,0 +1,107 @@
+#ifndef KEEPSAKE_ENGINE_VISIT_OPS_HPP
+#define KEEPSAKE_ENGINE_VISIT_OPS_HPP
+
+// A third table, for going through live objects: to find what observers point at, to free what is owned, and to run
+// hooks. Only a type that has pointers or hooks, and what it contains, has one.
+
+#include <keepsake/engine/type_ops.hpp>
+#include <keepsake/reflect/hooks.hpp>
+
+namespace keepsake::detail {
+
+struct base_link {
+    const type_id* base;
+    void* (*up)(void* object);
+    const void* (*down)(const void* base);
+};
+
+/// Null if none of them is to `base`.
+inline const base_link* find_link(std::span<const base_link> bases, const type_id& base) noexcept {
+    for (const base_link& link : bases) {
+        if (*link.base == base) return &link;
+    }
+    return nullptr;
+}
+
+struct visit_field {
+    const visit_ops* type = nullptr;
+    raw_role role = raw_role::none;
+    bool property = false;
+    /// For a property whose getter leads to the objects themselves, and not to copies: passes on what it gives.
+    void (*view)(const void* owner, function_ref<void(void* item)> use) = nullptr;
+    /// For a property, where the type allows: has its value put back unless `stack` commits; and sets it to a blank.
+    void (*keep)(staging& stack, void* owner) = nullptr;
+    void (*clear)(void* owner, const user_data& user) = nullptr;
+};
+
+/// The object behind a pointer, as its complete type.
+struct visit_target {
+    const visit_ops* type = nullptr;
+    void* object = nullptr;
+    std::span<const base_link> bases{};
+};
+
+/// An element that is made apart from its container.
+struct node_ops {
+    lifetime life;
+    void* (*element)(void* node);
+    bool (*insert)(void* container, void* node);
+    /// Whether it has the address that it will have in the container.
+    bool stays;
+};
+
+struct visit_ops {
+    form of = form::invalid;
+    std::size_t size = 0;
+    /// The type itself, and its saved bases.
+    std::span<const base_link> bases{};
+    /// In schema order. `count` is that of a struct's fields, or an array's length.
+    const visit_field* children = nullptr;
+    std::size_t count = 0;
+    /// Empties a container, an optional, a pointer or a converted type, and frees no raw pointer. May be null.
+    void (*clear)(void* object, const user_data& user) = nullptr;
+    result<void> (*run_hook)(void* object, hook which, const user_data& user) = nullptr;
+
+    // A struct or a tuple. `names` is as in `product_write_ops`.
+    parts_function with_parts = nullptr;
+    const std::byte* names = nullptr;
+
+    // A container. `append` makes an element at its final address. Where that cannot be done it is null, and there are
+    // `nodes`.
+    void (*each)(const void* object, const std::vector<std::size_t>* order, element_use use) = nullptr;
+    /// For an unordered one, to put it in order.
+    const write_ops* unordered = nullptr;
+    void* (*append)(void* object, const user_data& user) = nullptr;
+    void (*pop)(void* object) = nullptr;
+    const node_ops* nodes = nullptr;
+
+    /// An optional's or a variant's content, or null; and which child that is.
+    void* (*content)(const void* object, std::size_t& index) = nullptr;
+
+    // A pointer. `release` deletes what a raw one points to, and is null for any other. `target` may be null.
+    ownership holds = ownership::weak;
+    visit_target (*target)(const void* pointer, const type_registry* types) = nullptr;
+    void (*release)(void* pointer) = nullptr;
+};
+
+class load_graph;
+struct static_schema;
+
+/// What a load of a type with pointers or hooks needs, so that no other compiles it.
+struct graph_code {
+    const visit_ops* visit;
+    load_graph* (*start)(planned_reader& in, const static_schema& type, void* root);
+    void (*notify)(const visit_ops& type, void* object, const user_data& user);
+    /// Null without pointers.
+    unsigned (*registry_flags)(const type_registry& types);
+};
+
+KEEPSAKE_DETAIL_DECLARE load_graph* start_graph(planned_reader& in, const static_schema& type, void* root);
+/// The `reach` flags of all the types in a registry. The objects layer defines it.
+KEEPSAKE_DETAIL_DECLARE unsigned registry_flags(const type_registry& types);
+/// For an object without pointers whose hooks cannot refuse.
+KEEPSAKE_DETAIL_DECLARE void notify_all(const visit_ops& type, void* object, const user_data& user);
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,128 @@
+#ifndef KEEPSAKE_ENGINE_VISITING_HPP
+#define KEEPSAKE_ENGINE_VISITING_HPP
+
+// Going through live objects by their `visit_ops`.
+
+#include <keepsake/base/cursor.hpp>
+#include <keepsake/engine/visit_ops.hpp>
+#include <keepsake/schema/node.hpp>
+
+namespace keepsake::detail {
+
+/// `names` is as in `product_write_ops`.
+KEEPSAKE_DETAIL_COLD inline std::string field_label(const std::byte* names, std::size_t index, std::size_t count) {
+    if (names == nullptr) return tuple_label(index, count);
+    std::uint64_t size = 0;
+    names = get_varint(names + 1, names + 1 + max_varint_size, size);
+    cursor in({names, to_size(size)});
+    for (; index != 0; --index) in.text();
+    return std::string(in.text());
+}
+
+/// A value directly inside another.
+struct visit_part {
+    const visit_ops& type;
+    void* object;
+    raw_role role;
+    /// Of the field or the element. A map's entry comes as two parts, whose `half` is 0 and 1.
+    std::size_t index = 0;
+    int half = -1;
+};
+
+/// It goes behind no pointer and into no saved form, and calls a getter only for `views`. `order` is as in
+/// `collection_write_ops::each`.
+KEEPSAKE_DETAIL_LAZY void each_part(const visit_part& whole, bool views, function_ref<void(const visit_part&)> use,
+                                    const std::vector<std::size_t>* order = nullptr) {
+    const visit_ops& type = whole.type;
+    std::size_t index = 0;
+    if (type.with_parts != nullptr) {
+        type.with_parts(whole.object, [&](void* const* parts) {
+            for (; index != type.count; ++index) {
+                const visit_field& field = type.children[index];
+                const raw_role role = type.of == form::record ? field.role : whole.role;
+                if (!field.property) use({*field.type, parts[index], role, index});
+                else if (views && field.view != nullptr)
+                    field.view(whole.object, [&](void* item) { use({*field.type, item, role, index}); });
+            }
+        });
+    } else if (type.of == form::array) {
+        const visit_ops& element = *type.children->type;
+        for (; index != type.count; ++index)
+            use({element, static_cast<std::byte*>(whole.object) + index * element.size, whole.role, index});
+    } else if (type.each != nullptr) {
+        const visit_ops& element = *type.children->type;
+        type.each(whole.object, order, [&](const void* first, const void* mapped) {
+            if (mapped == nullptr) {
+                use({element, const_cast<void*>(first), whole.role, index});
+            } else {
+                use({*element.children[0].type, const_cast<void*>(first), whole.role, index, 0});
+                use({*element.children[1].type, const_cast<void*>(mapped), whole.role, index, 1});
+            }
+            ++index;
+            return true;
+        });
+    } else if (void* content = type.content != nullptr ? type.content(whole.object, index) : nullptr) {
+        use({*type.children[index].type, content, whole.role});
+    }
+}
+
+using type_test = function_ref<bool(const visit_ops&)>;
+
+/// False if it is plain that no type inside this one, short of what pointers lead to, is `wanted`.
+KEEPSAKE_DETAIL_LAZY bool may_contain(const visit_ops& type, type_test wanted, int levels = 8) {
+    const bool counted = type.with_parts != nullptr || type.of == form::variant;
+    if (type.children == nullptr) return false;
+    for (const visit_field* child = type.children; child->type != nullptr && (counted || child == type.children);
+         ++child) {
+        if (levels == 0 || wanted(*child->type) || may_contain(*child->type, wanted, levels - 1)) return true;
+    }
+    return false;
+}
+
+/// Whether it is a list that a search can pass over, such as one of numbers.
+KEEPSAKE_DETAIL_LAZY bool has_nothing(const visit_ops& type, type_test wanted) {
+    return (type.of == form::collection || type.of == form::array) && !may_contain(type, wanted);
+}
+
+inline constexpr auto is_pointer = [](const visit_ops& type) { return type.of == form::pointer; };
+inline constexpr auto may_have_hooks = [](const visit_ops& type) {
+    return type.run_hook != nullptr || type.of == form::pointer;
+};
+
+inline ownership held_as(const visit_part& pointer) noexcept {
+    return pointer.type.release == nullptr  ? pointer.type.holds
+           : pointer.role == raw_role::owns ? ownership::unique
+                                            : ownership::observer;
+}
+
+/// The object that a pointer alone owns, if there is one.
+inline visit_target owned_by(const visit_part& pointer, const load_options& options) {
+    return held_as(pointer) == ownership::unique ? pointer.type.target(pointer.object, options.types) : visit_target();
+}
+
+/// Runs one kind of hook on the object and on all that it alone owns, the parts first. A property was checked on its
+/// way to the setter.
+KEEPSAKE_DETAIL_LAZY result<void> run_hooks(const visit_part& whole, hook which, const load_options& options) {
+    const visit_ops& type = whole.type;
+    result<void> outcome;
+    if (type.of == form::pointer) {
+        const visit_target owned = owned_by(whole, options);
+        if (owned.type != nullptr) outcome = run_hooks({*owned.type, owned.object, raw_role::none}, which, options);
+    } else if (!has_nothing(type, may_have_hooks)) {
+        each_part(whole, which == hook::notify, [&](const visit_part& part) {
+            if (!outcome || part.type.of < form::string) return;
+            const result<void> inner = run_hooks(part, which, options);
+            if (inner) return;
+            const error within =
+                part.half < 0 ? inner.error() : inner.error().within(part.half == 0 ? "first" : "second");
+            outcome = within.within(type.with_parts != nullptr ? field_label(type.names, part.index, type.count)
+                                    : type.content != nullptr  ? ""
+                                                               : join({"[", decimal(part.index), "]"}));
+        });
+    }
+    return outcome && type.run_hook != nullptr ? type.run_hook(whole.object, which, options.user) : outcome;
+}
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,108 @@
+#ifndef KEEPSAKE_OBJECTS_POINTER_WRITER_IPP
+#define KEEPSAKE_OBJECTS_POINTER_WRITER_IPP
+
+#include <keepsake/objects/live_objects.hpp>
+#include <keepsake/objects/locator.hpp>
+#include <keepsake/objects/pointer_type.hpp>
+#include <keepsake/objects/ranks.hpp>
+#include <keepsake/objects/registry_tables.hpp>
+
+namespace keepsake::detail {
+
+/// `game::Hoe` for GCC's and Clang's `N4game3HoeE`. Any other kind of name stays as it is.
+KEEPSAKE_DETAIL_LAZY std::string readable_name(std::string_view mangled) {
+    std::string_view rest =
+        mangled.starts_with('N') && mangled.ends_with('E') ? mangled.substr(1, mangled.size() - 2) : mangled;
+    std::string name;
+    while (!rest.empty()) {
+        std::size_t size = 0;
+        for (; !rest.empty() && rest.front() >= '0' && rest.front() <= '9'; rest.remove_prefix(1))
+            size = 10 * size + static_cast<std::size_t>(rest.front() - '0');
+        if (size == 0 || size > rest.size()) return std::string(mangled);
+        if (!rest.starts_with("_GLOBAL__N")) (name += name.empty() ? "" : "::") += rest.substr(0, size);
+        rest.remove_prefix(size);
+    }
+    return name;
+}
+
+/// Null if the registry lacks it.
+KEEPSAKE_DETAIL_LAZY const object_type* complete_type(const pointer_type& pointer, const dynamic_type& dynamic,
+                                                      const type_registry* types) {
+    const registered_type* registered = types == nullptr ? nullptr
+                                        : dynamic.runtime_type != nullptr
+                                            ? tables_of(*types).find(*dynamic.runtime_type)
+                                        : pointer.polymorphic ? tables_of(*types).types.find(dynamic.name)
+                                                              : tables_of(*types).types.find(*pointer.pointee);
+    return registered != nullptr ? registered->type : dynamic.exact;
+}
+
+KEEPSAKE_DETAIL_DEFINE visit_target find_target(const pointer_type& pointer, const dynamic_type& dynamic,
+                                                const void* pointee, const type_registry* types) {
+    const object_type* type = complete_type(pointer, dynamic, types);
+    const base_link* link = type != nullptr ? type->link_to(*pointer.pointee) : nullptr;
+    const void* object = link != nullptr ? link->down(pointee) : nullptr;
+    return object != nullptr ? visit_target{type->visit, const_cast<void*>(object), type->bases} : visit_target();
+}
+
+/// What tells a pointer from others in a key that only decides an order. Its first byte is the most significant.
+KEEPSAKE_DETAIL_LAZY std::byte* write_rank(writer& out, std::byte* at, const type_id& type, const void* target) {
+    if (out.state.ranks == nullptr) return out.varint(at, 1);
+    std::shared_ptr<void>& ranks = section_writer<>::of(*out.state.ranks).ranks;
+    if (!ranks) ranks = std::make_shared<target_ranks<>>(*out.state.ranks);
+    const std::uint64_t rank = static_cast<target_ranks<>*>(ranks.get())->of(type, target);
+    at = out.varint(at, 1, 8);
+    for (int shift = 56; shift >= 0; shift -= 8) *at++ = static_cast<std::byte>(rank >> shift);
+    return at;
+}
+
+KEEPSAKE_DETAIL_DEFINE std::byte* write_observer(writer& out, std::byte* at, const type_id& type, const void* target) {
+    if (out.state.sorting) return write_rank(out, at, type, target);
+    section_writer<>& output = section_writer<>::of(out.state);
+    output.locate = &locator<>::run;
+    return output.write_pointer(out, at, {target, 0, &type}, {.object = target}, ownership::observer, 0);
+}
+
+KEEPSAKE_DETAIL_DEFINE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
+                                              const dynamic_type& dynamic, const void* pointee,
+                                              const std::shared_ptr<const void>& owner, int depth) {
+    const type_registry* types = out.state.options.types;
+    if (types != nullptr ? !usable(types) : dynamic.exact == nullptr) {
+        return out.fail(
+            registry_problem(types, join({"saving a ", readable_name(dynamic.name), " through a pointer to a base"})));
+    }
+    const object_type* type = complete_type(pointer, dynamic, types);
+    if (type == nullptr)
+        return out.fail(at, errc::unregistered_type,
+                        join({"the object's type, ", readable_name(dynamic.name), ", is not in the registry"}));
+    const base_link* link = type->link_to(*pointer.pointee);
+    const void* object = link != nullptr ? link->down(pointee) : nullptr;
+    if (object == nullptr) {
+        return out.fail(at, errc::unregistered_type,
+                        join({type->id->name(), " is not registered with the base ", pointer.pointee->name(),
+                              "; use add<Type, Base>()"}));
+    }
+    if (out.state.sorting) {
+        at = write_rank(out, at, *pointer.pointee, pointee);
+        if (!out.state.by_contents || out.state.ranks != nullptr || pointer.mode == ownership::weak) return at;
+        out.state.by_contents = !owner; // shared objects may form a cycle
+        at = type->writing->write(out, out.varint(at, type->root.schema->crc), object,
+                                  owner ? out.state.options.limits.max_depth : depth);
+        out.state.by_contents = true;
+        return at;
+    }
+    section_writer<>& output = section_writer<>::of(out.state);
+    if (!output.pins_objects) output.locate = &locator<>::run;
+    const bool lasts = owner || !out.state.transient;
+    object_source source = stored_as(*type, object, owner);
+    source.family = pointer.family;
+    if (!lasts) source.lasting = nullptr;
+    if (owner && output.pins_objects && pointer.family == nullptr)
+        source.live =
+            std::make_shared<live_shared<>>(*type, std::shared_ptr<void>(owner, const_cast<void*>(object)), true);
+    return output.write_pointer(out, at, lasts ? key_of(*type, object) : object_key{}, std::move(source), pointer.mode,
+                                depth);
+}
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,146 @@
+#ifndef KEEPSAKE_REFLECT_STD_ENGINES_HPP
+#define KEEPSAKE_REFLECT_STD_ENGINES_HPP
+
+// The standard random engines, as the numbers that the standard calls their state. The libraries differ in what they
+// keep, and in what they print. They are recognized as in std_values.hpp.
+
+#include <keepsake/base/result.hpp>
+#include <keepsake/reflect/std_values.hpp>
+
+#include <iosfwd>
+
+namespace keepsake::detail {
+
+using engine_state = std::vector<std::uint64_t>;
+
+inline error unfit_state() { return {errc::invalid_value, "this is not a state of this random engine"}; }
+
+template <class Engine>
+    requires requires { Engine::multiplier; } &&
+             (is_standard<Engine>("linear_congruential_engine")) && unadapted<Engine>
+struct std_adapter<Engine> {
+    using word = typename Engine::result_type;
+
+    static engine_state to_saved(const Engine& from) { return {std::bit_cast<word>(from)}; }
+
+    static result<Engine> from_saved(const engine_state& state) {
+        if (state.size() != 1 || state[0] < (Engine::min)() || state[0] > (Engine::max)()) return unfit_state();
+        return Engine(static_cast<word>(state[0]));
+    }
+};
+
+template <class Engine>
+    requires requires { Engine::xor_mask; } && (is_standard<Engine>("mersenne_twister_engine")) && unadapted<Engine>
+struct std_adapter<Engine> {
+    static constexpr std::size_t width = Engine::word_size;
+    static constexpr std::size_t count = Engine::state_size;
+    static constexpr std::uint64_t all = (Engine::max)();
+    static constexpr std::uint64_t low = (std::uint64_t{1} << Engine::mask_bits) - 1;
+
+    /// The next words are its next numbers, untempered. Running the recurrence backwards gives those before them.
+    static engine_state to_saved(Engine copy) {
+        engine_state words(2 * count);
+        for (std::size_t i = count; i != 2 * count; ++i) {
+            const auto undo = [&](auto step) {
+                const std::uint64_t tempered = words[i];
+                for (std::size_t round = 0; round != width; ++round) words[i] = tempered ^ step(words[i]);
+            };
+            words[i] = copy();
+            undo([](std::uint64_t x) { return x >> Engine::tempering_l; });
+            undo([](std::uint64_t x) { return x << Engine::tempering_t & Engine::tempering_c; });
+            undo([](std::uint64_t x) { return x << Engine::tempering_s & Engine::tempering_b; });
+            undo([](std::uint64_t x) { return x >> Engine::tempering_u & Engine::tempering_d; });
+        }
+        const auto joined = [&](std::size_t i) { // the high bits of word i, and the low ones of the next
+            const std::uint64_t twisted = words[i + count] ^ words[i + Engine::shift_size];
+            return (twisted >> (width - 1) != 0 ? (twisted ^ Engine::xor_mask) << 1 | 1 : twisted << 1) & all;
+        };
+        for (std::size_t i = count; i-- != 0;) words[i] = (joined(i) & ~low) | (i != 0 ? joined(i - 1) & low : 0);
+        words.resize(count);
+        return words;
+    }
+
+    struct sequence {
+        using result_type = std::uint32_t;
+        const engine_state& words;
+
+        template <class Iterator>
+        void generate(Iterator next, Iterator /*end*/) const {
+            for (const std::uint64_t word : words) {
+                for (std::size_t bit = 0; bit < width; bit += 32) *next++ = static_cast<result_type>(word >> bit);
+            }
+        }
+    };
+
+    static result<Engine> from_saved(const engine_state& state) {
+        if (state.size() != count || *std::max_element(state.begin(), state.end()) > all) return unfit_state();
+        sequence seeds{state};
+        return Engine(seeds);
+    }
+};
+
+/// An engine that shows its state only as text. `Lag` words come first, then a carry, in one that subtracts with carry.
+template <class Engine, std::size_t Count, std::size_t Lag = 0>
+struct printed_engine {
+    template <class Char>
+    using stream = std::basic_stringstream<std::conditional_t<Count != 0, Char, void>>;
+    static_assert(requires { sizeof(stream<char>); }, "keepsake: saving this random engine needs #include <sstream>");
+
+    static engine_state printed(const Engine& from) {
+        stream<char> text;
+        text.imbue(decltype(text.getloc())::classic());
+        text << from;
+        engine_state state;
+        for (std::uint64_t number = 0; text >> number;) state.push_back(number);
+        return state;
+    }
+
+    /// libstdc++ prints its ring as it lies, and after the carry the position of the oldest word.
+    static engine_state to_saved(const Engine& from) {
+        engine_state state = printed(from);
+        if (state.size() == Count) return state;
+        std::rotate(state.data(), state.data() + state[Lag + 1], state.data() + Lag);
+        state.erase(state.begin() + Lag + 1);
+        return state;
+    }
+
+    static result<Engine> from_saved(const engine_state& state) {
+        if (state.size() != Count) return unfit_state();
+        Engine made;
+        const bool has_position = printed(made).size() != Count;
+        stream<char> text;
+        for (std::size_t i = 0; i != Count; ++i) {
+            if (state[i] > (Lag != 0 && i == Lag ? 1 : (Engine::max)()) || (Lag == 0 && state[i] < (Engine::min)()))
+                return unfit_state();
+            text << std::to_string(state[i]) << (has_position && i == Lag ? " 0 " : " ");
+        }
+        if (!(text >> made)) return unfit_state();
+        return made;
+    }
+};
+
+template <class Engine>
+using base_engine = std::remove_cvref_t<decltype(std::declval<const Engine&>().base())>;
+
+template <class Engine>
+    requires requires { Engine::long_lag; } && (is_standard<Engine>("subtract_with_carry_engine")) && unadapted<Engine>
+struct std_adapter<Engine> : printed_engine<Engine, Engine::long_lag + 1, Engine::long_lag> {};
+
+template <class Engine>
+    requires requires {
+        Engine::used_block;
+        base_engine<Engine>::long_lag;
+    } && (is_standard<Engine>("discard_block_engine")) && unadapted<Engine>
+struct std_adapter<Engine> : printed_engine<Engine, base_engine<Engine>::long_lag + 2, base_engine<Engine>::long_lag> {
+};
+
+template <class Engine>
+    requires requires {
+        Engine::table_size;
+        base_engine<Engine>::modulus;
+    } && (is_standard<Engine>("shuffle_order_engine")) && unadapted<Engine>
+struct std_adapter<Engine> : printed_engine<Engine, Engine::table_size + 2> {};
+
+} // namespace keepsake::detail
+
+#endif

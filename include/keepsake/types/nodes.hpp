@@ -1,0 +1,121 @@
+#ifndef KEEPSAKE_TYPES_NODES_HPP
+#define KEEPSAKE_TYPES_NODES_HPP
+
+// How a load with pointers makes a container's elements: at their final addresses if it can, and without showing a
+// comparator or a hasher any of them before the pointers are linked.
+
+#include <keepsake/types/traits.hpp>
+
+namespace keepsake::detail {
+
+/// Serves as a comparator, an equality or a hasher for a container of one element.
+template <bool Noexcept>
+struct indifferent {
+    template <class Key>
+    std::size_t operator()(const Key& /*key*/) const noexcept(Noexcept) {
+        return 0;
+    }
+    template <class Key, class Other>
+    bool operator()(const Key& /*a*/, const Other& /*b*/) const noexcept {
+        return false;
+    }
+};
+
+template <class T, bool Noexcept>
+auto scratch_identity() {
+    using key = typename T::key_type;
+    using any = indifferent<Noexcept>;
+    using allocator = typename T::allocator_type;
+    constexpr bool hashed = requires { typename T::hasher; };
+    if constexpr (collection<T>::is_map && hashed)
+        return std::type_identity<std::unordered_map<key, typename T::mapped_type, any, any, allocator>>{};
+    else if constexpr (collection<T>::is_map)
+        return std::type_identity<std::map<key, typename T::mapped_type, any, allocator>>{};
+    else if constexpr (hashed) return std::type_identity<std::unordered_set<key, any, any, allocator>>{};
+    else return std::type_identity<std::set<key, any, allocator>>{};
+}
+
+/// A standard set's or map's node, which is made in a container that asks nothing of it.
+template <class T>
+struct KEEPSAKE_DETAIL_LOCAL standard_node {
+    using node = typename T::node_type;
+    // libstdc++ has two kinds of node, and chooses by the hasher.
+    using first_choice = typename decltype(scratch_identity<T, true>())::type;
+    using scratch =
+        typename decltype(scratch_identity<T, std::is_same_v<typename first_choice::node_type, node>>())::type;
+
+    static void construct(void* where, const void* container, [[maybe_unused]] const user_data& user) {
+        scratch one(static_cast<const T*>(container)->get_allocator());
+        if constexpr (!collection<T>::is_map) {
+            if constexpr (default_made<child_of<T>>) one.emplace();
+            else one.emplace(make_blank<child_of<T>>(user));
+        } else if constexpr (default_made<typename T::mapped_type>) {
+            one.try_emplace(make_blank<typename T::key_type>(user));
+        } else {
+            one.try_emplace(make_blank<typename T::key_type>(user), make_blank<typename T::mapped_type>(user));
+        }
+        ::new (where) node(one.extract(one.begin()));
+    }
+
+    /// A map's entry starts with its key.
+    static void* element(void* made) {
+        if constexpr (collection<T>::is_map) return address_of(static_cast<node*>(made)->key());
+        else return address_of(static_cast<node*>(made)->value());
+    }
+
+    static bool insert(void* container, void* made) {
+        T& all = *static_cast<T*>(container);
+        node& one = *static_cast<node*>(made);
+        if constexpr (std_adapter<T>::keepsake_repeats || requires { typename T::key_compare; })
+            all.insert(all.end(), std::move(one));
+        else one = all.insert(std::move(one)).node; // which is empty unless it was refused
+        return one.empty();
+    }
+
+    static constexpr node_ops ops{lifetime_of<node>(&construct), &element, &insert, true};
+};
+
+/// An element that will be moved into its container.
+template <class T>
+struct KEEPSAKE_DETAIL_LOCAL loose_node {
+    static bool insert(void* container, void* made) {
+        return collection<T>::insert(*static_cast<T*>(container), std::move(*static_cast<child_of<T>*>(made)));
+    }
+
+    static constexpr node_ops ops{lifetime_of<child_of<T>>(&construct_blank<child_of<T>>),
+                                  [](void* made) { return made; }, &insert, false};
+};
+
+template <class T>
+constexpr void fill_elements([[maybe_unused]] visit_ops& ops) {
+    using items = adapter_of<T>;
+    using element = child_of<T>;
+    constexpr bool movable = can_make<element> && std::is_move_constructible_v<element>;
+    constexpr bool inserts = movable && (collection<T>::keyed ? requires(T& all) {
+                                 items::clear(all);
+                             } : requires(T& all, element&& item) { items::insert(all, std::move(item)); });
+    constexpr bool stays =
+        !user_adapted<T> || !inserts ||
+        (requires(T& all) { items::reserve(all, std::size_t{1}); } && !requires(T& all) { items::finish(all); });
+    if constexpr (stays &&
+                  (collection<T>::emplaces() || (movable && requires(T& all) { std_adapter<T>::last(all); }))) {
+        ops.append = [](void* object, [[maybe_unused]] const user_data& user) -> void* {
+            T& all = *static_cast<T*>(object);
+            if constexpr (collection<T>::emplaces()) {
+                return address_of(items::emplace_back(all));
+            } else {
+                items::insert(all, make_blank<element>(user));
+                return address_of(items::last(all));
+            }
+        };
+        ops.pop = [](void* object) { items::pop_back(*static_cast<T*>(object)); };
+    } else if constexpr (!user_adapted<T> && collection<T>::keyed && can_make<element>) {
+        ops.nodes = &standard_node<T>::ops;
+    } else if constexpr (inserts) {
+        ops.nodes = &loose_node<T>::ops;
+    }
+}
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,59 @@
+#include "support/testing.hpp"
+
+#include <atomic>
+#include <complex>
+#include <filesystem>
+#include <random>
+#include <sstream>
+#include <valarray>
+
+namespace test::std_values_test {
+namespace {
+
+struct Odds {
+    SAVEGAME(score) std::atomic<int> score;
+    SAVEGAME(wave) std::complex<float> wave;
+    SAVEGAME(heights) std::valarray<double> heights;
+    SAVEGAME(file) std::filesystem::path file;
+};
+struct Plain {
+    SAVEGAME(score) int score;
+    SAVEGAME(wave) std::pair<float, float> wave;
+    SAVEGAME(heights) std::vector<double> heights;
+    SAVEGAME(file) std::string file;
+};
+
+TEST(StdValues, AreStoredAsThePlainTypesThatTheyHold) {
+    const bytes file = saved(Plain{7, {1, 2}, {3, 4}, "mods/caf\xC3\xA9"});
+    Odds odds{};
+    ASSERT_TRUE(succeeds(keepsake::load_into(file, odds)));
+    EXPECT_EQ(odds.score, 7);
+    EXPECT_EQ(odds.wave, std::complex<float>(1, 2));
+    EXPECT_EQ(odds.heights.sum(), 7);
+    EXPECT_EQ(odds.file, std::filesystem::path(u8"mods/caf\u00E9"));
+    EXPECT_EQ(saved(keepsake::load<Odds>(file).value()), file);
+}
+
+template <class Engine>
+void expect_continues() {
+    for (const unsigned drawn : {0U, 1U, 5U, 23U, 311U, 624U, 1000U}) {
+        Engine engine(77); // NOLINT(bugprone-random-generator-seed)
+        engine.discard(drawn);
+        Engine loaded = reload<Engine>(engine);
+        EXPECT_EQ(saved(loaded), saved(engine));
+        for (int i = 0; i < 1300; ++i) ASSERT_EQ(loaded(), engine()) << drawn;
+    }
+    EXPECT_TRUE(fails(keepsake::load<Engine>(saved(std::vector<int>(2))), errc::invalid_value, "not a state"));
+}
+
+TEST(StdValues, RandomEnginesContinueTheirSequence) {
+    expect_continues<std::minstd_rand>();
+    expect_continues<std::mt19937>();
+    expect_continues<std::mt19937_64>();
+    expect_continues<std::ranlux24_base>();
+    expect_continues<std::ranlux48>();
+    expect_continues<std::knuth_b>();
+}
+
+} // namespace
+} // namespace test::std_values_test
