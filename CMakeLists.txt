@@ -77,6 +77,11 @@ if(BUILD_TESTING OR KEEPSAKE_BUILD_TOOL)
     endif()
 endif()
 
+if(BUILD_TESTING OR KEEPSAKE_BUILD_EXAMPLES)
+    find_path(IRRLICHT_INCLUDE_DIR irrlicht.h PATH_SUFFIXES irrlicht)
+    find_library(IRRLICHT_LIBRARY Irrlicht)
+endif()
+
 if(KEEPSAKE_BUILD_TOOL AND nlohmann_json_FOUND AND CLI11_FOUND AND codecs_FOUND)
     add_subdirectory(tools)
 elseif(KEEPSAKE_BUILD_TOOL)

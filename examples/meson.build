@@ -1,6 +1,7 @@
 # Each example is a target named after its file, and a test that passes when it exits with 0.
 physics = [cpp.find_library('box2d', has_headers: ['box2d/b2_body.h', 'glm/glm.hpp', 'entt/entity/registry.hpp'],
   required: get_option('examples'))]
+lua = [dependency('lua5.4', 'lua-5.4', include_type: 'system', required: get_option('examples'))]
 examples = {
   'entt_physics': physics,
   'world_state': [],
@@ -8,7 +9,8 @@ examples = {
   'patch_history': [],
   'older_game': [],
   'quickstart': [],
-  'script_objects': [dependency('lua5.4', 'lua-5.4', include_type: 'system', required: get_option('examples'))],
+  'script_objects': lua,
+  'script_properties': lua,
 }
 
 test('example.rpg', executable('rpg', 'rpg.cpp', dependencies: [keepsake_compiled_dep, dependency('threads')]),

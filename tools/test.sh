@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools/install-packages.sh g++ cmake ninja-build pkg-config python3 libgtest-dev libboost1.81-dev liblua5.4-dev \
-    libglm-dev libbox2d-dev liblz4-dev libzstd-dev libsodium-dev nlohmann-json3-dev libcli11-dev
+    libglm-dev libbox2d-dev libirrlicht-dev liblz4-dev libzstd-dev libsodium-dev nlohmann-json3-dev libcli11-dev
 jobs=$(getconf _NPROCESSORS_ONLN)
 cmake -S . -B build -G Ninja "$@"
 cmake --build build --parallel "$jobs"

@@ -8,6 +8,7 @@
 #include <keepsake/assets/data_table.hpp>
 #include <keepsake/base/modes.hpp>
 #include <keepsake/objects/pointers.hpp>
+#include <keepsake/runtime/runtime_object.hpp>
 #include <keepsake/slots/slot_manager.hpp>
 #include <keepsake/storage/memory_storage.hpp>
 #include <keepsake/storage/unlisted_storage.hpp>
@@ -44,6 +45,9 @@
 #include <keepsake/objects/pointer_writer.ipp>
 #include <keepsake/objects/registry.ipp>
 #include <keepsake/objects/script_object.ipp>
+#include <keepsake/runtime/containers.ipp>
+#include <keepsake/runtime/description.ipp>
+#include <keepsake/runtime/views.ipp>
 #include <keepsake/schema/lock/lock.ipp>
 #include <keepsake/schema/value/value.ipp>
 #include <keepsake/slots/slot_content.ipp>

@@ -371,43 +371,44 @@ namespace keepsake {
 
 /// Why an operation failed. Later releases may add codes.
 enum class errc : std::uint8_t {
-    empty_input = 1,   ///< There are no bytes at all.
-    not_a_save,        ///< The bytes are some other kind of file.
-    truncated,         ///< The file is shorter than its header says.
-    checksum_mismatch, ///< The bytes changed after they were written.
-    newer_format,      ///< The file needs a newer Keepsake.
-    malformed,         ///< The checksum holds, but the bytes break the format.
-    limit_exceeded,    ///< See `limits`.
-    invalid_value,     ///< A value has no stored form, or an adapter refused it.
-    wrong_type,        ///< The save holds another struct.
-    incompatible,      ///< A field changed to a kind that it cannot be converted to.
-    out_of_range,      ///< A stored value does not fit the field's type.
-    ambiguous_name,    ///< Former names match one stored name to two of today's, or the reverse.
-    too_new,           ///< A migration that this build lacks lies between it and the save.
-    too_old,           ///< The save is below the type's `oldest_version`.
-    migration_failed,  ///< A migration step returned an error.
-    unregistered_type, ///< An object's type is not in the `type_registry`, or nothing can create it.
-    invalid_registry,  ///< The `type_registry` was filled wrongly.
-    shared_object,     ///< An object is shared in a way that a load could not bring back.
-    null_reference,    ///< A reference or an id is null.
-    not_found,         ///< What was named does not exist.
-    duplicate_id,      ///< An id or a name is taken.
-    stale,             ///< A map handle or a capture belongs to a state that has since been replaced.
-    abandoned,         ///< A capture was dropped without a commit.
-    protected_save,    ///< Something that failed to load would be overwritten.
-    io_error,          ///< The storage failed.
-    storage_full,      ///< The disk or a quota is full.
-    access_denied,     ///< The storage is read-only, or not this user's.
-    busy,              ///< Another process is changing the slot.
-    pending,           ///< The change is not durable yet.
-    missing_codec,     ///< A section is compressed with a codec that was not given.
-    missing_key,       ///< The slot is encrypted, and no cipher was given.
-    wrong_key,         ///< The key is not the slot's, or the slot was edited.
-    section_too_large, ///< A section inflates past `limits::max_memory` or `max_inflation`.
-    not_captured,      ///< A world was saved while actors that were marked dirty had not been captured.
-    data_lost,         ///< With `fail_on_loss`: the load would have lost something.
-    unknown_name,      ///< See `unknown`.
-    wrong_user,        ///< A function takes the options' `user`, which is missing or of another type.
+    empty_input = 1,     ///< There are no bytes at all.
+    not_a_save,          ///< The bytes are some other kind of file.
+    truncated,           ///< The file is shorter than its header says.
+    checksum_mismatch,   ///< The bytes changed after they were written.
+    newer_format,        ///< The file needs a newer Keepsake.
+    malformed,           ///< The checksum holds, but the bytes break the format.
+    limit_exceeded,      ///< See `limits`.
+    invalid_value,       ///< A value has no stored form, or an adapter refused it.
+    wrong_type,          ///< The save holds another struct.
+    incompatible,        ///< A field changed to a kind that it cannot be converted to.
+    out_of_range,        ///< A stored value does not fit the field's type.
+    ambiguous_name,      ///< Former names match one stored name to two of today's, or the reverse.
+    too_new,             ///< A migration that this build lacks lies between it and the save.
+    too_old,             ///< The save is below the type's `oldest_version`.
+    migration_failed,    ///< A migration step returned an error.
+    unregistered_type,   ///< An object's type is not in the `type_registry`, or nothing can create it.
+    invalid_registry,    ///< The `type_registry` was filled wrongly.
+    shared_object,       ///< An object is shared in a way that a load could not bring back.
+    null_reference,      ///< A reference or an id is null.
+    not_found,           ///< What was named does not exist.
+    duplicate_id,        ///< An id or a name is taken.
+    stale,               ///< A map handle or a capture belongs to a state that has since been replaced.
+    abandoned,           ///< A capture was dropped without a commit.
+    protected_save,      ///< Something that failed to load would be overwritten.
+    io_error,            ///< The storage failed.
+    storage_full,        ///< The disk or a quota is full.
+    access_denied,       ///< The storage is read-only, or not this user's.
+    busy,                ///< Another process is changing the slot.
+    pending,             ///< The change is not durable yet.
+    missing_codec,       ///< A section is compressed with a codec that was not given.
+    missing_key,         ///< The slot is encrypted, and no cipher was given.
+    wrong_key,           ///< The key is not the slot's, or the slot was edited.
+    section_too_large,   ///< A section inflates past `limits::max_memory` or `max_inflation`.
+    not_captured,        ///< A world was saved while actors that were marked dirty had not been captured.
+    data_lost,           ///< With `fail_on_loss`: the load would have lost something.
+    unknown_name,        ///< See `unknown`.
+    wrong_user,          ///< A function takes the options' `user`, which is missing or of another type.
+    invalid_description, ///< A run-time type was described wrongly.
 };
 
 /// A failure: its cause, the field where it happened, and the place in the file.
@@ -1071,6 +1072,7 @@ inline constexpr bool straight_line = false;
 /// The values of `adapter<T>::points_as`.
 enum class pointer_kind : std::uint8_t { unique, shared, intrusive, weak };
 
+class runtime_object;
 class value;
 class unknown_fields;
 
@@ -1530,14 +1532,20 @@ template <class Key, class Class>
 Class* declarer(void (Class::*)(Key) const);
 
 // Any of the macros lets a class keep its hooks private.
-#define KEEPSAKE_DETAIL_HOOK_ACCESS                                        \
-    template <class T>                                                     \
-    static constexpr auto check_hook() -> decltype(&T::keepsake_check) {   \
-        return &T::keepsake_check;                                         \
-    }                                                                      \
-    template <class T>                                                     \
-    static constexpr auto loaded_hook() -> decltype(&T::keepsake_loaded) { \
-        return &T::keepsake_loaded;                                        \
+#define KEEPSAKE_DETAIL_HOOK_ACCESS                                                  \
+    template <class T>                                                               \
+    static constexpr auto check_hook() {                                             \
+        if constexpr (requires { &T::keepsake_check; }) return &T::keepsake_check;   \
+        else return nullptr;                                                         \
+    }                                                                                \
+    template <class T>                                                               \
+    static constexpr auto loaded_hook() {                                            \
+        if constexpr (requires { &T::keepsake_loaded; }) return &T::keepsake_loaded; \
+        else return nullptr;                                                         \
+    }                                                                                \
+    template <class T>                                                               \
+    static constexpr bool frees_hook() {                                             \
+        return requires { requires T::keepsake_frees_itself; };                      \
     }
 
 template <std::size_t I>
@@ -2467,9 +2475,64 @@ constexpr bool padding_clear(const std::byte* bits, std::uint64_t length) noexce
 #ifndef KEEPSAKE_ENGINE_STAGING_HPP
 #define KEEPSAKE_ENGINE_STAGING_HPP
 
+#ifndef KEEPSAKE_BASE_TABLE_FUNCTION_HPP
+#define KEEPSAKE_BASE_TABLE_FUNCTION_HPP
+
 namespace keepsake::detail {
 
-using commit_function = void (*)(void* target, void* source);
+template <class Signature>
+class table_function;
+
+/// An entry of a type's table: a plain function for a C++ type, or a closure that a run-time type keeps alive.
+template <class Result, class... Arguments>
+class table_function<Result(Arguments...)> {
+public:
+    using plain = Result (*)(Arguments...);
+
+    struct closure {
+        Result (*call)(const closure& self, Arguments... arguments);
+    };
+
+    template <class Function>
+    struct closure_of : closure {
+        explicit closure_of(Function given)
+            : closure{[](const closure& self, Arguments... arguments) -> Result {
+                  return static_cast<const closure_of&>(self).function(static_cast<Arguments&&>(arguments)...);
+              }},
+              function(std::move(given)) {}
+
+        Function function;
+    };
+
+    constexpr table_function() noexcept = default;
+    constexpr table_function(std::nullptr_t) noexcept {}
+    constexpr table_function(plain function) noexcept : plain_(function) {}
+    template <class Lambda>
+        requires std::is_empty_v<Lambda>
+    constexpr table_function(Lambda lambda) noexcept : plain_(lambda) {}
+    explicit table_function(const closure& bound) noexcept : closure_(&bound) {}
+
+    KEEPSAKE_DETAIL_INLINE Result operator()(Arguments... arguments) const {
+        return plain_ != nullptr ? plain_(static_cast<Arguments&&>(arguments)...)
+                                 : closure_->call(*closure_, static_cast<Arguments&&>(arguments)...);
+    }
+
+    KEEPSAKE_DETAIL_INLINE bool operator==(std::nullptr_t) const noexcept {
+        return plain_ == nullptr && closure_ == nullptr;
+    }
+
+private:
+    plain plain_ = nullptr;
+    const closure* closure_ = nullptr;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+using commit_function = table_function<void(void* target, void* source)>;
 
 /// Holds what a load has read until all of it is known to be good, and then applies it in order. It is a stack: the
 /// planned reader also keeps its temporaries here.
@@ -2478,7 +2541,7 @@ public:
     struct entry {
         void* source = nullptr;
         /// Set once `source` holds an object.
-        void (*destroy)(void*) = nullptr;
+        table_function<void(void*)> destroy{};
         commit_function commit = nullptr;
         void* target = nullptr;
         entry* previous = nullptr;
@@ -2523,7 +2586,7 @@ public:
     staging(const staging&) = delete;
     staging& operator=(const staging&) = delete;
     ~staging() {
-        unwind({&head_, &first_, storage_});
+        clear();
         for (chunk* block = first_.next; block != nullptr;) {
             chunk* next = block->next;
             ::operator delete(block);
@@ -2564,6 +2627,7 @@ public:
     }
 
     void commit() const { commit_after(&head_); }
+    void clear() noexcept { unwind({&head_, &first_, storage_}); }
 
 private:
     static void commit_after(const entry* before) {
@@ -2732,6 +2796,16 @@ private:
     bool outer_;
 };
 
+/// Memory of the game's to write into. `grow` keeps its contents, and gives all of it, which may be less than `needed`.
+struct foreign_buffer {
+    void* object;
+    std::span<std::byte> (*grow)(void* object, std::size_t needed);
+};
+
+inline foreign_buffer fixed_buffer(std::span<std::byte>& memory) noexcept {
+    return {&memory, [](void* object, std::size_t) { return *static_cast<std::span<std::byte>*>(object); }};
+}
+
 /// Appends to a buffer. The position is passed and returned, so that it stays in a register; null means failure.
 ///
 /// It hands out the buffer one window at a time. At the end of each it checksums what is still in the cache, and a
@@ -2740,8 +2814,10 @@ class writer {
 public:
     static constexpr std::size_t window = crc_lookahead;
 
-    writer(save_state& shared, bytes& buffer) noexcept
-        : state(shared), buffer_(buffer), limit_(buffer.data() + (std::min)(buffer.size(), window)) {}
+    /// With `foreign`, the `buffer` is empty, and takes over only if that runs out.
+    writer(save_state& shared, bytes& buffer, const foreign_buffer* foreign = nullptr) noexcept
+        : state(shared), buffer_(buffer), foreign_(foreign), base_(buffer.data()),
+          limit_(base_ + (std::min)(buffer.size(), window)) {}
 
     save_state& state;
     /// What a load of the bytes so far will count towards `limits::max_memory`.
@@ -2749,8 +2825,8 @@ public:
 
     /// The position at `offset`, with room for `size` bytes.
     std::byte* start(std::size_t offset, std::size_t size) {
-        const bool fits = offset + size <= static_cast<std::size_t>(limit_ - buffer_.data());
-        return fits && size != 0 ? buffer_.data() + offset : extend(offset, size);
+        const bool fits = offset + size <= static_cast<std::size_t>(limit_ - base_);
+        return fits && size != 0 ? base_ + offset : extend(offset, size);
     }
 
     /// Gives the buffer a capacity of `size`, and returns where `at` is now.
@@ -2762,12 +2838,12 @@ public:
         crc_ = crc;
     }
 
-    std::uint32_t finish_sum(const std::byte* at) const noexcept {
-        return ~crc_update(crc_, {buffer_.data() + summed_, at});
-    }
+    std::uint32_t finish_sum(const std::byte* at) const noexcept { return ~crc_update(crc_, {base_ + summed_, at}); }
+
+    [[nodiscard]] std::byte* base() const noexcept { return base_; }
 
     [[nodiscard]] std::size_t offset(const std::byte* at) const noexcept {
-        return static_cast<std::size_t>(at - buffer_.data());
+        return static_cast<std::size_t>(at - base_);
     }
 
     KEEPSAKE_DETAIL_INLINE std::byte* room(std::byte* at, std::size_t size) {
@@ -2829,6 +2905,9 @@ private:
     std::byte* extend(std::size_t used, std::size_t size);
 
     bytes& buffer_;
+    const foreign_buffer* foreign_;
+    std::span<std::byte> foreign_room_;
+    std::byte* base_;
     std::byte* limit_;
     std::size_t summed_ = ~std::size_t{0};
     std::uint32_t crc_ = crc_seed;
@@ -4280,6 +4359,7 @@ enum class form : std::uint8_t {
     record,
     converted,
     dynamic, // keepsake::value
+    view,    // keepsake::runtime_object
     pointer,
 };
 
@@ -4427,6 +4507,8 @@ constexpr form find_form() {
         else return enum_spec_of<T>.style == enum_style::by_value ? form::number : form::enumeration;
     } else if constexpr (std::is_same_v<T, value>) {
         return form::dynamic;
+    } else if constexpr (std::is_same_v<T, runtime_object>) {
+        return form::view;
     } else if constexpr (object_pointer<T>) {
         return form::pointer;
     } else if constexpr (requires { array_traits<T>::size; }) {
@@ -4629,6 +4711,8 @@ struct reach {
     /// A `keepsake_loaded` that takes `user`, which has to be looked at while the load can still fail.
     static constexpr unsigned notice_user = 512;
 
+    /// Raw pointers that own.
+    static constexpr unsigned owners = 1024;
     static constexpr unsigned hooks = checks | notices;
     /// For these a load works where the objects will stay, and can undo that.
     static constexpr unsigned in_place = raw | checks | notice_user;
@@ -4662,6 +4746,12 @@ struct shape {
     bool wide = false;
     reach reaches{};
     shape_getter hidden = nullptr;
+    /// In place of `children`, for a run-time type.
+    const shape* const* made_children = nullptr;
+
+    [[nodiscard]] constexpr const shape& child(std::size_t i) const {
+        return made_children != nullptr ? *made_children[i] : children[i]();
+    }
 };
 
 /// The node that a shape stands for.
@@ -4686,13 +4776,25 @@ constexpr bool same_shape(const shape& a, const shape& b) {
 #endif
 }
 
+/// Whether a container that was described at run time is the same type as another, as two C++ types would be.
+constexpr bool same_container(const shape& first, const shape& second) {
+    const shape& a = node_of(first);
+    const shape& b = node_of(second);
+    if (same_shape(a, b)) return true;
+    if (a.of != b.of || a.of == kind::record || a.child_count != b.child_count) return false;
+    if (static_cast<std::size_t>(a.of) < first_node_id) return a.wide == b.wide;
+    bool same = (a.made_children != nullptr || b.made_children != nullptr) && a.limits == b.limits;
+    for (std::size_t i = 0; same && i != a.child_count; ++i) same = same_container(a.child(i), b.child(i));
+    return same;
+}
+
 /// The nodes of one schema, in breadth-first order from the root.
 class shape_table {
 public:
     constexpr explicit shape_table(const shape& root, bool for_lock = false) : for_lock_(for_lock), root_(id_of(root)) {
         for (std::size_t i = 0; i < count_; ++i) {
             const shape& node = *entries_[i].node;
-            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.children[child]());
+            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.child(child));
         }
     }
     shape_table(const shape_table&) = delete;
@@ -4704,7 +4806,7 @@ public:
         for (std::size_t i = 0; found_.has(reach::hidden) && i < count_; ++i) {
             const shape& node = *entries_[i].node;
             if (node.reaches.has(reach::hidden)) id_of(node.hidden());
-            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.children[child]());
+            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.child(child));
         }
         return found_;
     }
@@ -4717,11 +4819,11 @@ public:
             std::size_t size = 1 + varint_size(node.child_count) + node.attributes_size;
             if (for_lock_ && node.limits != nullptr) size += measure(node.limits);
             for (std::size_t child = 0; child < node.child_count; ++child)
-                size += varint_size(id_of(node.children[child]()));
+                size += varint_size(id_of(node.child(child)));
             out.varint(size);
             out.varint(static_cast<std::uint64_t>(node.of));
             out.varint(node.child_count);
-            for (std::size_t child = 0; child < node.child_count; ++child) out.varint(id_of(node.children[child]()));
+            for (std::size_t child = 0; child < node.child_count; ++child) out.varint(id_of(node.child(child)));
             out.raw(node.attributes, node.attributes_size);
             if (for_lock_ && node.limits != nullptr) node.limits(out);
         }
@@ -4738,6 +4840,10 @@ private:
         if (node.of == kind::none && node.child_count != 0) return id_of(node.children[0]());
         if (for_lock_ && node.wide) return wide_string_id;
         if (static_cast<std::size_t>(node.of) < first_node_id) return static_cast<std::size_t>(node.of);
+        for (std::size_t i = 0;
+             !std::is_constant_evaluated() && i != count_ && entries_->node->made_children != nullptr; ++i) {
+            if (same_container(*entries_[i].node, node)) return first_node_id + i;
+        }
         std::size_t& bucket = buckets_[node.hash % bucket_count];
         for (std::size_t at = bucket; at != 0; at = entries_[at - 1].next) {
             if (same_shape(*entries_[at - 1].node, node)) return first_node_id + at - 1;
@@ -4822,7 +4928,7 @@ struct layout {
 inline constexpr layout empty_layout{.size = 1, .fixed = true, .depth = 1, .checked = true};
 
 /// Passes on the addresses of a struct's or a tuple's fields, and then that of its keeper. A property has its owner's.
-using parts_function = void (*)(const void* object, function_ref<void(void* const* parts)> use);
+using parts_function = table_function<void(const void* object, function_ref<void(void* const* parts)> use)>;
 
 // `depth` is always the levels of nesting that are left.
 
@@ -4858,9 +4964,9 @@ struct collection_write_ops : write_ops {
     const write_ops* element = nullptr;
     /// For a map, whose `element` is the key.
     const write_ops* mapped = nullptr;
-    std::size_t (*size)(const void* object) = nullptr;
+    table_function<std::size_t(const void* object)> size{};
     /// Goes through the container. An unordered one can be given the positions to take, in order.
-    void (*each)(const void* object, const std::vector<std::size_t>* order, element_use use) = nullptr;
+    table_function<void(const void* object, const std::vector<std::size_t>* order, element_use use)> each{};
     bool ordered = true;
     /// Of one element, towards `limits::max_memory`.
     std::size_t cost = 0;
@@ -4887,8 +4993,8 @@ using custom_read = outcome (*)(planned_reader&, plan&, void* target, int depth,
 struct lifetime {
     std::size_t size = 0;
     std::size_t align = 1;
-    void (*construct)(void* where, const void* like, const user_data& user) = nullptr;
-    void (*destroy)(void*) = nullptr;
+    table_function<void(void* where, const void* like, const user_data& user)> construct{};
+    table_function<void(void*)> destroy{};
 
     /// A blank, with the allocator and the comparator of `like` if that is not null.
     staging::entry& make(staging& stack, const user_data& user, const void* like = nullptr) const {
@@ -4905,8 +5011,8 @@ struct property_ops {
     /// Is given the owner.
     read_function read;
     /// Stages a `setter_argument`. Null if the field is `restored_directly`.
-    void* (*stage)(staging& stack, const void* owner, bool live, bool exact, const user_data& user);
-    bool (*fits)(void* owner, const void* item);
+    table_function<void*(staging& stack, const void* owner, bool live, bool exact, const user_data& user)> stage{};
+    table_function<bool(void* owner, const void* item)> fits{};
     commit_function set;
 };
 
@@ -4914,7 +5020,7 @@ struct field_ops {
     const read_ops* type = nullptr;
     const property_ops* property = nullptr;
     /// Applies the `default_value`, through `staged` unless that is null.
-    void (*set_default)(void* owner, staging* staged) = nullptr;
+    table_function<void(void* owner, staging* staged)> set_default{};
     /// Whether the field is at the same offset in every object.
     bool stable = true;
 };
@@ -4929,6 +5035,8 @@ struct read_ops {
     /// For a type that `load_into` replaces as a whole.
     lifetime life{};
     commit_function move_over = nullptr;
+    /// For a run-time type. While a copy of it exists, no other table can take this address.
+    const std::weak_ptr<const void>* described = nullptr;
 
     KEEPSAKE_DETAIL_INLINE const std::byte* read(reader& in, const std::byte* at, void* object, int depth) const {
         return function(in, at, object, depth, *this);
@@ -4955,7 +5063,7 @@ struct string_ops : ops_for<form::string> {
 
 struct migration_step {
     std::uint32_t from = 0;
-    result<void> (*run)(migration_run&) = nullptr;
+    table_function<result<void>(migration_run&)> run{};
 };
 
 /// One class with a stored name, in the order of `schema_node::classes`.
@@ -4993,19 +5101,19 @@ struct collection_ops : ops_for<form::collection> {
     /// Of one element, towards `limits::max_memory`.
     std::size_t cost = 0;
     /// Empties it. False if that many elements would call a comparator or a hasher that is null.
-    bool (*start)(void* object, std::size_t count) = nullptr;
-    void* (*append)(void* object) = nullptr;
-    void (*pop)(void* object) = nullptr;
+    table_function<bool(void* object, std::size_t count)> start{};
+    table_function<void*(void* object)> append{};
+    table_function<void(void* object)> pop{};
     lifetime element{};
     /// False if it has the key already.
-    bool (*insert)(void* object, void* element) = nullptr;
+    table_function<bool(void* object, void* element)> insert{};
     /// May be null.
     void (*finish)(void* object) = nullptr;
 };
 
 struct optional_ops : ops_for<form::optional> {
-    void* (*emplace)(void* object, const user_data& user) = nullptr;
-    void (*reset)(void* object) = nullptr;
+    table_function<void*(void* object, const user_data& user)> emplace{};
+    table_function<void(void* object)> reset{};
 };
 
 struct variant_ops : ops_for<form::variant> {
@@ -5020,6 +5128,8 @@ struct bitset_ops : ops_for<form::bitset> {
 
 struct converted_ops : ops_for<form::converted> {
     lifetime saved{};
+    /// For a type without a blank: moves from `like`.
+    lifetime taken{};
     /// Whether it has a schema node of its own, around that of the saved form.
     bool marked = false;
     /// Stages what the saved form gives, for `commit(target, ...)`, or if that is null to replace `target`.
@@ -5028,7 +5138,7 @@ struct converted_ops : ops_for<form::converted> {
 };
 
 /// A type that needs the document's run-time tables.
-struct linked_ops : ops_for<form::dynamic, form::pointer> {
+struct linked_ops : ops_for<form::dynamic, form::view, form::pointer> {
     custom_read read_linked = nullptr;
     void (*reset)(void* object) = nullptr;
 };
@@ -5080,19 +5190,31 @@ template <class T, hook Which>
 constexpr auto find_hook() {
     if constexpr (Which == hook::check) {
         if constexpr (requires { &adapter<T>::keepsake_check; }) return &adapter<T>::keepsake_check;
-        else if constexpr (requires { friend_of<T>::template check_hook<T>(); })
-            return friend_of<T>::template check_hook<T>();
-        else return nullptr;
+        else return friend_of<T>::template check_hook<T>();
     } else {
         if constexpr (requires { &adapter<T>::keepsake_loaded; }) return &adapter<T>::keepsake_loaded;
-        else if constexpr (requires { friend_of<T>::template loaded_hook<T>(); })
-            return friend_of<T>::template loaded_hook<T>();
-        else return nullptr;
+        else return friend_of<T>::template loaded_hook<T>();
     }
 }
 
+template <class T>
+concept frees_itself =
+    requires { requires adapter<T>::keepsake_frees_itself; } || friend_of<T>::template frees_hook<T>();
+
 template <class T, hook Which>
 using hook_type = decltype(find_hook<T, Which>());
+
+/// Converts to any reference, so that a hook can be called whatever it takes.
+struct any_user {
+    template <class User>
+    operator User&() const;
+};
+
+/// Whether it has a hook that `find_hook` cannot take the address of. One of several bases' is that base's to find.
+template <class T>
+concept has_overloaded_hook =
+    (std::is_null_pointer_v<hook_type<T, hook::check>> && (requires(T& object) { object.keepsake_check(); } || requires(T& object) { object.keepsake_check(any_user()); })) ||
+    (std::is_null_pointer_v<hook_type<T, hook::notify>> && (requires(T& object) { object.keepsake_loaded(); } || requires(T& object) { object.keepsake_loaded(any_user()); }));
 
 template <class T>
 auto classes_identity() {
@@ -5203,7 +5325,7 @@ struct visit_field {
     /// For a property whose getter leads to the objects themselves, and not to copies: passes on what it gives.
     void (*view)(const void* owner, function_ref<void(void* item)> use) = nullptr;
     /// For a property, where the type allows: has its value put back unless `stack` commits; and sets it to a blank.
-    void (*keep)(staging& stack, void* owner) = nullptr;
+    table_function<void(staging& stack, void* owner)> keep{};
     void (*clear)(void* owner, const user_data& user) = nullptr;
 };
 
@@ -5218,7 +5340,7 @@ struct visit_target {
 struct node_ops {
     lifetime life;
     void* (*element)(void* node);
-    bool (*insert)(void* container, void* node);
+    table_function<bool(void* container, void* node)> insert{};
     /// Whether it has the address that it will have in the container.
     bool stays;
 };
@@ -5232,24 +5354,28 @@ struct visit_ops {
     const visit_field* children = nullptr;
     std::size_t count = 0;
     /// Empties a container, an optional, a pointer or a converted type, and frees no raw pointer. May be null.
-    void (*clear)(void* object, const user_data& user) = nullptr;
-    result<void> (*run_hook)(void* object, hook which, const user_data& user) = nullptr;
+    table_function<void(void* object, const user_data& user)> clear{};
+    table_function<result<void>(void* object, hook which, const user_data& user)> run_hook{};
 
     // A struct or a tuple. `names` is as in `product_write_ops`.
     parts_function with_parts = nullptr;
     const std::byte* names = nullptr;
+    bool frees_itself = false;
 
     // A container. `append` makes an element at its final address. Where that cannot be done it is null, and there are
     // `nodes`.
-    void (*each)(const void* object, const std::vector<std::size_t>* order, element_use use) = nullptr;
+    table_function<void(const void* object, const std::vector<std::size_t>* order, element_use use)> each{};
     /// For an unordered one, to put it in order.
     const write_ops* unordered = nullptr;
-    void* (*append)(void* object, const user_data& user) = nullptr;
-    void (*pop)(void* object) = nullptr;
+    table_function<void*(void* object, const user_data& user)> append{};
+    table_function<void(void* object)> pop{};
     const node_ops* nodes = nullptr;
 
     /// An optional's or a variant's content, or null; and which child that is.
-    void* (*content)(const void* object, std::size_t& index) = nullptr;
+    table_function<void*(const void* object, std::size_t& index)> content{};
+
+    /// What a `runtime_object` stands for.
+    visit_target (*viewed)(const void* view) = nullptr;
 
     // A pointer. `release` deletes what a raw one points to, and is null for any other. `target` may be null.
     ownership holds = ownership::weak;
@@ -5307,9 +5433,28 @@ struct loadable {
     const read_ops* ops;
 };
 
+/// All that is needed to save an object of a type and to update it.
+struct record_type {
+    loadable root;
+    const write_ops* writing;
+    /// Straight-line code, or null.
+    read_function read;
+    std::size_t size;
+};
+
+/// An object to load into.
+struct load_target {
+    loadable type;
+    void* object;
+};
+
 /// `altered` receives `save_state::altered`.
 result<void> write_document(bytes& buffer, const save_source& source, const save_options& options,
                             bool* altered = nullptr);
+/// Gives the size. If `buffer` cannot take that many bytes, the rest of the document has been lost.
+result<std::size_t> write_document(const foreign_buffer& buffer, const save_source& source,
+                                   const save_options& options);
+result<std::size_t> write_to_span(std::span<std::byte> buffer, const save_source& source, const save_options& options);
 result<bytes> write_document(const save_source& source, const save_options& options);
 
 struct load_kind {
@@ -5648,7 +5793,34 @@ template <class T>
 constexpr bool wholly_saved() {
     if constexpr (product<T>) return fields_make_up<T>(fields_of<T>{});
     else if constexpr (form_of<T> == form::array) return wholly_saved<typename array_traits<T>::element>();
-    else return !carries_settings<T>;
+    else return !carries_settings<T> && form_of<T> != form::view;
+}
+
+template <class T, int Levels = 6>
+constexpr bool certainly_copyable();
+
+template <int Levels, class... Types>
+constexpr bool all_copyable(type_list<Types...> /*types*/) {
+    return (certainly_copyable<Types, Levels>() && ...);
+}
+
+/// Unlike `surely_copyable`, it trusts nothing that it cannot see, such as an untagged member.
+template <class T, int Levels>
+constexpr bool certainly_copyable() {
+    constexpr form of = form_of<T>;
+    if constexpr (!std::is_copy_constructible_v<T> || Levels == 0) return false;
+    else if constexpr (std::is_trivially_copyable_v<T> || of == form::string || of == form::pointer ||
+                       of == form::dynamic)
+        return true;
+    else if constexpr (of == form::collection) return certainly_copyable<typename collection<T>::element, Levels - 1>();
+    else if constexpr (of == form::optional)
+        return certainly_copyable<typename adapter_of<T>::element_type, Levels - 1>();
+    else if constexpr (of == form::variant) return all_copyable<Levels - 1>(typename variant_traits<T>::alternatives{});
+    else if constexpr (!product<T>) return false;
+    else
+        return wholly_saved<T>() && []<class... Fields>(type_list<Fields...>) {
+            return all_copyable<Levels - 1>(type_list<typename Fields::type...>{});
+        }(fields_of<T>{});
 }
 
 template <class T>
@@ -5677,7 +5849,7 @@ boxed<typename Field::type> setter_argument([[maybe_unused]] const Owner& object
             if (!live) return boxed_blank<type>(user);
         }
         return {adapter_of<type>::make_like(Field::read(object))};
-    } else if constexpr ((makeable && !updated_in_place<type>) ||
+    } else if constexpr ((makeable && !updated_in_place<type> && form_of<type> != form::view) ||
                          (std::is_reference_v<got> && !surely_copyable<type>())) {
         return boxed_blank<type>(user);
     } else {
@@ -5882,7 +6054,7 @@ void construct_blank(void* where, const void* /*like*/, const user_data& user) {
 }
 
 template <class T>
-constexpr lifetime lifetime_of(decltype(lifetime::construct) construct) {
+constexpr lifetime lifetime_of(decltype(lifetime::construct)::plain construct) {
     if constexpr (std::is_trivially_destructible_v<T>) return {sizeof(T), alignof(T), construct, nullptr};
     else return {sizeof(T), alignof(T), construct, &destroy<T>};
 }
@@ -5979,7 +6151,8 @@ constinit const typename traits_of<T>::read_table type_code<T>::reading = make_r
 
 template <class T>
 KEEPSAKE_DETAIL_INLINE save_source source_of(const T& object) noexcept {
-    return {&type_code<T>::schema, &type_code<T>::writing, {address_of(object), sizeof(T)}, is_slice(object)};
+    if constexpr (form_of<T> == form::view) return traits_of<T>::source(object);
+    else return {&type_code<T>::schema, &type_code<T>::writing, {address_of(object), sizeof(T)}, is_slice(object)};
 }
 
 template <class T>
@@ -7057,6 +7230,11 @@ struct form_traits<form::converted> : basic_traits<kind::marked, converted_ops> 
         ops.function = &read_erased<T>;
         ops.saved = lifetime_of<saved_type<T>>(&construct_blank<saved_type<T>>);
         ops.marked = has_mark<T>;
+        if constexpr (!can_construct<T> && std::is_move_constructible_v<T> && std::is_move_assignable_v<T>) {
+            ops.taken = lifetime_of<T>([](void* where, const void* like, const user_data&) {
+                ::new (where) T(std::move(*const_cast<T*>(static_cast<const T*>(like))));
+            });
+        }
         ops.restore = [](staging& stack, void* saved, commit_function commit, void* target,
                          const user_data& user) -> result<void> {
             auto made = restored<T>::make(std::move(*static_cast<saved_type<T>*>(saved)), user);
@@ -7354,6 +7532,9 @@ public:
     /// A string, or an enumerator's name. Empty for anything else.
     [[nodiscard]] std::string_view text() const noexcept;
 
+    /// A struct's stored name. Empty for one without, and for anything else.
+    [[nodiscard]] std::string_view type_name() const noexcept;
+
     /// The elements, or a struct's fields. Empty for anything else.
     [[nodiscard]] std::span<value> items() noexcept;
     [[nodiscard]] std::span<const value> items() const noexcept { return const_cast<value*>(this)->items(); }
@@ -7457,6 +7638,11 @@ result<value> pointee(const value& pointer, const decode_options& options = {});
 
 namespace keepsake::detail {
 
+inline const std::byte* read_never(reader& /*in*/, const std::byte* /*at*/, void* /*object*/, int /*depth*/,
+                                   const read_ops& /*self*/) {
+    return nullptr;
+}
+
 template <>
 struct form_traits<form::dynamic> : basic_traits<kind::any, linked_ops> {
     template <class T>
@@ -7466,9 +7652,7 @@ struct form_traits<form::dynamic> : basic_traits<kind::any, linked_ops> {
 
     template <class T>
     static constexpr void fill_reading(linked_ops& ops) {
-        ops.function = [](reader&, const std::byte*, void*, int, const read_ops&) -> const std::byte* {
-            return nullptr;
-        };
+        ops.function = &read_never;
         ops.read_linked = &read_value_field;
         ops.reset = [](void* object) { *static_cast<T*>(object) = T(); };
     }
@@ -7794,10 +7978,25 @@ void commit_setter(void* owner, void* item) {
     Field::write(*static_cast<T*>(owner), std::move(*static_cast<typename Field::type*>(item)));
 }
 
+/// Whether a copy of the field would hold objects that its setter frees.
+template <class Field>
+constexpr bool has_raw_owners() {
+    if constexpr (form_of<typename Field::type> <= form::string) return false;
+    else return measure_schema(get_shape<with_role<typename Field::type, role_of<Field>>>()).reaches.has(reach::owners);
+}
+
+template <class Field, class Owner>
+boxed<typename Field::type> argument_for(const Owner& object, bool live, bool exact, const user_data& user) {
+    using type = typename Field::type;
+    if constexpr (updated_in_place<type> && (std::is_array_v<type> || can_make<type>) && has_raw_owners<Field>())
+        return boxed_blank<type>(user);
+    else return setter_argument<Field>(object, live, exact, user);
+}
+
 /// Whether a getter leads to the objects themselves, and not to copies.
 template <class T, class Field>
-concept views_itself =
-    std::is_reference_v<decltype(Field::read(std::declval<const T&>()))> || role_of<Field> == raw_role::owns;
+concept views_itself = std::is_reference_v<decltype(Field::read(std::declval<const T&>()))> ||
+                       role_of<Field> == raw_role::owns || form_of<typename Field::type> == form::view;
 
 template <class T, class Field>
 std::byte* write_property(writer& out, std::byte* at, const void* owner, int depth, const write_ops& /*self*/) {
@@ -7814,7 +8013,7 @@ const std::byte* read_property(reader& in, const std::byte* at, void* owner, int
     } else {
         if (form_of<typename Field::type> > form::string && in.has_hooks) return nullptr;
         temporary<boxed<typename Field::type>> holder(
-            [&] { return setter_argument<Field>(object, false, true, in.user); });
+            [&] { return argument_for<Field>(object, false, true, in.user); });
         auto& item = (*holder).item;
         at = read_part(in, at, item, depth);
         if (at == nullptr || !fits_field<Field>(object, item)) return nullptr;
@@ -7836,7 +8035,7 @@ constexpr property_ops make_property() {
                      &commit_setter<T, Field>};
     if constexpr (!restored_directly<type>) {
         ops.stage = [](staging& stack, const void* owner, bool live, bool exact, const user_data& user) -> void* {
-            const auto make = [&] { return setter_argument<Field>(*static_cast<const T*>(owner), live, exact, user); };
+            const auto make = [&] { return argument_for<Field>(*static_cast<const T*>(owner), live, exact, user); };
             return address_of(stack.add<boxed<type>>(nullptr, nullptr, make).item);
         };
     }
@@ -7870,8 +8069,10 @@ constexpr void fill_property(visit_field& field) {
         };
     }
     // A setter may free the old pointers.
-    if constexpr (!std::is_array_v<type> && role_of<Field> != raw_role::owns) {
-        if constexpr (surely_copyable<type>() && std::is_move_constructible_v<type>) {
+    if constexpr (!std::is_array_v<type> && role_of<Field> != raw_role::owns && form_of<type> != form::view) {
+        constexpr bool copies = !std::is_same_v<decltype(Field::read(std::declval<const T&>())), type>;
+        if constexpr ((!copies || certainly_copyable<type>()) && std::is_move_constructible_v<type> &&
+                      !has_raw_owners<Field>()) {
             field.keep = [](staging& stack, void* owner) {
                 using undo = property_undo<T, Field>;
                 stack.add<undo>(&undo::commit, nullptr, [&] {
@@ -8170,6 +8371,7 @@ struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
         ops.count = fields_of<T>::size;
         ops.with_parts = &field_table<T>::with_parts;
         ops.names = names_of<T>();
+        ops.frees_itself = frees_itself<T>;
     }
 
     template <class Wire, class T>
@@ -8311,15 +8513,16 @@ struct diagnose_invalid {
     static constexpr bool keeper = std::is_same_v<T, unknown_fields>;
     static constexpr bool aggregate = !constant && std::is_class_v<T> && std::is_aggregate_v<T> && !unreachable;
 
-    static_assert(!unreachable, "keepsake: a tag must name a non-static data member that is not a reference; "
-                                "check the spelling in SAVEGAME(name)");
+    static_assert(!unreachable, "keepsake: a tag must name a non-static data member; check the spelling in "
+                                "SAVEGAME(name), and make a reference a pointer, since a load cannot rebind one");
     static_assert(!constant, "keepsake: a const or volatile field cannot be loaded; remove the qualifier or the tag");
     static_assert(!pointer || form_of<T> == form::pointer,
                   "keepsake: a raw pointer to void, to text or to a function cannot be saved, nor any without "
                   "<keepsake/keepsake.hpp>; use std::string, or save an id");
     static_assert(!pointer || form_of<T> != form::pointer,
                   "keepsake: a raw pointer has to say what it is; give its field keepsake::owns or keepsake::observes, "
-                  "or if it points into the game's tables, give keepsake::adapter<T*> to_saved and from_saved");
+                  "or if it points into the game's tables, give keepsake::adapter<T*> to_saved and from_saved (const "
+                  "T* has an adapter of its own)");
     static_assert(!is_view<T>, "keepsake: a view does not own its data; use std::string or std::vector");
     static_assert(!long_double, "keepsake: long double differs between platforms; use double");
     static_assert(!enumeration, "keepsake: this enum has no stored names; list them with KEEPSAKE_ENUM or "
@@ -8438,6 +8641,8 @@ struct diagnose_class {
                   "observes with names");
     static_assert(type_spec_of<T>().name != nullptr || listed::count(option_kind::retired) == listed::size,
                   "keepsake: a versioned or renamed type needs a stored name; give it one with keepsake::type");
+    static_assert(!has_overloaded_hook<T>,
+                  "keepsake: keepsake_check and keepsake_loaded cannot be overloaded or templates; keep one of each");
     static_assert(version_of<T>().consistent,
                   "keepsake: versions start at 1, and each migrate_from needs its own version, from oldest_version "
                   "up to one below version");
@@ -8557,6 +8762,18 @@ constexpr loadable updatable_of() noexcept {
     static_cast<void>(&diagnose_update<T>);
     return loadable_of<T>();
 }
+
+template <class T>
+KEEPSAKE_DETAIL_INLINE load_target target_of(T& object) noexcept {
+    if constexpr (form_of<T> == form::view) return traits_of<T>::target(object);
+    else return {updatable_of<T>(), address_of(object)};
+}
+
+/// A temporary of such a type can be loaded into, since it refers to something else.
+template <class T>
+inline constexpr bool refers_elsewhere = form_of<T> == form::view;
+template <class... T>
+inline constexpr bool refers_elsewhere<std::tuple<T&...>> = true;
 
 } // namespace keepsake::detail
 
@@ -8704,7 +8921,8 @@ namespace keepsake::detail {
 
 inline constexpr char32_t last_code_point = 0x10FFFF;
 
-inline void append_utf8(std::string& out, char32_t point) {
+template <class Text>
+void append_utf8(Text& out, char32_t point) {
     const int trailing = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
     constexpr char32_t lead[] = {0x00, 0xC0, 0xE0, 0xF0};
     out += static_cast<char>(lead[trailing] | point >> (6 * trailing));
@@ -8755,8 +8973,8 @@ inline std::string escaped(std::string_view text, std::string_view escape, std::
 }
 
 /// False if a character is beyond Unicode.
-template <class Char>
-bool to_utf8(std::basic_string_view<Char> wide, std::string& out) {
+template <class Char, class Text>
+bool to_utf8(std::basic_string_view<Char> wide, Text& out) {
     for (std::size_t i = 0; i < wide.size(); ++i) {
         auto point = static_cast<char32_t>(wide[i]);
         if (sizeof(Char) == 2 && (point & 0xFC00) == 0xD800 && i + 1 < wide.size()) {
@@ -8792,6 +9010,17 @@ bool from_utf8(std::string_view text, std::basic_string<Char>& out) {
 #endif
 
 namespace keepsake::detail {
+
+/// Takes UTF-8 into memory that has room for it; or without any, counts it.
+struct narrow_text {
+    std::byte* start = nullptr;
+    std::size_t size = 0;
+
+    void operator+=(char unit) noexcept {
+        if (start != nullptr) start[size] = static_cast<std::byte>(unit);
+        ++size;
+    }
+};
 
 inline constexpr shape wide_string_shape{.of = kind::string, .wide = true};
 
@@ -8831,10 +9060,13 @@ struct form_traits<form::string> : basic_traits<kind::string, string_ops> {
         if constexpr (sizeof(Char) == 1) {
             return out.text(at, {reinterpret_cast<const char*>(text.data()), text.size()});
         } else {
-            std::string narrow;
-            return to_utf8(text, narrow)
-                       ? out.text(at, narrow, sizeof(Char))
-                       : out.fail(at, errc::invalid_value, "the string has a character beyond Unicode");
+            narrow_text counted;
+            if (!to_utf8(text, counted))
+                return out.fail(at, errc::invalid_value, "the string has a character beyond Unicode");
+            narrow_text written{out.varint(at, counted.size, counted.size)};
+            to_utf8(text, written);
+            out.memory += counted.size * sizeof(Char);
+            return written.start + written.size;
         }
     }
 
@@ -8966,12 +9198,53 @@ struct form_traits<form::variant> : basic_traits<kind::variant, variant_ops> {
 #endif
 
 namespace keepsake {
+namespace detail {
+
+template <class Array>
+concept byte_array = requires(Array& array) {
+    requires sizeof(*adapter_of<Array>::data(array)) == 1;
+    adapter_of<Array>::resize(array, std::size_t{1});
+};
+
+template <class Array>
+std::span<std::byte> grow_array(void* object, std::size_t needed) {
+    Array& array = *static_cast<Array*>(object);
+    std::size_t room = collection<Array>::size(array);
+    if constexpr (requires { array.capacity(); }) room = static_cast<std::size_t>(array.capacity());
+    if (room < needed) room = 2 * needed;
+    adapter_of<Array>::resize(array, room);
+    return {address_of(*adapter_of<Array>::data(array)), room};
+}
+
+} // namespace detail
 
 /// Replaces the contents of `buffer` with a document and keeps its capacity. After a failure the buffer is empty.
 /// The buffer must not be part of `object`.
 template <class T>
 result<void> save_to(bytes& buffer, const T& object, const save_options& options = {}) {
     return detail::write_document(buffer, detail::source_of(object), options);
+}
+
+/// The same into an engine's array of bytes, which an adapter describes with `data` and `resize`.
+template <class T, detail::byte_array Array>
+result<void> save_to(Array& buffer, const T& object, const save_options& options = {}) {
+    const result<std::size_t> size = detail::write_document({detail::address_of(buffer), &detail::grow_array<Array>},
+                                                            detail::source_of(object), options);
+    detail::adapter_of<Array>::resize(buffer, size.value_or(std::size_t{0}));
+    return size ? result<void>() : size.error();
+}
+
+/// Writes a document at the start of `buffer`, and gives its size. If it does not fit, that is `errc::storage_full`.
+template <class T>
+result<std::size_t> save_to(std::span<std::byte> buffer, const T& object, const save_options& options = {}) {
+    return detail::write_to_span(buffer, detail::source_of(object), options);
+}
+
+/// The size of the document, which takes as long to learn as to save it.
+template <class T>
+result<std::size_t> saved_size(const T& object, const save_options& options = {}) {
+    std::span<std::byte> none;
+    return detail::write_document(detail::fixed_buffer(none), detail::source_of(object), options);
 }
 
 /// A document that holds `object` and its schema.
@@ -8983,6 +9256,8 @@ result<bytes> save(const T& object, const save_options& options = {}) {
 /// A new `T` from a document. Fields that the save lacks get their `default_value`, or else their member initializer.
 template <class T>
 result<T> load(byte_view file, const load_options& options = {}) {
+    static_assert(detail::form_of<T> != detail::form::view,
+                  "keepsake: a load cannot make the object of a run-time type; use load_into");
     if (auto refusal = detail::cannot_make<T>(options.user)) return std::move(*refusal);
     return result<T>(detail::fill_in_place{}, detail::blank_maker<T>{options.user},
                      detail::fresh_load{file, detail::loadable_of<T>(), options, std::is_move_constructible_v<T>});
@@ -8994,14 +9269,21 @@ result<T> load(byte_view file, const load_options& options = {}) {
 template <class T>
     requires(!std::is_const_v<T>)
 result<void> load_into(byte_view file, T& target, const load_options& options = {}) {
-    return detail::load_document(file, detail::updatable_of<T>(), detail::address_of(target), {.staged = true},
-                                 options);
+    const detail::load_target to = detail::target_of(target);
+    return detail::load_document(file, to.type, to.object, {.staged = true}, options);
 }
 
-/// For `load_into(file, std::tie(depth, gold))`.
-template <class... T>
-result<void> load_into(byte_view file, std::tuple<T&...>&& targets, const load_options& options = {}) {
-    return load_into(file, targets, options);
+/// For a temporary `std::tie` or `runtime_object`.
+template <class T>
+    requires detail::refers_elsewhere<T>
+result<void> load_into(byte_view file, T&& target, const load_options& options = {}) { // NOLINT(*-missing-std-forward)
+    return keepsake::load_into(file, target, options);
+}
+
+/// A `runtime_object` is a handle, so a const one will do.
+template <std::same_as<runtime_object> T>
+result<void> load_into(byte_view file, const T& target, const load_options& options = {}) {
+    return keepsake::load_into(file, T(target), options);
 }
 
 /// What `decode(save(object))` would give.
@@ -9307,6 +9589,9 @@ public:
     template <class Saved>
     script_class& by_pointer(host_hooks<T, Saved> hooks) {
         static_assert(detail::can_make<Saved>, "keepsake: the type that host hooks save needs a default constructor");
+        static_assert(!detail::schema_holder<Saved>::facts.reaches.has(detail::reach::raw),
+                      "keepsake: the host needs what its hooks save before pointers are linked, so that cannot have "
+                      "raw pointers; save an id");
         if (!hooks.save || (hooks.create && !hooks.destroy))
             entry_.mistake = "host hooks need save, and with create also destroy";
         const auto typed = std::make_shared<const host_hooks<T, Saved>>(std::move(hooks));
@@ -9401,6 +9686,8 @@ private:
 
 namespace keepsake {
 
+class runtime_type;
+
 namespace detail {
 
 class schema;
@@ -9428,6 +9715,12 @@ public:
     template <class T>
     schema_lock& add(std::string_view name) {
         add_shape(name, detail::checked_shape<T>());
+        return *this;
+    }
+
+    template <std::same_as<runtime_type> Type>
+    schema_lock& add(std::string_view name, const Type& type) {
+        add_shape(name, detail::internals::of(type)->get_shape());
         return *this;
     }
 
@@ -9704,7 +9997,7 @@ struct pointer_traits<T*> : basic_pointer_traits<pointer_traits<T*>, T*, T> {
     using base = typename pointer_traits::basic_pointer_traits;
     using typename base::pointee;
     static constexpr ownership holds = ownership::unique;
-    static constexpr unsigned reaches = reach::raw;
+    static constexpr unsigned reaches = reach::raw | reach::owners;
 
     static const pointee* get(T* pointer) { return pointer; }
     static void assign(void* target, void* object, const std::shared_ptr<void>& /*owner*/) {
@@ -9812,6 +10105,342 @@ struct pointer_traits<Pointer>
 };
 
 } // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_RUNTIME_RUNTIME_OBJECT_HPP
+#define KEEPSAKE_RUNTIME_RUNTIME_OBJECT_HPP
+
+#ifndef KEEPSAKE_RUNTIME_RUNTIME_TYPE_HPP
+#define KEEPSAKE_RUNTIME_RUNTIME_TYPE_HPP
+
+// Types that an engine describes while it runs. docs/runtime-types.md has examples.
+
+#ifndef KEEPSAKE_RUNTIME_DESCRIBED_TYPE_HPP
+#define KEEPSAKE_RUNTIME_DESCRIBED_TYPE_HPP
+
+namespace keepsake::detail {
+
+/// What a `runtime_type` points to: constants for a C++ type, or the head of a `runtime_node`.
+struct described_type : record_type {
+    const shape* stored = nullptr;
+    const visit_ops* visit = nullptr;
+    /// How to make a temporary, if there is a way.
+    lifetime life{};
+    commit_function move{};
+    /// Null unless it is a C++ type.
+    const type_id* id = nullptr;
+    /// Whether a save of its own schema leaves nothing of what it held.
+    bool wholly_saved = false;
+    /// For the types that a `value` holds as they are.
+    result<void> (*from_value)(const value& item, void* object) = nullptr;
+    value (*to_value)(const void* object) = nullptr;
+
+    [[nodiscard]] const shape& get_shape() const noexcept { return *stored; }
+    [[nodiscard]] bool is_keeper() const noexcept { return id != nullptr && *id == type_id_of<unknown_fields>; }
+};
+
+using described_pointer = std::shared_ptr<const described_type>;
+
+template <class T>
+constexpr described_type describe_native() {
+    constexpr bool keeper = std::is_same_v<T, unknown_fields>;
+    using stored = std::conditional_t<keeper, std::monostate, T>;
+    described_type type{{updatable_of<stored>(), &type_code<stored>::writing, nullptr, sizeof(T)},
+                        &checked_shape<stored>(),
+                        &visit_code<stored>::table,
+                        {sizeof(T), alignof(T)},
+                        {},
+                        &type_id_of<T>,
+                        wholly_saved<stored>()};
+    if constexpr (!std::is_array_v<T> && can_make<T>) type.life = lifetime_of<T>(&construct_blank<T>);
+    if constexpr (std::is_move_assignable_v<T>) type.move = &move_over<T>;
+    if constexpr (value_number<T> || one_of<T, std::string, value>) {
+        type.to_value = [](const void* object) { return value(*static_cast<const T*>(object)); };
+        type.from_value = [](const value& item, void* object) -> result<void> {
+            if constexpr (std::is_same_v<T, value>) *static_cast<T*>(object) = item;
+            else if (result<T> converted = item.as<T>()) *static_cast<T*>(object) = std::move(*converted);
+            else return converted.error();
+            return {};
+        };
+    }
+    return type;
+}
+
+template <class T>
+KEEPSAKE_DETAIL_LOCAL inline constexpr described_type native_type = describe_native<T>();
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake {
+
+struct type_description;
+
+/// How to make an object of a run-time type at an address that Keepsake provides.
+struct runtime_memory {
+    std::size_t size = 0;
+    std::size_t alignment = 1;
+    std::function<void(void* object)> construct{};
+    std::function<void(void* object)> destroy{};
+    /// Between two objects that exist. Only a container needs it.
+    std::function<void(void* to, void* from)> move{};
+
+    template <class T>
+    static runtime_memory of() {
+        runtime_memory memory{sizeof(T), alignof(T), [](void* object) { ::new (object) T(); }, &detail::destroy<T>};
+        if constexpr (std::is_move_assignable_v<T>) memory.move = &detail::move_over<T>;
+        return memory;
+    }
+};
+
+/// An engine's list.
+struct list_access {
+    runtime_memory memory{};
+    std::function<std::size_t(const void* list)> size{};
+    std::function<const void*(const void* list, std::size_t index)> at{};
+    /// Empties it, and makes room, so that appending that many elements moves none.
+    std::function<void(void* list, std::size_t room)> clear{};
+    /// Gives the new element, which is blank.
+    std::function<void*(void* list)> append{};
+    std::function<void(void* list)> pop{};
+};
+
+/// An engine's map.
+struct map_access {
+    using visitor = std::function<void(const void* key, const void* mapped)>;
+
+    runtime_memory memory{};
+    std::function<std::size_t(const void* map)> size{};
+    std::function<void(const void* map, const visitor& visit)> each{};
+    std::function<void(void* map)> clear{};
+    /// May move from both. False if the key was there.
+    std::function<bool(void* map, void* key, void* mapped)> insert{};
+    /// Whether `each` has a stable order. If not, entries are sorted by their bytes when they are saved.
+    bool ordered = false;
+};
+
+/// An engine's optional.
+struct optional_access {
+    runtime_memory memory{};
+    /// Null if it is empty.
+    std::function<const void*(const void* optional)> get{};
+    /// Gives the new content, which is blank.
+    std::function<void*(void* optional)> emplace{};
+    std::function<void(void* optional)> reset{};
+};
+
+namespace detail {
+
+// A null `access` is a container that exists only as a `value`.
+KEEPSAKE_DETAIL_DECLARE described_pointer describe_list(described_pointer element, const list_access* access);
+KEEPSAKE_DETAIL_DECLARE described_pointer describe_map(described_pointer key, described_pointer mapped,
+                                                       const map_access* access);
+KEEPSAKE_DETAIL_DECLARE described_pointer describe_optional(described_pointer element, const optional_access* access);
+KEEPSAKE_DETAIL_DECLARE result<described_pointer> describe_record(const type_description& description);
+
+} // namespace detail
+
+/// A handle on a description, which never changes, and lives as long as any handle does. Threads can share one.
+class runtime_type {
+public:
+    explicit runtime_type(detail::described_pointer type) noexcept : type_(std::move(type)) {}
+    // Moving copies, so that no handle is ever null.
+    runtime_type(const runtime_type&) = default;
+    runtime_type& operator=(const runtime_type&) = default;
+    ~runtime_type() = default;
+
+    /// Any saveable C++ type, or `unknown_fields`.
+    template <class T>
+    static runtime_type of() noexcept {
+        return runtime_type({detail::described_pointer(), &detail::native_type<T>});
+    }
+
+    /// A struct. A mistake is `errc::invalid_description`, with the field as its path.
+    template <class Description = type_description>
+    static result<runtime_type> describe(const std::type_identity_t<Description>& description) {
+        const result<detail::described_pointer> made = detail::describe_record(description);
+        if (!made) return made.error();
+        return runtime_type(*made);
+    }
+
+    /// Without an `access`, a container can only be a field whose getter and setter take a `value`, or be inside one.
+    template <class Access = list_access>
+    static runtime_type list(const runtime_type& element,
+                             const std::optional<std::type_identity_t<Access>>& access = {}) {
+        return runtime_type(detail::describe_list(element.type_, access ? &*access : nullptr));
+    }
+
+    template <class Access = map_access>
+    static runtime_type map(const runtime_type& key, const runtime_type& mapped,
+                            const std::optional<std::type_identity_t<Access>>& access = {}) {
+        return runtime_type(detail::describe_map(key.type_, mapped.type_, access ? &*access : nullptr));
+    }
+
+    template <class Access = optional_access>
+    static runtime_type optional(const runtime_type& element,
+                                 const std::optional<std::type_identity_t<Access>>& access = {}) {
+        return runtime_type(detail::describe_optional(element.type_, access ? &*access : nullptr));
+    }
+
+private:
+    friend detail::internals;
+    [[nodiscard]] const detail::described_pointer& internals() const noexcept { return type_; }
+
+    detail::described_pointer type_;
+};
+
+/// How to reach a field, given the address of its object.
+class field_access {
+public:
+    field_access(std::size_t offset) noexcept : how_{offset} {}
+
+    /// `get(const void*)` returns the field's C++ type or a `value`, or a `result` of either. `set(void*, that)`
+    /// returns nothing.
+    template <std::invocable<const void*> Get, class Set>
+    field_access(Get get, Set set) {
+        using got = std::remove_cvref_t<std::invoke_result_t<Get&, const void*>>;
+        using type = typename detail::unwrapped<got>::type;
+        static_assert(std::is_void_v<std::invoke_result_t<Set&, void*, type>>,
+                      "keepsake: a setter runs once the load has succeeded, so it cannot refuse; have it return void");
+        how_.type = &detail::type_id_of<type>;
+        how_.get = [get](const void* object, void* item) -> result<void> {
+            result<type> found = get(object);
+            if (!found) return found.error();
+            *static_cast<type*>(item) = std::move(*found);
+            return {};
+        };
+        how_.set = [set](void* object, void* item) { set(object, std::move(*static_cast<type*>(item))); };
+    }
+
+private:
+    struct how {
+        std::size_t offset = 0;
+        /// What `get` assigns to `item`, and `set` takes from it. Null for an offset.
+        const detail::type_id* type = nullptr;
+        std::function<result<void>(const void* object, void* item)> get{};
+        std::function<void(void* object, void* item)> set{};
+    };
+
+    friend detail::internals;
+    [[nodiscard]] const how& internals() const noexcept { return how_; }
+
+    how how_;
+};
+
+struct field_description {
+    std::string name;
+    runtime_type type;
+    field_access access;
+    /// What it gets when a save lacks it. Without one it keeps its value.
+    std::optional<value> default_value{};
+    std::vector<std::string> was{};
+};
+
+/// What `KEEPSAKE_TYPE` and the tags say of a C++ struct.
+struct type_description {
+    /// May be empty, unless it has a version or former names.
+    std::string name{};
+    std::vector<field_description> fields{};
+    std::uint32_t version = 1;
+    std::uint32_t oldest_version = 1;
+    std::vector<std::string> was{};
+    std::vector<std::string> retired{};
+    /// Each step by the version that it starts from.
+    std::map<std::uint32_t, std::function<result<void>(value&)>> migrate_from{};
+    /// Needed for a key or a value of an engine's map. With it, offsets are checked against the size.
+    runtime_memory memory{};
+    std::function<result<void>(const void* object)> keepsake_check{};
+    std::function<void(void* object)> keepsake_loaded{};
+    /// For the adapters of the fields that have a default. It has to outlive the type.
+    user_data user{};
+};
+
+} // namespace keepsake
+
+#endif
+
+namespace keepsake {
+
+/// An object of a run-time type, which goes wherever a C++ object goes. It keeps the type alive, and not the object.
+class runtime_object {
+public:
+    /// Null. As a field it is saved as null, and skips whatever a save has.
+    runtime_object() = default;
+    runtime_object(const runtime_type& type, void* object) noexcept
+        : type_(detail::internals::of(type)), object_(object) {}
+
+    explicit operator bool() const noexcept { return object_ != nullptr; }
+    [[nodiscard]] void* get() const noexcept { return object_; }
+
+private:
+    friend detail::internals;
+    [[nodiscard]] const detail::described_pointer& internals() const noexcept { return type_; }
+
+    detail::described_pointer type_;
+    void* object_ = nullptr;
+};
+
+namespace detail {
+
+KEEPSAKE_DETAIL_DECLARE std::byte* write_view(writer& out, std::byte* at, const void* view, int depth,
+                                              const write_ops& self);
+KEEPSAKE_DETAIL_DECLARE outcome read_view(planned_reader& in, plan& job, void* target, int depth, bool staged);
+/// A type that fails every save and load.
+KEEPSAKE_DETAIL_DECLARE const described_type& null_type();
+
+/// As a field it is stored as a `value` is, since each object may have another type.
+template <>
+struct form_traits<form::view> : basic_traits<kind::any, linked_ops> {
+    template <class T>
+    static const described_type& type(const T& view) noexcept {
+        return view ? *internals::of(view) : null_type();
+    }
+
+    template <class T>
+    static save_source source(const T& view) noexcept {
+        return {
+            type(view).root.schema, type(view).writing, {static_cast<const std::byte*>(view.get()), type(view).size}};
+    }
+
+    template <class T>
+    static load_target target(const T& view) noexcept {
+        return {type(view).root, view.get()};
+    }
+
+    template <class T>
+    static constexpr const shape& find_shape() {
+        return borrowed_shape<T, &get_shape<value>>::value;
+    }
+
+    template <class T>
+    static constexpr unsigned reaches() {
+        return reach::pointers | reach::outside;
+    }
+
+    template <class T>
+    static constexpr void fill_writing(write_ops& ops) {
+        ops.function = &write_view;
+    }
+
+    template <class T>
+    static constexpr void fill_reading(linked_ops& ops) {
+        ops.function = &read_never;
+        ops.read_linked = &read_view;
+        ops.move_over = nullptr;
+    }
+
+    template <class T>
+    static constexpr void fill_visiting(visit_ops& ops) {
+        ops.viewed = [](const void* object) {
+            const T& view = *static_cast<const T*>(object);
+            return view ? visit_target{type(view).visit, view.get()} : visit_target();
+        };
+    }
+};
+
+} // namespace detail
+} // namespace keepsake
 
 #endif
 #ifndef KEEPSAKE_SLOTS_SLOT_MANAGER_HPP
@@ -10599,13 +11228,6 @@ namespace keepsake {
 namespace detail {
 
 /// An actor has straight-line code, since there are many.
-struct record_type {
-    loadable root;
-    const write_ops* writing;
-    read_function read;
-    std::size_t size;
-};
-
 template <class T>
 KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops straight_writing{&write_erased<T>};
 
@@ -10641,10 +11263,17 @@ public:
         object_.sliced = detail::is_slice(object);
     }
 
+    /// Its type has to outlive the `saveable`.
+    template <std::same_as<runtime_object> T>
+    saveable(T&& object) noexcept : saveable(as<T>(object)) {} // NOLINT(*-missing-std-forward)
+
     /// Just the fields of `T`, for a family of classes that save nothing more than their base does.
     template <class T>
     static saveable as(std::type_identity_t<T>& object) noexcept {
-        return saveable(detail::erased_object{&detail::record_type_of<T>, detail::address_of(object)});
+        if constexpr (detail::form_of<T> == detail::form::view)
+            return saveable(detail::erased_object{&detail::traits_of<T>::type(object),
+                                                  detail::traits_of<T>::target(object).object});
+        else return saveable(detail::erased_object{&detail::record_type_of<T>, detail::address_of(object)});
     }
 
 private:
@@ -10926,18 +11555,38 @@ struct transform {
 
 namespace keepsake {
 
-/// A `std::string_view` that cannot be made from a temporary string, which would be gone before it is read.
+/// A `std::string_view` that keeps a copy of a temporary string, which would be gone before it is read.
 struct text_view : std::string_view {
     constexpr text_view() noexcept = default;
     template <std::convertible_to<std::string_view> Text>
         requires(!std::is_same_v<std::remove_cvref_t<Text>, text_view>)
-    constexpr text_view(Text&& text) : std::string_view(text) {
-        static_assert(std::is_lvalue_reference_v<Text> || std::is_trivially_destructible_v<Text>,
-                      "keepsake: this string is a temporary; keep it in the actor or the bridge, and pass that");
+    constexpr text_view(Text&& text) : std::string_view(text) { // NOLINT(*-missing-std-forward)
+        if constexpr (std::is_class_v<Text> && !std::is_same_v<std::remove_const_t<Text>, std::string_view>) {
+            if (!std::is_constant_evaluated()) keep_a_copy();
+        }
     }
+    constexpr text_view(const text_view& other) : std::string_view(other) {
+        if (other.copy_ != nullptr) keep_a_copy();
+    }
+    constexpr text_view(text_view&& other) noexcept { *this = std::move(other); }
+    constexpr text_view& operator=(const text_view& other) { return *this = text_view(other); }
+    constexpr text_view& operator=(text_view&& other) noexcept {
+        swap(other);
+        std::swap(copy_, other.copy_);
+        return *this;
+    }
+    constexpr ~text_view() { delete[] copy_; }
+
+private:
+    void keep_a_copy() {
+        copy_ = new char[size()];
+        std::string_view::operator=({copy_, copy(copy_, size())});
+    }
+
+    char* copy_ = nullptr;
 };
 
-/// What an engine says of one actor, beside its fields. The text has to outlive the call that made the `actor_info`.
+/// What an engine says of one actor, beside its fields.
 template <actor_id Id = guid, class Transform = keepsake::transform>
 struct actor_info {
     Id id{};
@@ -11276,8 +11925,9 @@ KEEPSAKE_DETAIL_LAZY bytes bytes_of_state(const saveable& state, const save_opti
 
 /// A type with a destructor that is neither made nor assigned as values are is taken to write itself back.
 template <class State>
-concept could_be_a_copy = !std::is_reference_v<State> && !std::is_same_v<State, saveable> &&
-                          (std::is_trivially_destructible_v<State> || std::semiregular<std::remove_const_t<State>>);
+concept could_be_a_copy =
+    !std::is_reference_v<State> && !one_of<std::remove_const_t<State>, saveable, runtime_object> &&
+    (std::is_trivially_destructible_v<State> || std::semiregular<std::remove_const_t<State>>);
 
 template <class Engine>
 concept may_return_a_copy = has_state_hook<Engine> && requires(Engine& engine, engine_handle<Engine> actor) {
@@ -11898,6 +12548,14 @@ public:
         return detail::get_global(*state_, name, detail::state_of(object), options.report);
     }
 
+    /// For a temporary `std::tie` or `runtime_object`.
+    template <class T>
+        requires detail::refers_elsewhere<T>
+    result<void> get_global(std::string_view name, T&& object,
+                            const record_load_options& options = {}) { // NOLINT(*-missing-std-forward)
+        return get_global(name, object, options);
+    }
+
     [[nodiscard]] std::vector<std::string> global_names() const { return detail::global_names(*state_); }
 
     [[nodiscard]] bool has_global(std::string_view name) const { return detail::has_global(*state_, name, false); }
@@ -11987,7 +12645,8 @@ slot_data data_to_save(const saved_world<Id, Transform>& world) {
 
 template <class T>
 slot_data data_to_load(T& object) {
-    return {.load = &load_object, .type = updatable_of<T>(), .target = address_of(object)};
+    const load_target to = target_of(object);
+    return {.load = &load_object, .type = to.type, .target = to.object};
 }
 
 template <class Id, class Transform>
@@ -12156,6 +12815,14 @@ public:
         requires(!std::is_const_v<T>)
     result<loaded_slot<Meta>> load_into(const slot_id& id, T& data, const slot_load_options& which = {}) {
         return load_data(id, detail::data_to_load(data), which);
+    }
+
+    /// For a temporary `std::tie` or `runtime_object`.
+    template <class T>
+        requires detail::refers_elsewhere<T>
+    result<loaded_slot<Meta>> load_into(const slot_id& id, T&& data,
+                                        const slot_load_options& which = {}) { // NOLINT(*-missing-std-forward)
+        return load_into(id, data, which);
     }
 
     /// Empty if the save has none.
@@ -15326,6 +15993,7 @@ enum class action : std::uint8_t {
     follow,    // the plan's route
     converted, // through an adapter's saved form
     migrate,
+    view, // into what a `runtime_object` stands for
 };
 
 /// A report entry that a plan makes every time it runs. `name` extends the path.
@@ -15395,6 +16063,8 @@ struct plan {
     const read_ops* ops;
     plan_mode mode;
     std::shared_ptr<const schema> stored_schema;
+    /// As in `read_ops`.
+    std::optional<std::weak_ptr<const void>> described{};
 
     action does = action::unplanned;
     route way = route::refused;
@@ -15464,6 +16134,7 @@ struct graph_mark {
 
 /// A temporary on its way to a setter or to `from_saved`.
 struct handover {
+    /// From before its `hold`.
     graph_mark since;
     const plan& job;
     void* item;
@@ -15478,6 +16149,7 @@ class load_graph : public polymorphic_base {
 public:
     /// Whether a staged read goes straight into its target, whose old value is set aside to be put back.
     bool in_place = false;
+    bool has_hooks = false;
     bool has_checks = false;
     /// Whether the load has left anything out, so that an observer may lead nowhere.
     bool incomplete = false;
@@ -15487,16 +16159,26 @@ public:
     staging kept;
     graph_mark mark;
 
+    void prepare_for(reach more) noexcept {
+        in_place = in_place || more.has(reach::in_place);
+        has_hooks = has_hooks || more.has(reach::hooks);
+        has_checks = has_checks || more.has(reach::checks);
+    }
+
     virtual place_tree<>& places() noexcept = 0;
     virtual void found(place_node& place, std::span<const base_link> bases, void* object) = 0;
     /// The paths into a field, by its name in the save or by any that it has in this build.
     virtual place_node* into_field(place_node& from, std::string_view saved_as, const schema_name* own) = 0;
     /// A value that was begun at `since` is given up. Unless it is null, `object` is about to be destroyed.
     virtual void abandon(graph_mark since, const plan& job, void* object) = 0;
-    /// Leaves a blank at `target`. What was there is put back unless the reader's stack commits, and freed if it does.
+    /// Readies `target` to be read into. What was there is put back unless the reader's stack commits, and freed if it
+    /// does.
     virtual void set_aside(const read_ops& type, const visit_ops& visit, raw_role role, void* target) = 0;
     /// Makes the observers null in a value that the save lacks: what they point at may be on its way out.
-    virtual void forget(const visit_ops& type, raw_role role, void* target, bool staged) = 0;
+    /// For a property, `target` is its owner.
+    virtual void forget(const visit_field& field, void* target, bool staged) = 0;
+    /// Call it before reading a temporary with pointers, which has to be in `kept`.
+    virtual void hold(const plan& job, void* item) = 0;
     /// Adds an element that is made apart from its container. `waiting` says that an earlier one is still outside.
     virtual outcome insert(plan& job, void* container, int depth, bool& waiting) = 0;
     /// Calls `use` once the temporary is complete. Its argument says that this is after linking.
@@ -15507,6 +16189,8 @@ public:
     /// Links pointers, puts keys in order, and checks.
     virtual bool conclude() = 0;
     virtual void commit() = 0;
+    /// Frees what the load has replaced, once the reader's stack has committed.
+    virtual void release() = 0;
     virtual void notify() = 0;
 };
 
@@ -15534,7 +16218,10 @@ public:
 
     plan& find(const schema_node& stored, const schema_node& own, const read_ops& ops, plan_mode mode) {
         std::unique_ptr<plan>& slot = plans_[key{&stored, &ops, mode}];
-        if (!slot) slot = std::make_unique<plan>(plan{&stored, &own, &ops, mode, stored.owner->shared_from_this()});
+        if (slot) return *slot;
+        slot = std::make_unique<plan>(plan{&stored, &own, &ops, mode, stored.owner->shared_from_this()});
+        if (ops.described != nullptr) slot->described = *ops.described;
+        if (ops.described != nullptr && plans_.size() > 2 * swept_size_) sweep();
         return *slot;
     }
 
@@ -15552,6 +16239,14 @@ public:
     std::uint64_t next_load() noexcept { return ++loads_; }
 
 private:
+    /// Drops the plans of run-time types that are gone.
+    KEEPSAKE_DETAIL_COLD void sweep() {
+        std::erase_if(plans_, [](const auto& entry) {
+            return entry.second && entry.second->described && entry.second->described->expired();
+        });
+        swept_size_ = plans_.size();
+    }
+
     struct key {
         const schema_node* stored;
         const read_ops* ops;
@@ -15567,6 +16262,7 @@ private:
 
     std::unordered_map<std::string_view, std::shared_ptr<const schema>> schemas_;
     std::unordered_map<key, std::unique_ptr<plan>, key_hash> plans_;
+    std::size_t swept_size_ = 0;
     std::uint64_t loads_ = 0;
 };
 
@@ -16178,6 +16874,8 @@ public:
     plan_cache& cache;
     reporter report;
     std::vector<leftover> leftovers;
+    /// The run-time types of fields, which a setter or a hook might replace before the load is done with them.
+    std::vector<std::shared_ptr<const void>> viewed;
     /// Null unless the root has pointers or hooks.
     std::shared_ptr<load_graph> graph;
     /// Where the value that is being read is on the observers' paths, or null.
@@ -16186,6 +16884,8 @@ public:
     bool insists = false;
     /// Whether the root may be moved once it is loaded.
     bool root_moves = false;
+    /// Whether a failure has to leave the root as it was.
+    bool root_is_live = false;
     /// The end of the path to the root, which for a record is its label.
     const step* root_step = nullptr;
     /// Whether the load is only to find `leftovers`, and so links, checks and commits nothing.
@@ -16213,6 +16913,7 @@ public:
         return result;
     }
 
+    [[nodiscard]] bool is_provisional() const noexcept { return provisional_; }
     void note_dropped(plan& job);
 
     static outcome done(bool ok) noexcept { return ok ? outcome::ok : outcome::failed; }
@@ -17770,20 +18471,7 @@ public:
     /// Parts for which `root` has no struct, or whose names it now uses, are left out: the object is of another type.
     kept_splice(const schema_node& root, const kept_parts& parts) : root_(root) {
         for (const kept_part& part : parts) {
-
-            const schema_node* node = &content_of(root);
-            for (const std::string& name : part.path) {
-                const schema_member* field =
-                    node != nullptr && node->of == kind::record ? find_member(*node, name) : nullptr;
-                node = field != nullptr
-                           ? &content_of(*node->children[static_cast<std::size_t>(field - node->members.data())])
-                           : nullptr;
-            }
-            if (node == nullptr || node->of != kind::record || node->open) continue;
-            const auto& names = internals::of(part.fields)->type->root().members;
-            if (std::none_of(names.begin(), names.end(),
-                             [&](const schema_member& kept) { return find_member(*node, kept.name) != nullptr; }))
-                parts_.push_back(&part);
+            if (fits(root, part, 0)) parts_.push_back(&part);
         }
     }
 
@@ -17818,6 +18506,21 @@ private:
         return *inner;
     }
 
+    /// Behind a `kind::any`, only the payload can tell.
+    static bool fits(const schema_node& from, const kept_part& part, std::size_t level) {
+        const schema_node& node = content_of(from);
+        if (node.of != kind::record) return node.of == kind::any && level != 0;
+        if (level != part.path.size()) {
+            const schema_member* field = find_member(node, part.path[level]);
+            return field != nullptr &&
+                   fits(*node.children[static_cast<std::size_t>(field - node.members.data())], part, level + 1);
+        }
+        const auto& names = internals::of(part.fields)->type->root().members;
+        return !node.open && std::none_of(names.begin(), names.end(), [&](const schema_member& kept) {
+            return find_member(node, kept.name) != nullptr;
+        });
+    }
+
     static const kept_part* ending_at(const part_list& parts, std::size_t level) {
         const auto found =
             std::find_if(parts.begin(), parts.end(), [&](const kept_part* part) { return part->path.size() == level; });
@@ -17834,7 +18537,7 @@ private:
 
     static std::size_t open_up(schema_builder& builder, const schema_node& node, const part_list& parts,
                                std::size_t level) {
-        if (parts.empty()) return builder.copy(node);
+        if (parts.empty() || node.of == kind::any) return builder.copy(node);
         if (node.of == kind::optional) return builder.add(node, {open_up(builder, node.child(), parts, level)});
         schema_node opened = node;
         opened.open = node.open || ending_at(parts, level) != nullptr;
@@ -17851,6 +18554,20 @@ private:
         const std::byte* start = in.at;
         const auto passed = [&](bool ok) { return ok ? out.append(at, {start, in.at}) : out.fail(in.take_failure()); };
         if (parts.empty()) return passed(in.skip(node, depth));
+        if (node.of == kind::any) {
+            const schema_node* stored = nullptr;
+            std::size_t number = 0;
+            if (!in.read_type(stored, number)) return passed(false);
+            part_list inside;
+            for (const kept_part* part : parts)
+                (fits(*stored, *part, level) && content_of(*stored).of != kind::any ? inside : emptied_)
+                    .push_back(part);
+            schema_builder builder;
+            at = inside.empty() ? passed(true)
+                                : section_writer<>::of(out.state).write_schema(
+                                      out, at, builder.finish(open_up(builder, *stored, inside, level)));
+            return copy(out, at, in, *stored, inside, level, depth - 1);
+        }
         if (node.of == kind::optional) {
             std::size_t present = 0;
             at = passed(in.read_index(present, 2, "optional flag"));
@@ -17886,6 +18603,13 @@ KEEPSAKE_DETAIL_COLD inline error sliced_error() {
                                      "save_state() there, or use saveable::as<Base>"};
 }
 
+using reserved_addresses = std::vector<std::weak_ptr<const void>>;
+
+/// For code that knows a type by its address, which a run-time type that is replaced would give up.
+inline void reserve_address(reserved_addresses& reserved, const loadable& type) {
+    if (type.ops->described != nullptr) reserved.push_back(*type.ops->described);
+}
+
 /// Appends records to a buffer. Unless a record has objects or kept fields, it allocates only as the buffer grows.
 /// After a failure it must not be used again.
 template <class = void>
@@ -17913,7 +18637,7 @@ public:
             if (KEEPSAKE_DETAIL_RARELY(kept != nullptr)) {
                 write_with_kept(object, *kept, place);
             } else {
-                place.schema = number_of(*object.type->root.schema);
+                place.schema = number_of(object.type->root);
                 at_ = object.type->writing->write(out_, at_, object.object, options_.limits.max_depth);
             }
             if (end(place)) return true;
@@ -17989,13 +18713,15 @@ private:
         return true;
     }
 
-    KEEPSAKE_DETAIL_INLINE std::uint32_t number_of(const static_schema& type) {
-        if (KEEPSAKE_DETAIL_RARELY(last_type_ != &type)) look_up(type);
+    KEEPSAKE_DETAIL_INLINE std::uint32_t number_of(const loadable& type) {
+        if (KEEPSAKE_DETAIL_RARELY(last_type_ != type.schema)) look_up(type);
         return last_number_;
     }
 
-    KEEPSAKE_DETAIL_NOINLINE void look_up(const static_schema& type) {
+    KEEPSAKE_DETAIL_NOINLINE void look_up(const loadable& root) {
+        const static_schema& type = *root.schema;
         auto known = numbers_.find(&type);
+        if (known == numbers_.end()) reserve_address(described_, root);
         if (known == numbers_.end())
             known = numbers_.emplace(&type, static_cast<std::uint32_t>(tables_.schemas.number(type.bytes))).first;
         last_type_ = &type;
@@ -18007,6 +18733,7 @@ private:
         const schema_node& root = tables_.cache->intern(own.bytes)->root();
         kept_splice<> splice(root, kept);
         auto known = spliced_.find({&own, splice.key()});
+        if (known == spliced_.end()) reserve_address(described_, object.type->root);
         if (known == spliced_.end())
             known = spliced_
                         .emplace(std::pair(&own, splice.key()),
@@ -18038,6 +18765,7 @@ private:
     std::uint32_t last_number_ = 0;
     std::unordered_map<const static_schema*, std::uint32_t> numbers_;
     std::map<std::pair<const static_schema*, std::string>, std::uint32_t> spliced_;
+    reserved_addresses described_;
     bytes plain_;
     std::vector<std::pair<kept_parts*, std::vector<std::string>>> emptied_;
 };
@@ -18071,7 +18799,7 @@ public:
         const read_function fast = !disposable || reaches.has(reach::outside) ? &stage_value
                                    : object.type->read != nullptr             ? object.type->read
                                                                               : own.ops->function;
-        if (place.objects_size == 0 && !in_.rehearsal && same_schema(store, place.schema, *own.schema) &&
+        if (place.objects_size == 0 && !in_.rehearsal && same_schema(store, place.schema, own) &&
             read_exact(store.bytes_of(place), fast, own, object.object, in_.options))
 
             return {};
@@ -18114,9 +18842,13 @@ public:
     }
 
 private:
-    bool same_schema(const record_store& store, std::size_t number, const static_schema& own) {
+    bool same_schema(const record_store& store, std::size_t number, const loadable& type) {
+        const static_schema& own = *type.schema;
         if (matches_.size() <= number) matches_.resize(store.schemas.size());
-        if (matches_[number] != &own && as_text(store.schemas[number]) == as_text(own.bytes)) matches_[number] = &own;
+        if (matches_[number] != &own && as_text(store.schemas[number]) == as_text(own.bytes)) {
+            matches_[number] = &own;
+            reserve_address(described_, type);
+        }
         return matches_[number] == &own;
     }
 
@@ -18124,6 +18856,7 @@ private:
     planned_reader in_;
     std::shared_ptr<const schema_list> schemas_;
     std::vector<const static_schema*> matches_;
+    reserved_addresses described_;
 };
 
 } // namespace keepsake::detail
@@ -19118,30 +19851,59 @@ private:
     bytes* buffer_;
 };
 
-KEEPSAKE_DETAIL_ONCE result<void> write_document(bytes& buffer, const save_source& source, const save_options& options,
-                                                 bool* altered) {
+/// Gives the size, or 0 after a failure.
+inline std::size_t write_frame(save_state& state, bytes& buffer, const foreign_buffer* foreign,
+                               const save_source& source) {
     const static_schema& type = *source.schema;
-    unfinished_buffer guard(buffer);
-    if (source.sliced) return sliced_root();
-    if (type.bytes.size() > options.limits.max_schema_size) return schema_too_large(type.bytes.size());
-    save_state state(options);
+    const limits& allowed = state.options.limits;
+    if (source.sliced || type.bytes.size() > allowed.max_schema_size) {
+        state.failure = source.sliced ? sliced_root() : schema_too_large(type.bytes.size());
+        return 0;
+    }
     source.make_root_of(state);
     do {
-        writer out(state, buffer);
+        if (foreign != nullptr) buffer.clear();
+        writer out(state, buffer, foreign);
         std::byte* at = out.start(0, header_size + type.block.size()) + header_size;
         std::memcpy(at, type.block.data(), type.block.size());
         at += type.block.size();
         out.sum_from(at, type.crc);
-        at = source.ops->write(out, at, source.memory.data(), options.limits.max_depth);
+        at = source.ops->write(out, at, source.memory.data(), allowed.max_depth);
         const std::size_t split = at != nullptr ? out.offset(at) : 0;
         if (at != nullptr && state.tables) at = state.tables->write_sections(out, at);
         if (out.affordable(at, 0) == nullptr) continue;
-        write_header(buffer.data(), file_kind::document, {out.offset(at), split, out.finish_sum(at)});
-        guard.finish(out.offset(at));
-        if (altered != nullptr) *altered = state.altered;
-        return {};
+        write_header(out.base(), file_kind::document, {out.offset(at), split, out.finish_sum(at)});
+        return out.offset(at);
     } while (state.tables && state.tables->try_again(state));
-    return save_failure(state);
+    return 0;
+}
+
+KEEPSAKE_DETAIL_ONCE result<void> write_document(bytes& buffer, const save_source& source, const save_options& options,
+                                                 bool* altered) {
+    unfinished_buffer guard(buffer);
+    save_state state(options);
+    const std::size_t size = write_frame(state, buffer, nullptr, source);
+    if (size == 0) return save_failure(state);
+    guard.finish(size);
+    if (altered != nullptr) *altered = state.altered;
+    return {};
+}
+
+KEEPSAKE_DETAIL_ONCE result<std::size_t> write_document(const foreign_buffer& buffer, const save_source& source,
+                                                        const save_options& options) {
+    bytes overflow;
+    save_state state(options);
+    const std::size_t size = write_frame(state, overflow, &buffer, source);
+    if (size == 0) return save_failure(state);
+    return size;
+}
+
+KEEPSAKE_DETAIL_ONCE result<std::size_t> write_to_span(std::span<std::byte> buffer, const save_source& source,
+                                                       const save_options& options) {
+    result<std::size_t> size = write_document(fixed_buffer(buffer), source, options);
+    if (!size || *size <= buffer.size()) return size;
+    return error(errc::storage_full,
+                 join({"the save takes ", decimal(*size), " bytes, and the buffer has ", decimal(buffer.size())}));
 }
 
 KEEPSAKE_DETAIL_ONCE result<bytes> write_document(const save_source& source, const save_options& options) {
@@ -19268,20 +20030,36 @@ KEEPSAKE_DETAIL_LAZY void each_part(const visit_part& whole, bool views, functio
             ++index;
             return true;
         });
+    } else if (type.viewed != nullptr) {
+        if (const visit_target viewed = type.viewed(whole.object); viewed.type != nullptr)
+            use({*viewed.type, viewed.object, raw_role::none});
     } else if (void* content = type.content != nullptr ? type.content(whole.object, index) : nullptr) {
         use({*type.children[index].type, content, whole.role});
     }
 }
 
+/// Whether what it holds has no name or number in a path.
+inline bool takes_no_step(const visit_ops& type) noexcept { return type.content != nullptr || type.viewed != nullptr; }
+
 using type_test = function_ref<bool(const visit_ops&)>;
 
-/// False if it is plain that no type inside this one, short of what pointers lead to, is `wanted`.
-KEEPSAKE_DETAIL_LAZY bool may_contain(const visit_ops& type, type_test wanted, int levels = 8) {
+/// A type whose children are being searched, so that one which contains itself is searched once.
+struct type_trail {
+    const visit_ops* type;
+    const type_trail* outer;
+};
+
+/// False if no type inside this one, short of what pointers lead to, is `wanted`.
+KEEPSAKE_DETAIL_LAZY bool may_contain(const visit_ops& type, type_test wanted, const type_trail* outer = nullptr) {
+    if (type.children == nullptr || type.of == form::view) return type.of == form::view;
+    for (const type_trail* open = outer; open != nullptr; open = open->outer) {
+        if (open->type == &type) return false;
+    }
+    const type_trail here{&type, outer};
     const bool counted = type.with_parts != nullptr || type.of == form::variant;
-    if (type.children == nullptr) return false;
     for (const visit_field* child = type.children; child->type != nullptr && (counted || child == type.children);
          ++child) {
-        if (levels == 0 || wanted(*child->type) || may_contain(*child->type, wanted, levels - 1)) return true;
+        if (wanted(*child->type) || may_contain(*child->type, wanted, &here)) return true;
     }
     return false;
 }
@@ -19323,7 +20101,7 @@ KEEPSAKE_DETAIL_LAZY result<void> run_hooks(const visit_part& whole, hook which,
             const error within =
                 part.half < 0 ? inner.error() : inner.error().within(part.half == 0 ? "first" : "second");
             outcome = within.within(type.with_parts != nullptr ? field_label(type.names, part.index, type.count)
-                                    : type.content != nullptr  ? ""
+                                    : takes_no_step(type)      ? ""
                                                                : join({"[", decimal(part.index), "]"}));
         });
     }
@@ -19336,8 +20114,18 @@ KEEPSAKE_DETAIL_LAZY result<void> run_hooks(const visit_part& whole, hook which,
 
 namespace keepsake::detail {
 
-/// Frees what an object's raw pointers own, and leaves them null, so that it can be destroyed whether or not its
-/// destructor would have freed them. A container of such pointers is left empty.
+/// Whether a raw pointer in it may observe, short of what pointers lead to.
+KEEPSAKE_DETAIL_LAZY bool may_observe(const visit_ops& type, raw_role role) {
+    const auto observes = [](const visit_ops& one) {
+        return one.of == form::record &&
+               std::any_of(one.children, one.children + one.count,
+                           [](const visit_field& field) { return field.role == raw_role::observes; });
+    };
+    return role == raw_role::observes || observes(type) || (type.of != form::view && may_contain(type, observes));
+}
+
+/// Frees what objects' raw pointers own, and leaves them null, so that the objects can be destroyed whether or not
+/// their destructors would have freed them. A container of such pointers is left empty.
 template <class = void>
 class discarding {
 public:
@@ -19347,55 +20135,90 @@ public:
         everything, // smart pointers too, so that cycles come apart
     };
 
-    static void run(const visit_part& whole, const load_options& options, extent how = extent::raw) {
+    /// `live` says that the objects were the game's, and not made by a load. Then two pointers may own one object, and
+    /// the observers behind shared pointers, setters and saved forms matter too.
+    static void run(std::span<const visit_part> all, const load_options& options, extent how, bool live) {
+        discarding work(options, live);
         // No destructor may follow an observer to what has gone before it.
-        discarding(options, extent::observers).visit(whole);
-        if (how != extent::observers) discarding(options, how).visit(whole);
+        for (const visit_part& whole : all) work.visit(whole, extent::observers, true);
+        for (; !work.shared_.empty(); work.shared_.pop_front())
+            work.visit(work.shared_.front(), extent::observers, true);
+        for (std::size_t i = 0; how != extent::observers && i != all.size(); ++i) work.visit(all[i], how, true);
+    }
+
+    static void run(const visit_part& whole, const load_options& options, extent how = extent::raw) {
+        run({&whole, 1}, options, how, false);
     }
 
 private:
-    discarding(const load_options& options, extent how) noexcept : options_(options), how_(how) {}
+    discarding(const load_options& options, bool live) noexcept : options_(options), live_(live) {}
 
-    /// Returns whether it holds pointers that are now null, and not inside a struct.
-    bool visit(const visit_part& whole) const { // NOLINT(modernize-use-nodiscard)
+    /// Returns whether it holds pointers that are now null, and not inside a struct. `frees` is false inside an object
+    /// that leaves that to its destructor.
+    bool visit(const visit_part& whole, extent how, bool frees) {
         const visit_ops& type = whole.type;
-        if (type.of == form::pointer) return visit_pointer(whole);
-        if (type.of <= form::string || has_nothing(type, is_pointer)) return false;
+        if (type.of == form::pointer) return visit_pointer(whole, how, frees);
+        if (type.of <= form::string || type.of == form::view || has_nothing(type, is_pointer)) return false;
         bool nulls = false;
-        each_part(whole, false, [&](const visit_part& part) { nulls = visit(part) || nulls; });
+        each_part(whole, false, [&](const visit_part& part) {
+            const std::size_t before = cleared_;
+            const bool is_key = type.nodes != nullptr && part.half != 1;
+            nulls = visit(part, how, frees && !type.frees_itself) || (is_key && cleared_ != before) || nulls;
+        });
         if (nulls && type.clear != nullptr) {
-            if (how_ == extent::observers) discarding(options_, extent::raw).visit(whole); // a map's other halves
-            else type.clear(whole.object, options_.user);
+            if (how == extent::observers) visit(whole, extent::raw, frees); // what else its elements own
+            type.clear(whole.object, options_.user);
         }
-        if (how_ == extent::everything) clear_hidden(whole);
+        if (how == extent::everything || (how == extent::observers && live_)) clear_hidden(whole, how);
         return nulls && type.of != form::record;
     }
 
-    [[nodiscard]] bool visit_pointer(const visit_part& pointer) const {
+    bool visit_pointer(const visit_part& pointer, extent how, bool frees) {
         const bool raw = pointer.type.release != nullptr;
-        const visit_target owned = owned_by(pointer, options_);
-        if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none});
-        if (how_ == extent::observers ? held_as(pointer) != ownership::observer : !raw && how_ != extent::everything)
-            return false;
-        if (raw && pointer.role == raw_role::owns) pointer.type.release(pointer.object);
+        const bool owns = raw && pointer.role == raw_role::owns;
+        const void* address = nullptr;
+        if (owns) std::memcpy(static_cast<void*>(&address), pointer.object, sizeof address);
+        if (address == nullptr || !seen_.contains(address)) {
+            const visit_target owned = owned_by(pointer, options_);
+            if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none}, how, frees);
+            if (live_ && how == extent::observers && held_as(pointer) == ownership::shared) follow_later(pointer);
+            if (owns ? how == extent::observers || !frees : !raw && how != extent::everything) return false;
+            if (address != nullptr && live_) seen_.insert(address);
+            if (owns) pointer.type.release(pointer.object);
+        }
         pointer.type.clear(pointer.object, options_.user);
+        ++cleared_;
         return true;
     }
 
-    /// Pointers behind a setter or in a saved form.
-    void clear_hidden(const visit_part& whole) const {
+    void follow_later(const visit_part& pointer) {
+        const visit_target held =
+            pointer.type.target != nullptr ? pointer.type.target(pointer.object, options_.types) : visit_target();
+        if (held.type != nullptr && seen_.insert(held.object).second)
+            shared_.push_back({*held.type, held.object, raw_role::none});
+    }
+
+    /// Pointers behind a setter or in a saved form, whose whole value has to go.
+    void clear_hidden(const visit_part& whole, extent how) const {
+        const auto matters = [&](const visit_ops& type, raw_role role) {
+            return how == extent::everything ? is_pointer(type) || may_contain(type, is_pointer)
+                                             : may_observe(type, role);
+        };
         const visit_ops& type = whole.type;
-        if (type.of == form::converted && type.clear != nullptr && may_contain(type, is_pointer))
+        if (type.of == form::converted && type.clear != nullptr && matters(type, raw_role::none))
             type.clear(whole.object, options_.user);
         for (std::size_t i = 0; type.of == form::record && i != type.count; ++i) {
             const visit_field& field = type.children[i];
-            if (field.clear != nullptr && (is_pointer(*field.type) || may_contain(*field.type, is_pointer)))
-                field.clear(whole.object, options_.user);
+            if (field.clear != nullptr && matters(*field.type, field.role)) field.clear(whole.object, options_.user);
         }
     }
 
     const load_options& options_;
-    extent how_;
+    bool live_;
+    std::size_t cleared_ = 0;
+    /// What has been freed, and the shared objects that have been reached.
+    std::unordered_set<const void*> seen_;
+    std::list<visit_part> shared_;
 };
 
 } // namespace keepsake::detail
@@ -19514,6 +20337,7 @@ struct graph_note {
         unique,    // a pointer alone owns `slot`
         shared,    // a pointer shares `slot`
         site,      // the observer `object` is waiting for `slot`
+        setter,    // work that can be done before any key is put in order
         work,      // to do after linking
         temporary, // `object` has raw pointers that nothing has taken over
     };
@@ -19556,6 +20380,9 @@ public:
     graph_notes(planned_reader& in, const visit_ops& type, void* root) : in_(in), type_(type), root_(root) {}
 
     ~graph_notes() override {
+        release();
+        if (!committed_ && root_ != nullptr && in_place && !in_.root_is_live)
+            discarding<>::run({type_, root_, raw_role::none}, in_.options);
         for (const note& one : notes) {
             if (one.is == note::type::temporary && one.object != nullptr && !(one.promised && committed_))
                 discard(*one.job, one.object);
@@ -19571,7 +20398,6 @@ public:
     std::unique_ptr<object_resolver> objects;
     /// The shared object that is being read.
     object_slot* holder = nullptr;
-    bool has_hooks = false;
 
     note& add(note::type is) {
         ++mark.notes;
@@ -19620,30 +20446,44 @@ public:
     }
 
     void set_aside(const read_ops& type, const visit_ops& visit, raw_role role, void* target) override {
-        staging& stack = in_.stack;
         const bool flat = type.stored.flat;
+        const bool blanks = !flat && can_replace(type);
+        staging& stack = in_.is_provisional() ? in_.stack : aside_;
+        const lifetime& life = blanks || flat ? type.life : type.as<converted_ops>().taken;
         void* old = flat ? std::memcpy(stack.add(visit.size, 1).source, target, visit.size)
-                         : type.life.make(stack, in_.in.user, target).source;
-        void* blank = flat ? nullptr : type.life.make(stack, in_.in.user, target).source;
-        undo& entry =
-            stack.add<undo>(&undo::commit, nullptr, [&] { return undo{type, visit, role, in_.options, nullptr, old}; });
-        if (!flat) type.move_over(old, target);
+                         : life.make(stack, in_.in.user, target).source;
+        if (!flat && !in_.is_provisional() && losers_.capacity() < ++set_aside_)
+            losers_.reserve(2 * set_aside_); // undoing cannot throw
+        void* blank = blanks ? life.make(stack, in_.in.user, target).source : nullptr;
+        undo& entry = in_.stack.add<undo>(&undo::commit, nullptr, [&] {
+            return undo{*this, type, {visit, old, role}, nullptr, blank, in_.is_provisional()};
+        });
+        if (blanks) type.move_over(old, target);
         entry.target = target;
-        if (!flat) type.move_over(target, blank);
+        if (blanks) type.move_over(target, blank);
     }
 
-    void forget(const visit_ops& type, raw_role role, void* target, bool staged) override {
+    void forget(const visit_field& field, void* target, bool staged) override {
         struct job {
-            visit_part part;
+            visit_field field;
             const load_options& options;
+            bool live;
         };
-        const commit_function run = [](void* /*target*/, void* staged_job) {
-            const job& what = *static_cast<const job*>(staged_job);
-            discarding<>::run(what.part, what.options, discarding<>::extent::observers);
+        const commit_function run = [](void* object, void* staged_job) {
+            const auto& [what, options, live] = *static_cast<const job*>(staged_job);
+            const visit_part whole{*what.type, object, what.role};
+            if (!what.property) discarding<>::run({&whole, 1}, options, discarding<>::extent::observers, live);
+            else if (what.clear != nullptr && may_observe(*what.type, what.role)) what.clear(object, options.user);
         };
-        job what{{type, target, role}, in_.options};
-        if (staged) in_.stack.add<job>(run, nullptr, [&] { return what; });
-        else run(nullptr, &what);
+        job what{field, in_.options, staged && !in_.is_provisional()};
+        if (staged) in_.stack.add<job>(run, target, [&] { return what; });
+        else if (!field.property) run(target, &what);
+    }
+
+    void hold(const plan& job, void* item) override {
+        note& loose = add(note::type::temporary);
+        loose.job = &job;
+        loose.object = item;
     }
 
     outcome insert(plan& job, void* container, int depth, bool& waiting) override {
@@ -19651,7 +20491,8 @@ public:
         const node_ops& nodes = *job.mode.visit->nodes;
         void* made = nodes.life.make(kept, in_.in.user, container).source;
         const graph_mark since = mark;
-        note& loose = hold(element, nodes.element(made));
+        hold(element, nodes.element(made));
+        note& loose = notes.back();
         if (!nodes.stays && in_.place != nullptr) in_.leave_out();
         outcome result = in_.read(element, loose.object, depth, false);
         const auto add_it = [&nodes, container, made, &loose] {
@@ -19674,7 +20515,7 @@ public:
         const visit_part whole{*what.job.mode.visit, what.item, what.job.mode.role};
         const bool hooked =
             has_hooks && !in_.rehearsal && (may_have_hooks(whole.type) || may_contain(whole.type, may_have_hooks));
-        note* loose = what.job.own->dynamic ? &hold(what.job, what.item) : nullptr;
+        note* loose = what.job.own->dynamic ? &notes[what.since.notes] : nullptr;
         const auto finish = [this, whole, loose, use = std::move(use), staged = what.staged, checks = hooked,
                              notifies = hooked && !what.notified_later](bool late) {
             result<void> ran = checks ? run_hooks(whole, hook::check, in_.options) : result<void>();
@@ -19684,9 +20525,10 @@ public:
             if (result == outcome::ok && loose != nullptr && !staged) loose->object = nullptr;
             return result;
         };
+        const bool has_keys = mark.unsettled != what.since.unsettled && has_own(what.since, note::type::work);
         const auto is_hooked = [](const visit_ops& type) { return type.run_hook != nullptr; };
         if (mark.unsettled == what.since.unsettled ||
-            !(has_own(what.since, note::type::site) || has_own(what.since, note::type::work) ||
+            !(has_own(what.since, note::type::site) || has_keys || has_own(what.since, note::type::setter) ||
               (hooked && (is_hooked(whole.type) || may_contain(whole.type, is_hooked))))) {
             const outcome result = finish(false);
             if (result != outcome::ok) abandon(what.since, what.job, nullptr);
@@ -19699,6 +20541,7 @@ public:
                    (result != outcome::failed &&
                     in_.fail(errc::incompatible, "a saved form that has to wait for its pointers cannot be left out"));
         });
+        if (!has_keys) notes.back().is = note::type::setter;
         return outcome::ok;
     }
 
@@ -19725,31 +20568,42 @@ public:
         if (objects) objects->commit();
     }
 
+    void release() override {
+        discarding<>::run(losers_, in_.options, discarding<>::extent::raw, committed_);
+        losers_.clear();
+        aside_.clear();
+    }
+
     void notify() override { static_cast<void>(run_all(hook::notify)); }
 
 private:
+    /// Whichever value loses is freed with all the others, when no setter can look at it any more.
     struct undo {
+        graph_notes& graph;
         const read_ops& type;
-        const visit_ops& visit;
-        raw_role role;
-        const load_options& options;
+        visit_part old;
         void* target;
-        void* old;
+        void* spare;
+        bool at_once;
+
+        void give_up(void* loser) const {
+            if (type.stored.flat || loser == nullptr) return;
+            if (at_once) discarding<>::run({old.type, loser, old.role}, graph.in_.options);
+            else graph.losers_.push_back({old.type, loser, old.role});
+        }
 
         static void commit(void* /*target*/, void* self) {
             undo& entry = *static_cast<undo*>(self);
             entry.target = nullptr;
-            if (!entry.type.stored.flat) discarding<>::run({entry.visit, entry.old, entry.role}, entry.options);
+            entry.give_up(entry.old.object);
         }
 
         ~undo() {
             if (target == nullptr) return;
-            if (type.stored.flat) {
-                std::memcpy(target, old, visit.size);
-            } else {
-                discarding<>::run({visit, target, role}, options);
-                type.move_over(target, old);
-            }
+            if (spare != nullptr) type.move_over(spare, target);
+            if (type.stored.flat) std::memcpy(target, old.object, old.type.size);
+            else type.move_over(target, old.object);
+            give_up(spare);
         }
     };
 
@@ -19764,13 +20618,6 @@ private:
 
     void discard(const plan& job, void* object) const {
         if (job.own->dynamic) discarding<>::run({*job.mode.visit, object, job.mode.role}, in_.options);
-    }
-
-    note& hold(const plan& job, void* item) {
-        note& loose = add(note::type::temporary);
-        loose.job = &job;
-        loose.object = item;
-        return loose;
     }
 
     /// For an element whose key turns out to be that of another.
@@ -19788,11 +20635,13 @@ private:
 
     /// Does the work that was noted from `since` on: all of it, or that of the object that is being read.
     bool work_from(std::size_t since, bool all) {
-        for (std::size_t i = since; has_work() && i != mark.notes; ++i) {
-            note& one = notes[i];
-            if (one.is != note::type::work || (all ? one.dead : !is_own(one))) continue;
-            one.dead = true;
-            if (!work_[one.number]()) return false;
+        for (const note::type kind : {note::type::setter, note::type::work}) {
+            for (std::size_t i = since; has_work() && i != mark.notes; ++i) {
+                note& one = notes[i];
+                if (one.is != kind || (all ? one.dead : !is_own(one))) continue;
+                one.dead = true;
+                if (!work_[one.number]()) return false;
+            }
         }
         return true;
     }
@@ -19810,6 +20659,10 @@ private:
     std::deque<std::function<bool()>> work_;
     std::deque<std::string> paths_{1};
     std::unordered_map<const plan*, std::pair<std::uint64_t, std::size_t>> path_numbers_;
+    /// The values that the load has set aside, and those of them that are to be freed.
+    staging aside_;
+    std::vector<visit_part> losers_;
+    std::size_t set_aside_ = 0;
     bool committed_ = false;
 };
 
@@ -19825,9 +20678,9 @@ KEEPSAKE_DETAIL_DEFINE load_graph* start_graph(planned_reader& in, const static_
     const bool registered = type.reaches.has(reach::pointers) && in.options.types != nullptr;
     const reach all{type.reaches.flags | (registered ? type.graph->registry_flags(*in.options.types) : 0)};
     if (type.reaches.has(reach::pointers) && graph->places().read(in)) in.place = graph->places().start_of(nullptr);
-    graph->in_place = all.has(reach::in_place) || !graph->places().empty();
-    graph->has_checks = all.has(reach::checks);
-    in.in.has_hooks = graph->has_hooks = all.has(reach::hooks);
+    graph->in_place = !graph->places().empty();
+    graph->prepare_for(all);
+    in.in.has_hooks = graph->has_hooks;
     return graph.release();
 }
 
@@ -20185,6 +21038,7 @@ KEEPSAKE_DETAIL_COLD inline void make_plan(plan_cache& cache, plan& job) {
     job.compiled = job.exact && !job.stored->dynamic;
     job.spoils = !job.compiled && target != form::record && target != form::number && target != form::enumeration &&
                  target != form::time;
+    if (target == form::view) return static_cast<void>(job.does = action::view);
     route way = route_between(*job.stored, own);
     if (target == form::converted) {
         const schema_node& content = job.stored->of == kind::optional ? job.stored->child() : *job.stored;
@@ -20441,8 +21295,8 @@ inline constexpr std::string_view cannot_move =
 
 /// Whether a staged read goes into the target's parts. Anything else is built aside and moved over the target.
 inline bool reads_in_place(const plan& job) noexcept {
-    return job.does == action::refuse || job.does == action::converted || updates_in_place(*job.ops) ||
-           job.way == route::from_value || job.way == route::unwrap;
+    return job.does == action::refuse || job.does == action::converted || job.does == action::view ||
+           updates_in_place(*job.ops) || job.way == route::from_value || job.way == route::unwrap;
 }
 
 KEEPSAKE_DETAIL_INLINE bool planned_reader::read_compiled(plan& job, void* target, int depth) {
@@ -20479,7 +21333,8 @@ KEEPSAKE_DETAIL_ONCE outcome planned_reader::read(plan& job, void* target, int d
 
 inline outcome planned_reader::read_in_place(plan& job, void* target, int depth) {
     const read_ops& type = *job.ops;
-    if (!type.stored.flat && (updates_in_place(type) || !can_replace(type))) {
+    const bool can_take = type.of == form::converted && type.as<converted_ops>().taken.construct != nullptr;
+    if (!type.stored.flat && !can_take && (updates_in_place(type) || !can_replace(type))) {
         return reads_in_place(job) ? read_by_plan(job, target, depth, true)
                                    : done(fail(errc::incompatible, cannot_move));
     }
@@ -20489,11 +21344,11 @@ inline outcome planned_reader::read_in_place(plan& job, void* target, int depth)
 
 inline bool planned_reader::read_and_commit(plan& job, const static_schema& type, void* target, bool staged) {
     const int depth = options.limits.max_depth;
+    root_is_live = staged || type.reaches.has(reach::outside);
     if (type.graph != nullptr) graph.reset(type.graph->start(*this, type, target));
     if (failure) return false;
     const staging::scope changes(stack);
-    const outcome result =
-        read(job, target, depth, staged || type.reaches.has(reach::outside) || (graph && graph->in_place));
+    const outcome result = read(job, target, depth, root_is_live);
     place = nullptr;
     if (result != outcome::ok && result != outcome::failed) {
         fail(errc::incompatible, join({"the saved ", describe(*job.stored), " holds a value that this build's ",
@@ -20506,6 +21361,7 @@ inline bool planned_reader::read_and_commit(plan& job, const static_schema& type
     if (failure) return false;
     if (graph) graph->commit();
     changes.commit();
+    if (graph) graph->release();
     return true;
 }
 
@@ -20514,6 +21370,7 @@ KEEPSAKE_DETAIL_ONCE bool planned_reader::read_root(plan& job, const static_sche
     const std::size_t reported = report.size();
     in.memory = memory_budget(options.limits, size);
     root_step = last_step();
+    viewed.clear();
     in.has_hooks = insists = provisional_ = false;
     const bool good = read_and_commit(job, type, target, staged);
     place = nullptr;
@@ -20527,6 +21384,7 @@ inline outcome planned_reader::read_by_plan(plan& job, void* target, int depth, 
     if (job.does == action::refuse) return refuse_value(job);
     report.add_all(job.notes, job.noted);
     if (job.does == action::converted) return read_converted(job, target, depth, staged);
+    if (job.does == action::view) return job.ops->as<linked_ops>().read_linked(*this, job, target, depth, staged);
     if (job.does == action::migrate) return job.ops->as<product_ops>().migrate(*this, job, target, depth, staged);
     switch (job.way) {
     case route::number:
@@ -20618,8 +21476,8 @@ inline outcome planned_reader::read_through_setter(const field_step& field, cons
     const property_ops& setter = *field.field->property;
     load_graph* notes = graph_for(job);
     if (place != nullptr) leave_out();
-    if (staged && notes != nullptr && notes->has_checks && !provisional_ && visited->keep != nullptr) {
-        visited->keep(stack, owner); // so that a check sees the new value
+    if (staged && notes != nullptr && notes->in_place && !provisional_ && visited->keep != nullptr) {
+        visited->keep(stack, owner); // so that a check or a comparator sees the new value
         staged = false;
     }
     if (setter.stage == nullptr)
@@ -20628,12 +21486,13 @@ inline outcome planned_reader::read_through_setter(const field_step& field, cons
     staging::scope temporary(stack);
     void* item =
         setter.stage(notes != nullptr && job.own->dynamic ? notes->kept : stack, owner, staged, job.exact, in.user);
+    if (notes != nullptr && job.own->dynamic) notes->hold(job, item);
     // A copy of a struct may share the contents of its parts with the target.
     const bool aside = staged && updates_in_place(*job.ops);
 
     const std::byte* start = at;
     if (const outcome result = read_whole(job, item, depth, aside); result != outcome::ok) {
-        if (notes != nullptr) notes->abandon(since, job, aside ? nullptr : item);
+        if (notes != nullptr) notes->abandon(since, job, nullptr);
         return result;
     }
     if (!setter.fits(owner, item)) {
@@ -20652,7 +21511,7 @@ inline outcome planned_reader::read_through_setter(const field_step& field, cons
     if (!staged) temporary.commit();
     const outcome result =
         notes != nullptr
-            ? notes->hand_over({since, job, item, visited->view != nullptr, staged && !provisional_ && !aside}, apply)
+            ? notes->hand_over({since, job, item, visited->view != nullptr, staged && !provisional_}, apply)
             : apply(false);
     if (staged) temporary.keep();
     return result;
@@ -20660,11 +21519,14 @@ inline outcome planned_reader::read_through_setter(const field_step& field, cons
 
 inline void planned_reader::set_default(const plan& job, std::size_t field, void* owner, bool staged) {
     const field_ops& ops = job.ops->children[field];
-    if (graph_for(job) != nullptr && graph->in_place && ops.property == nullptr) {
+    if (graph_for(job) != nullptr && graph->in_place) {
         const visit_field& visited = job.mode.visit->children[field];
         void* target = job.ops->as<product_ops>().part(owner, field);
-        if (ops.set_default == nullptr) return graph->forget(*visited.type, visited.role, target, staged);
-        if (staged && (can_replace(*ops.type) || ops.type->stored.flat)) {
+        if (ops.set_default == nullptr) return graph->forget(visited, target, staged);
+        if (staged && ops.property != nullptr && !provisional_ && visited.keep != nullptr) {
+            visited.keep(stack, owner);
+            staged = false;
+        } else if (staged && ops.property == nullptr && (can_replace(*ops.type) || ops.type->stored.flat)) {
             graph->set_aside(*ops.type, *visited.type, visited.role, target);
             staged = false;
         }
@@ -20940,7 +21802,7 @@ inline outcome planned_reader::read_array(plan& job, void* target, int depth, bo
     plan& inner = *job.inner.front();
     const auto forget = [&](std::size_t i) {
         if (graph_for(job) != nullptr && graph->in_place)
-            graph->forget(*inner.mode.visit, inner.mode.role, job.ops->as<array_ops>().element(target, i), staged);
+            graph->forget({inner.mode.visit, inner.mode.role}, job.ops->as<array_ops>().element(target, i), staged);
     };
     bool dropped = false;
     for (step element(*this); element.index < count; ++element.index) {
@@ -21001,9 +21863,10 @@ inline outcome planned_reader::read_converted(plan& job, void* target, int depth
     const graph_mark since = mark();
     staging::scope temporaries(stack);
     void* saved = type.saved.make(notes != nullptr && job.own->dynamic ? notes->kept : stack, in.user).source;
+    if (notes != nullptr && job.own->dynamic) notes->hold(inner, saved);
     const std::byte* start = at;
     if (const outcome result = read_whole(inner, saved, depth); result != outcome::ok) {
-        if (notes != nullptr) notes->abandon(since, inner, saved);
+        if (notes != nullptr) notes->abandon(since, inner, nullptr);
         return result;
     }
     const auto restore = [this, &job, &type, saved, set, target, staged, provisional = provisional_](bool late) {
@@ -21208,6 +22071,7 @@ namespace keepsake::detail {
 KEEPSAKE_DETAIL_ONCE std::byte* writer::reserve(const std::byte* at, std::size_t size) {
     const std::size_t used = offset(at);
     buffer_.reserve(size);
+    base_ = buffer_.data();
     return extend(used, 0);
 }
 
@@ -21230,15 +22094,24 @@ KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::long_varint(std
 KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::extend(std::size_t used, std::size_t size) {
     if (summed_ < used) {
         const std::size_t whole_blocks = (used - summed_) / crc_block * crc_block;
-        crc_ = crc_update(crc_, {buffer_.data() + summed_, whole_blocks});
+        crc_ = crc_update(crc_, {base_ + summed_, whole_blocks});
         summed_ += whole_blocks;
     }
     const std::size_t needed = used + size;
     std::size_t wanted = (std::max)(needed, used + std::clamp(used, std::size_t{128}, window));
+    if (foreign_ != nullptr) {
+        if (foreign_room_.size() < needed) foreign_room_ = foreign_->grow(foreign_->object, needed);
+        base_ = foreign_room_.data();
+        limit_ = base_ + (std::min)(wanted, foreign_room_.size());
+        if (needed <= foreign_room_.size()) return base_ + used;
+        append_bytes(buffer_, {base_, used});
+        foreign_ = nullptr;
+    }
     if (needed <= buffer_.capacity() && buffer_.capacity() != 0) wanted = (std::min)(wanted, buffer_.capacity());
     if (buffer_.size() < wanted) buffer_.resize(wanted);
-    limit_ = buffer_.data() + wanted;
-    return buffer_.data() + used;
+    base_ = buffer_.data();
+    limit_ = base_ + wanted;
+    return base_ + used;
 }
 
 KEEPSAKE_DETAIL_ONCE std::byte* writer::fail(const std::byte* at, errc code, std::string_view reason) {
@@ -21521,6 +22394,8 @@ struct object_slot {
     std::int64_t level = 0;
     /// Where a pointer first led to it, as `graph_notes::where` gives it.
     std::size_t path = 0;
+    /// Set once its fields have been read, or if a migration step made it.
+    const visit_ops* visit = nullptr;
     /// Whether the load has put anything in its fields, and whether some of that has to wait.
     bool filled = false;
     bool unsettled = false;
@@ -21532,7 +22407,7 @@ struct object_slot {
     /// Why a script object came back null.
     std::string null_reason{};
 
-    [[nodiscard]] visit_part whole() const noexcept { return {*type->visit, object, raw_role::none}; }
+    [[nodiscard]] visit_part whole() const noexcept { return {*visit, object, raw_role::none}; }
 };
 
 } // namespace keepsake::detail
@@ -21783,6 +22658,7 @@ public:
             std::exchange(in_.place, slot.is_script_object ? nullptr : graph.places().start_of(&slot.source.stored()));
         if (in_.place != nullptr) graph.found(*in_.place, slot.type->bases, slot.object);
         slot.filled = true;
+        slot.visit = slot.type->visit;
         const outcome result =
             in_.read(in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit}), slot.object, depth, false);
         in_.place = outer;
@@ -21850,7 +22726,8 @@ public:
     result<void> run_hooks(hook which) override {
         for (const std::size_t index : order_) {
             const object_slot& slot = slots_[index - 1];
-            const result<void> ran = slot.filled ? detail::run_hooks(slot.whole(), which, in_.options) : result<void>();
+            const result<void> ran =
+                slot.visit != nullptr ? detail::run_hooks(slot.whole(), which, in_.options) : result<void>();
             if (!ran) return ran.error().within(graph.path(slot.path));
         }
         return {};
@@ -21858,13 +22735,13 @@ public:
 
     void commit() override {
         for (object_slot& slot : slots_) {
-            stored_object& stored = slot.source.stored();
             if (slot.owner && !slot.alive) {
                 if (!graph.lent || slot.owner.use_count() == 1) take_apart(slot);
                 slot.owner.reset();
                 continue;
             }
             if (!slot.filled || slot.is_script_object || (slot.unique != nullptr && slot.unique->dead)) continue;
+            stored_object& stored = slot.source.stored();
             if (slot.owner && slot.family == nullptr) {
                 stored.live = std::make_shared<live_shared<>>(*slot.type, slot.owner, false);
             } else {
@@ -21894,39 +22771,42 @@ private:
     object_slot& slot_of(const object_ref& source, pinned_object pinned) {
         for (; indexed_ != slots_.size(); ++indexed_)
             by_address_.emplace(slots_[indexed_].owner.get(), &slots_[indexed_]);
-        if (const auto known = by_address_.find(pinned.owner.get()); known != by_address_.end()) return *known->second;
-        object_slot& made = add_slot(source);
+        object_slot*& known = by_address_[pinned.owner.get()];
+        if (known != nullptr && known->owner) return *known;
+        object_slot& made = known != nullptr ? *known : *(known = &add_slot(source));
+        const bool noted = made.visit != nullptr;
+        made.source = source;
         made.state = object_slot::stage::read;
         made.type = pinned.type;
         made.is_script_object = pinned.type == nullptr;
         made.object = pinned.owner.get();
         made.owner = std::move(pinned.owner);
-        if (made.type != nullptr) note_holdings(made);
+        if (made.type == nullptr || noted) return made;
+        made.visit = made.type->visit;
+        for (std::size_t i = made.index; i <= slots_.size(); ++i) note_holdings(slots_[i - 1], slots_[i - 1].whole());
         return made;
     }
 
-    /// Notes the load's objects that one of a step's own leads to.
-    void note_holdings(object_slot& made) {
-        std::vector<visit_target> left{{made.type->visit, made.object}};
-        std::unordered_set<const void*> seen;
-        const auto search = [&](const auto& self, const visit_part& whole) -> void {
-            if (!is_pointer(whole.type))
-                return each_part(whole, true, [&](const visit_part& part) { self(self, part); });
-            const visit_target owned = whole.type.target != nullptr && is_owning(held_as(whole))
-                                           ? whole.type.target(whole.object, in_.options.types)
-                                           : visit_target();
-            if (owned.type == nullptr || !seen.insert(owned.object).second) return;
-            const auto known = by_address_.find(owned.object);
-            if (known == by_address_.end()) return left.push_back(owned);
-            graph_note& link = graph.add(graph_note::type::shared);
-            link.holder = &made;
-            link.slot = known->second;
-        };
-        while (!left.empty()) {
-            const visit_target next = left.back();
-            left.pop_back();
-            search(search, {*next.type, next.object, raw_role::none});
+    /// Notes the shared objects that one of a step's own holds. Those that the step made too get a slot.
+    void note_holdings(object_slot& holder, const visit_part& whole) {
+        if (!is_pointer(whole.type))
+            return each_part(whole, true, [&](const visit_part& part) { note_holdings(holder, part); });
+        const visit_target held = whole.type.target != nullptr && is_owning(held_as(whole))
+                                      ? whole.type.target(whole.object, in_.options.types)
+                                      : visit_target();
+        if (held.type == nullptr) return;
+        if (held_as(whole) == ownership::unique)
+            return note_holdings(holder, {*held.type, held.object, raw_role::none});
+        object_slot*& known = by_address_[held.object];
+        if (known == nullptr) {
+            known = &add_slot({});
+            known->state = object_slot::stage::read;
+            known->object = held.object;
+            known->visit = held.type;
         }
+        graph_note& link = graph.add(graph_note::type::shared);
+        link.holder = &holder;
+        link.slot = known;
     }
 
     /// `used` is the levels that are on the stack.
@@ -22330,7 +23210,7 @@ private:
     }
 
     void go_into(const visit_part& whole) {
-        const bool named = whole.type.content == nullptr;
+        const bool named = !takes_no_step(whole.type);
         const bool moves = whole.type.of == form::collection && whole.type.append == nullptr &&
                            (whole.type.nodes == nullptr || !whole.type.nodes->stays);
         const bool outer_moves = std::exchange(moves_, moves_ || moves);
@@ -22786,6 +23666,12 @@ private:
         if (result != outcome::ok) objects.graph.give_up(since.notes, objects.graph.mark.notes, &slot_);
         if (result != outcome::ok) return result;
         if (!objects.graph.settle(since)) return outcome::failed;
+        for (const hook which : {hook::check, hook::notify}) { // as for any saved form
+            const auto ran = objects.graph.has_hooks
+                                 ? run_hooks({*hooks.saved->visit, saved.get(), raw_role::none}, which, in_.options)
+                                 : keepsake::result<void>();
+            if (!ran) return planned_reader::done(in_.fail(ran.error()));
+        }
 
         cell->object = hooks.find(saved.get());
         if (cell->object == nullptr) {
@@ -22835,6 +23721,1129 @@ KEEPSAKE_DETAIL_DEFINE outcome read_script_object(planned_reader& in, plan& job,
         in.report.add(change::dropped, slot->null_reason);
     handle = script_object(std::static_pointer_cast<script_cell>(slot->owner));
     return outcome::ok;
+}
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_RUNTIME_CONTAINERS_IPP
+#define KEEPSAKE_RUNTIME_CONTAINERS_IPP
+
+// Run-time lists, maps and optionals.
+
+#ifndef KEEPSAKE_RUNTIME_PRODUCT_NODE_HPP
+#define KEEPSAKE_RUNTIME_PRODUCT_NODE_HPP
+
+#ifndef KEEPSAKE_RUNTIME_RUNTIME_NODE_HPP
+#define KEEPSAKE_RUNTIME_RUNTIME_NODE_HPP
+
+namespace keepsake::detail {
+
+/// Owns the shape and the tables of one run-time type, as static storage does for a C++ type.
+template <class = void>
+class runtime_node : public described_type, public polymorphic_base {
+public:
+    /// Null for a C++ type.
+    static const runtime_node* of(const described_type& type) noexcept {
+        return type.id == nullptr ? static_cast<const runtime_node*>(&type) : nullptr;
+    }
+
+    /// Why no object in the engine's memory can have this type. Its tables then only say so.
+    std::optional<error> problem;
+    /// The types directly inside it.
+    std::vector<described_pointer> parts;
+
+    template <class Node>
+    static std::shared_ptr<Node> make() {
+        auto node = std::make_shared<Node>();
+        node->self_ = node;
+        return node;
+    }
+
+    [[nodiscard]] described_pointer shared() const { return {self_.lock(), this}; }
+
+    /// Makes a table's entry, which lasts as long as the node.
+    template <class Signature, class Function>
+    void bind(table_function<Signature>& entry, Function function) {
+        const auto bound =
+            std::make_shared<typename table_function<Signature>::template closure_of<Function>>(std::move(function));
+        closures_.push_back(bound);
+        entry = table_function<Signature>(*bound);
+    }
+
+    void set_memory(const runtime_memory& memory) {
+        size = memory.size;
+        life = {memory.size, (std::max)(memory.alignment, std::size_t{1})};
+        if (!memory.construct || memory.size == 0) return;
+        bind(life.construct,
+             [construct = memory.construct](void* where, const void*, const user_data&) { construct(where); });
+        if (memory.destroy) bind(life.destroy, memory.destroy);
+    }
+
+    /// Call it once the `parts` are there. `own` is what the type asks of a load apart from them.
+    void set_schema(kind of, bytes attributes, reach own = {}) {
+        attributes_ = std::move(attributes);
+        for (const described_pointer& part : parts) {
+            shapes_.push_back(part->stored);
+            own.add(part->root.schema->reaches);
+            children_.push_back({part->root.ops});
+            visited_.push_back({part->visit});
+        }
+        shapes_.push_back(nullptr);
+        children_.emplace_back();
+        visited_.emplace_back();
+        shape_ = {.of = of,
+                  .attributes = attributes_.data(),
+                  .attributes_size = attributes_.size(),
+                  .child_count = parts.size(),
+                  .made_children = shapes_.data()};
+        const bytes data = written_by([&](sink& out) { shape_table(shape_).write(out); });
+        append_block(block_, data);
+        graph_ = {&visiting, &start_graph, &notify_all, &registry_flags};
+        schema_ = {block_, byte_view(block_).last(data.size()), crc_update(crc_seed, block_), own,
+                   own.has(reach::pointers | reach::hooks) ? &graph_ : nullptr};
+        stored = &shape_;
+        root.schema = &schema_;
+        visit = &visiting;
+        visiting.size = size;
+        visiting.children = visited_.data();
+    }
+
+    /// Call it after `set_schema`.
+    void set_tables(form of, read_function function, read_ops& reading, const write_ops& written) {
+        visiting.of = reading.of = of;
+        reading.function = function;
+        reading.stored.depth = 1;
+        reading.children = children_.data();
+        reading.described = &self_;
+        root.ops = &reading;
+        writing = &written;
+    }
+
+    /// Call it after `set_schema`.
+    void refuse(error why) {
+        problem = std::move(why);
+        refusal_.node = failing_.node = this;
+        failing_.function = [](writer& out, std::byte*, const void*, int, const write_ops& self) {
+            return out.fail(*static_cast<const with_node<write_ops>&>(self).node->problem);
+        };
+        refusal_.read_linked = [](planned_reader& in, plan& job, void*, int, bool) {
+            return planned_reader::done(in.fail(*static_cast<const with_node<linked_ops>*>(job.ops)->node->problem));
+        };
+        set_tables(form::view, &read_never, refusal_, failing_);
+    }
+
+protected:
+    template <class Table, class Node = runtime_node>
+    struct with_node : Table {
+        const Node* node = nullptr;
+    };
+
+    visit_ops visiting;
+    std::vector<field_ops> children_;
+    std::vector<visit_field> visited_;
+
+private:
+    std::weak_ptr<const void> self_;
+    std::vector<std::shared_ptr<const void>> closures_;
+    bytes attributes_;
+    std::vector<const shape*> shapes_;
+    shape shape_;
+    bytes block_;
+    graph_code graph_{};
+    static_schema schema_{};
+    with_node<linked_ops> refusal_;
+    with_node<write_ops> failing_;
+};
+
+inline error misdescribed(std::string reason, std::string_view path = {}) {
+    return {errc::invalid_description, std::move(reason), std::string(path)};
+}
+
+/// Why the engine's memory cannot hold one, or null.
+KEEPSAKE_DETAIL_LAZY const error* problem_of(const described_type& type) noexcept {
+    const runtime_node<>* node = runtime_node<>::of(type);
+    return node != nullptr && node->problem ? &*node->problem : nullptr;
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// For the runs of a struct, of which most are too short for a call to `memcpy`.
+KEEPSAKE_DETAIL_INLINE void copy_bytes(std::byte* to, const std::byte* from, std::size_t size) noexcept {
+    const auto both_ends = [&]<std::size_t Width>(index<Width>) {
+        std::memcpy(to, from, Width);
+        std::memcpy(to + size - Width, from + size - Width, Width);
+    };
+    if (size - 4 <= 4) both_ends(index<4>());
+    else if (size - 8 <= 8) both_ends(index<8>());
+    else if (size - 16 <= 16) both_ends(index<16>());
+    else if (size - 32 <= 32) both_ends(index<32>());
+    else std::memcpy(to, from, size);
+}
+
+/// A run-time struct, or a map's entry. Numbers that lie alike in memory and in the file are copied in runs.
+template <class = void>
+class product_node final : public runtime_node<> {
+public:
+    /// A field, as the tables reach it.
+    struct member {
+        /// The type in memory, which behind a `value` is not the one that was described.
+        described_pointer type;
+        std::size_t offset = 0;
+        /// Empty for an offset. `item` is an object of `type`.
+        std::function<result<void>(const void* owner, void* item, const save_options& options)> get{};
+        std::function<void(void* owner, void* item, const user_data& user)> set{};
+        /// May be empty.
+        std::function<void(void* item)> set_default{};
+    };
+
+    std::vector<member> members;
+    std::optional<std::size_t> keeper;
+    /// For a struct.
+    std::optional<type_description> description;
+
+    /// The type as one of these, if it is nothing but runs.
+    static const product_node* of_runs(const described_type& type) noexcept {
+        const auto* node =
+            type.id == nullptr && type.root.ops->is_product() ? static_cast<const product_node*>(of(type)) : nullptr;
+        const auto is_run = [](const step& one) { return one.size != 0; };
+        return node != nullptr && !node->keeper && !node->steps_.empty() &&
+                       std::all_of(node->steps_.begin(), node->steps_.end(), is_run)
+                   ? node
+                   : nullptr;
+    }
+
+    /// For one that is `of_runs`.
+    KEEPSAKE_DETAIL_INLINE std::byte* write_runs(writer& out, std::byte* at, const void* object, int depth) const {
+        if (depth < depth_) return out.too_deep(at);
+        at = out.room(at, reading_.stored.size);
+        for (const step& one : steps_) {
+            copy_bytes(at, static_cast<const std::byte*>(object) + one.offset, one.size);
+            at += one.size;
+        }
+        return at;
+    }
+
+    /// Call it after `set_schema`.
+    void make_tables(form of) {
+        set_tables(of, &read, reading_, writing_);
+        reading_.node = writing_.node = this;
+        reading_.count = visiting.count = members.size();
+        reading_.has_keeper = keeper.has_value();
+        reading_.stored.size = keeper || members.empty() ? 1 : 0;
+        reading_.life.size = size;
+        writing_.function = &write;
+        visiting.names = of == form::record ? stored->attributes : nullptr;
+        bind(reading_.with_parts,
+             [this](const void* object, function_ref<void(void* const*)> use) { with_parts(object, use); });
+        visiting.with_parts = reading_.with_parts;
+        for (std::size_t i = 0; i != members.size(); ++i) add_member(i);
+        if (description) add_class(*description);
+    }
+
+private:
+    /// With a `size`, a run to copy. Otherwise one field.
+    struct step {
+        std::size_t offset;
+        std::size_t size;
+        const read_ops* reading = nullptr;
+        const write_ops* writing = nullptr;
+        const property_ops* property = nullptr;
+        std::size_t field = 0;
+    };
+
+    /// Gives a property its value back, unless it is told that the load has succeeded.
+    struct undo {
+        const member* field;
+        void* owner;
+        void* old;
+
+        ~undo() {
+            if (owner != nullptr) field->set(owner, old, user_of_item(*field, old));
+        }
+    };
+
+    /// A property's temporary has the load's `user` behind it, for the setter.
+    static user_data& user_of_item(const member& field, void* item) noexcept {
+        constexpr std::size_t word = alignof(user_data);
+        return *reinterpret_cast<user_data*>(static_cast<std::byte*>(item) +
+                                             (field.type->life.size + word - 1) / word * word);
+    }
+
+    static void* make_item(const member& field, staging& stack, const user_data& user) {
+        lifetime life = field.type->life;
+        life.size += alignof(user_data) + sizeof(user_data);
+        life.align = (std::max)(life.align, alignof(user_data));
+        void* item = life.make(stack, user).source;
+        ::new (&user_of_item(field, item)) user_data(user);
+        return item;
+    }
+
+    void with_parts(const void* object, function_ref<void(void* const*)> use) const {
+        std::array<void*, 32> few{};
+        std::vector<void*> many(members.size() < few.size() ? 0 : members.size() + 1);
+        void** all = many.empty() ? few.data() : many.data();
+        auto* base = const_cast<std::byte*>(static_cast<const std::byte*>(object));
+        for (std::size_t i = 0; i != members.size(); ++i) all[i] = base + members[i].offset;
+        all[members.size()] = base + keeper.value_or(0);
+        use(all);
+    }
+
+    void add_member(std::size_t i) {
+        const member& field = members[i];
+        const read_ops& type = *field.type->root.ops;
+        children_[i].type = &type;
+        visited_[i].type = field.type->visit;
+        reading_.stored.size += type.stored.size;
+        if (field.set_default) add_default(i);
+        if (field.get) {
+            add_property(i);
+        } else if (const product_node* nested = of_runs(*field.type)) {
+            for (const step& inner : nested->steps_) add_copy(field.offset + inner.offset, inner.size, nested->depth_);
+        } else if (staging memory; type.stored.flat && !type.stored.checked &&
+                                   lies_in_order(type, memory.add(type.life.size, type.life.align).source)) {
+            add_copy(field.offset, type.stored.size, type.stored.depth);
+        } else {
+            steps_.push_back({field.offset, 0, &type, field.type->writing, nullptr, i});
+        }
+    }
+
+    void add_copy(std::size_t offset, std::size_t count, int depth) {
+        depth_ = (std::max)(depth_, depth + 1);
+        if (!steps_.empty() && steps_.back().size != 0 && steps_.back().offset + steps_.back().size == offset)
+            steps_.back().size += count;
+        else steps_.push_back({offset, count});
+    }
+
+    void add_default(std::size_t i) {
+        const member& field = members[i];
+        commit_function apply;
+        bind(apply, [&field, user = description ? description->user : user_data()](void* owner, void*) {
+            if (!field.set) return field.set_default(static_cast<std::byte*>(owner) + field.offset);
+            staging stack;
+            void* item = make_item(field, stack, user);
+            field.set_default(item);
+            field.set(owner, item, user);
+        });
+        bind(children_[i].set_default, [apply](void* owner, staging* staged) {
+            if (staged != nullptr) staged->defer(apply, owner, nullptr);
+            else apply(owner, nullptr);
+        });
+    }
+
+    void add_property(std::size_t i) {
+        const member& field = members[i];
+        property_ops& ops = properties_.emplace_back();
+        bind(ops.stage, [&field](staging& stack, const void* owner, bool /*live*/, bool exact, const user_data& user) {
+            void* item = make_item(field, stack, user);
+            // If the getter has nothing to give, the blank will do.
+            if (updates_in_place(*field.type->root.ops) && !(exact && field.type->wholly_saved))
+                static_cast<void>(field.get(owner, item, {.user = user}));
+            return item;
+        });
+        ops.fits = [](void*, const void*) { return true; };
+        bind(ops.set, [&field](void* owner, void* item) { field.set(owner, item, user_of_item(field, item)); });
+        children_[i].property = &ops;
+        visited_[i].property = true;
+        if (description) {
+            bind(visited_[i].keep, [&field, user = description->user](staging& stack, void* owner) {
+                void* old = make_item(field, stack, user);
+                if (!field.get(owner, old, {.user = user})) return;
+                stack.add<undo>([](void*, void* self) { static_cast<undo*>(self)->owner = nullptr; }, nullptr,
+                                [&] { return undo{&field, owner, old}; });
+            });
+        }
+        steps_.push_back({0, 0, field.type->root.ops, field.type->writing, &ops, i});
+    }
+
+    void add_class(const type_description& said) {
+        for (const auto& [from, function] : said.migrate_from) {
+            migrations_.push_back({from});
+            bind(migrations_.back().run, [&run = function](migration_run& migration) { return run(migration.data); });
+        }
+        class_ = {migrations_, 0, members.size()};
+        reading_.classes = &class_;
+        reading_.migrate = &read_migrated;
+        if (!said.keepsake_check && !said.keepsake_loaded) return;
+        bind(visiting.run_hook, [&said](void* object, hook which, const user_data&) {
+            if (which == hook::notify && said.keepsake_loaded) said.keepsake_loaded(object);
+            return which == hook::check && said.keepsake_check ? said.keepsake_check(object) : result<void>();
+        });
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE std::byte* write_property(writer& out, std::byte* at, const void* owner, int depth,
+                                                       const step& one) const {
+        const save_options& options = out.state.options;
+        if (const auto refusal = check_makers(members[one.field].type->root.schema->reaches, options.user))
+            return out.fail(*refusal);
+        staging stack;
+        void* item = make_item(members[one.field], stack, options.user);
+        if (const result<void> got = members[one.field].get(owner, item, options); !got) return out.fail(got.error());
+        const transient_scope temporary(out.state);
+        return one.writing->write(out, at, item, depth);
+    }
+
+    static std::byte* write(writer& out, std::byte* at, const void* object, int depth, const write_ops& self) {
+        const product_node& node = *static_cast<const with_node<write_ops, product_node>&>(self).node;
+        const auto* base = static_cast<const std::byte*>(object);
+        if (depth-- < node.depth_) return out.too_deep(at);
+        if (node.keeper) at = write_kept(out, at, base + *node.keeper, depth, self);
+        else if (node.steps_.empty()) at = out.varint(at, 0);
+        if (at == nullptr) return nullptr;
+        for (const step& one : node.steps_) {
+            if (one.size != 0) {
+                at = out.room(at, one.size);
+                copy_bytes(at, base + one.offset, one.size);
+                at += one.size;
+                continue;
+            }
+            at = one.property == nullptr ? one.writing->write(out, at, base + one.offset, depth)
+                                         : node.write_property(out, at, object, depth, one);
+            if (KEEPSAKE_DETAIL_RARELY(at == nullptr))
+                return out.within_field(node.visiting.names, one.field, node.members.size());
+        }
+        return at;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE static const std::byte* read_property(reader& in, const std::byte* at, void* owner,
+                                                                   int depth, const step& one) {
+        if (in.has_hooks && one.reading->of > form::string) return nullptr;
+        const staging::scope temporary(*in.stack);
+        void* item = one.property->stage(*in.stack, owner, false, true, in.user);
+        at = one.reading->read(in, at, item, depth);
+        if (at != nullptr) one.property->set(owner, item);
+        return at;
+    }
+
+    static const std::byte* read(reader& in, const std::byte* at, void* object, int depth, const read_ops& self) {
+        const product_node& node = *static_cast<const with_node<product_ops, product_node>&>(self).node;
+        auto* base = static_cast<std::byte*>(object);
+        if (node.keeper || node.steps_.empty()) at = in.zero(at);
+        if (depth-- < node.depth_ || at == nullptr) return nullptr;
+        if (node.keeper) reinterpret_cast<unknown_fields*>(base + *node.keeper)->clear();
+        for (const step& one : node.steps_) {
+            if (one.size != 0) {
+                if (KEEPSAKE_DETAIL_RARELY(in.left(at) < one.size)) return nullptr;
+                copy_bytes(base + one.offset, at, one.size);
+                at += one.size;
+                continue;
+            }
+            at = one.property == nullptr ? one.reading->read(in, at, base + one.offset, depth)
+                                         : read_property(in, at, object, depth, one);
+            if (KEEPSAKE_DETAIL_RARELY(at == nullptr)) return nullptr;
+        }
+        return at;
+    }
+
+    with_node<product_ops, product_node> reading_;
+    with_node<write_ops, product_node> writing_;
+    std::vector<step> steps_;
+    /// The levels that the runs need.
+    int depth_ = 1;
+    std::deque<property_ops> properties_;
+    std::vector<migration_step> migrations_;
+    class_ops class_;
+};
+
+/// Lays the members out one after another, in memory that the library makes.
+KEEPSAKE_DETAIL_LAZY void pack_members(product_node<>& node) {
+    std::size_t end = 0;
+    std::size_t align = 1;
+    for (auto& field : node.members) {
+        const lifetime& life = field.type->life;
+        field.offset = (end + life.align - 1) / life.align * life.align;
+        end = field.offset + life.size;
+        align = (std::max)(align, life.align);
+    }
+    node.size = (std::max)(align, (end + align - 1) / align * align);
+    node.life = {node.size, align};
+    node.wholly_saved = std::all_of(node.members.begin(), node.members.end(),
+                                    [](const auto& field) { return field.type->wholly_saved; });
+    node.bind(node.life.construct, [&node](void* where, const void*, const user_data& user) {
+        for (const auto& field : node.members)
+            field.type->life.construct(static_cast<std::byte*>(where) + field.offset, nullptr, user);
+    });
+    node.bind(node.move, [&node](void* to, void* from) {
+        for (const auto& field : node.members)
+            field.type->move(static_cast<std::byte*>(to) + field.offset, static_cast<std::byte*>(from) + field.offset);
+    });
+    node.bind(node.life.destroy, [&node](void* object) {
+        for (const auto& field : node.members) {
+            if (field.type->life.destroy != nullptr)
+                field.type->life.destroy(static_cast<std::byte*>(object) + field.offset);
+        }
+    });
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+template <class = void>
+class container_node : public runtime_node<> {
+public:
+    /// False if it can only refuse. `complete` says that the access has all its functions.
+    bool start(kind of, described_pointer part, const runtime_memory* memory, bool complete) {
+        parts.push_back(std::move(part));
+        if (memory != nullptr) set_memory(*memory);
+        wholly_saved = true;
+        set_schema(of, {});
+        const std::string_view name = of == kind::sequence ? "list" : kind_name(of);
+        if (memory == nullptr)
+            refuse(misdescribed(join({"this ", name, " has no ", name,
+                                      "_access, so only a getter and a setter that take a value can reach it"})));
+        else if (!complete || life.construct == nullptr || !memory->move)
+            refuse(misdescribed(
+                join({"this ", name, "_access lacks a function, or its memory a size, construct or move"})));
+        else if (const error* inner = problem_of(*parts.front())) refuse(*inner);
+        else if (parts.front()->is_keeper()) refuse(misdescribed("unknown_fields works only as a field of a struct"));
+        else bind(move, memory->move);
+        return !problem;
+    }
+
+protected:
+    void finish(form of, read_function function, read_ops& reading, const write_ops& written) {
+        set_tables(of, function, reading, written);
+        reading.life = life;
+        reading.move_over = move;
+    }
+};
+
+template <class = void>
+class collection_node final : public container_node<> {
+public:
+    void make_list(const list_access& access) {
+        list_ = access;
+        runs_ = product_node<>::of_runs(*parts.front());
+        make_tables(parts.front()->writing, nullptr);
+        writing_.function = &write_list;
+        bind(writing_.each, [this](const void* list, const std::vector<std::size_t>*, element_use use) {
+            for (std::size_t i = 0, count = list_.size(list); i != count && use(list_.at(list, i), nullptr);) ++i;
+        });
+        bind(reading_.start, [this](void* list, std::size_t count) {
+            list_.clear(list, count);
+            return true;
+        });
+        bind(reading_.append, access.append);
+        bind(reading_.pop, access.pop);
+        bind(visiting.append, [this](void* list, const user_data&) { return list_.append(list); });
+        bind(visiting.clear, [this](void* list, const user_data&) { list_.clear(list, 0); });
+        visiting.pop = reading_.pop;
+        visiting.each = writing_.each;
+    }
+
+    void make_map(const map_access& access, const product_node<>& entry) {
+        make_tables(entry.members[0].type->writing, entry.members[1].type->writing);
+        writing_.ordered = access.ordered;
+        bind(writing_.size, access.size);
+        bind(writing_.each,
+             [each = access.each](const void* map, const std::vector<std::size_t>* order, element_use use) {
+                 std::vector<std::pair<const void*, const void*>> entries;
+                 each(map, [&](const void* key, const void* mapped) { entries.emplace_back(key, mapped); });
+                 const bool sorted = order != nullptr && order->size() == entries.size();
+                 for (std::size_t i = 0; i != entries.size() && std::apply(use, entries[sorted ? (*order)[i] : i]);)
+                     ++i;
+             });
+        bind(reading_.start, [clear = access.clear](void* map, std::size_t) {
+            clear(map);
+            return true;
+        });
+        bind(reading_.insert, [insert = access.insert, offset = entry.members[1].offset](void* map, void* made) {
+            return insert(map, made, static_cast<std::byte*>(made) + offset);
+        });
+        bind(visiting.clear, [clear = access.clear](void* map, const user_data&) { clear(map); });
+        reading_.element = entry.life;
+        nodes_ = {entry.life, [](void* made) { return made; }, reading_.insert, false};
+        visiting.nodes = &nodes_;
+        visiting.each = writing_.each;
+        visiting.unordered = access.ordered ? nullptr : &writing_;
+    }
+
+private:
+    void make_tables(const write_ops* element, const write_ops* mapped) {
+        finish(form::collection, &read_collection, reading_, writing_);
+        writing_.function = &write_collection;
+        writing_.node = this;
+        writing_.element = element;
+        writing_.mapped = mapped;
+        // A struct need not say its size.
+        writing_.cost = reading_.cost = (std::max)(parts.front()->size, parts.front()->root.ops->stored.size);
+    }
+
+    static std::byte* write_list(writer& out, std::byte* at, const void* list, int depth, const write_ops& self) {
+        const auto& type = static_cast<const with_node<collection_write_ops, collection_node>&>(self);
+        const list_access& access = type.node->list_;
+        if (depth < 1) return out.too_deep(at);
+        const std::size_t count = access.size(list);
+        out.memory += std::uint64_t{count} * type.cost;
+        at = out.varint(at, count);
+        for (std::size_t i = 0; i != count; ++i) {
+            const void* element = access.at(list, i);
+            if (type.node->runs_ != nullptr) {
+                at = type.node->runs_->write_runs(out, at, element, depth - 1);
+            } else {
+                prefetch_lines(element, 2048, type.cost);
+                writer::prefetch_after(at);
+                at = type.element->write(out, at, element, depth - 1);
+            }
+            if (at == nullptr) return out.within(i);
+        }
+        return at;
+    }
+
+    list_access list_;
+    const product_node<>* runs_ = nullptr;
+    collection_ops reading_;
+    with_node<collection_write_ops, collection_node> writing_;
+    node_ops nodes_{};
+};
+
+template <class = void>
+class optional_node final : public container_node<> {
+public:
+    void make_tables(const optional_access& access) {
+        finish(form::optional, &read_optional, reading_, writing_);
+        writing_.function = &write;
+        writing_.node = this;
+        bind(reading_.emplace,
+             [emplace = access.emplace](void* optional, const user_data&) { return emplace(optional); });
+        bind(reading_.reset, access.reset);
+        bind(visiting.content,
+             [get = access.get](const void* optional, std::size_t&) { return const_cast<void*>(get(optional)); });
+        bind(visiting.clear, [reset = access.reset](void* optional, const user_data&) { reset(optional); });
+    }
+
+private:
+    static std::byte* write(writer& out, std::byte* at, const void* optional, int depth, const write_ops& self) {
+        const optional_node& node = *static_cast<const with_node<write_ops, optional_node>&>(self).node;
+        if (depth < 1) return out.too_deep(at);
+        std::size_t index = 0;
+        const void* content = node.visiting.content(optional, index);
+        at = out.varint(at, content != nullptr ? 1 : 0);
+        return content != nullptr ? node.parts.front()->writing->write(out, at, content, depth - 1) : at;
+    }
+
+    optional_ops reading_;
+    with_node<write_ops, optional_node> writing_;
+};
+
+KEEPSAKE_DETAIL_DEFINE described_pointer describe_list(described_pointer element, const list_access* access) {
+    auto node = runtime_node<>::make<collection_node<>>();
+    const bool complete =
+        access != nullptr && access->size && access->at && access->clear && access->append && access->pop;
+    if (node->start(kind::sequence, std::move(element), access != nullptr ? &access->memory : nullptr, complete))
+        node->make_list(*access);
+    return node;
+}
+
+KEEPSAKE_DETAIL_DEFINE described_pointer describe_map(described_pointer key, described_pointer mapped,
+                                                      const map_access* access) {
+    const auto entry = runtime_node<>::make<product_node<>>();
+    entry->parts = {std::move(key), std::move(mapped)};
+    std::optional<error> problem;
+    for (const described_pointer& half : entry->parts) {
+        entry->members.push_back({half});
+        if (const error* inner = problem_of(*half)) problem = *inner;
+        else if (half->life.construct == nullptr || half->is_keeper())
+            problem = misdescribed(
+                "a load has to make this map's keys and values; give their type a memory, or a default constructor");
+    }
+    if (!problem) pack_members(*entry);
+    entry->set_schema(kind::tuple, {});
+    if (problem) entry->refuse(*problem);
+    else entry->make_tables(form::tuple);
+
+    auto node = runtime_node<>::make<collection_node<>>();
+    const bool complete = access != nullptr && access->size && access->each && access->clear && access->insert;
+    if (node->start(kind::map, entry, access != nullptr ? &access->memory : nullptr, complete))
+        node->make_map(*access, *entry);
+    return node;
+}
+
+KEEPSAKE_DETAIL_DEFINE described_pointer describe_optional(described_pointer element, const optional_access* access) {
+    auto node = runtime_node<>::make<optional_node<>>();
+    const bool complete = access != nullptr && access->get && access->emplace && access->reset;
+    if (node->start(kind::optional, std::move(element), access != nullptr ? &access->memory : nullptr, complete))
+        node->make_tables(*access);
+    return node;
+}
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_RUNTIME_DESCRIPTION_IPP
+#define KEEPSAKE_RUNTIME_DESCRIPTION_IPP
+
+// Checks a struct's description, and makes its type.
+
+#ifndef KEEPSAKE_RUNTIME_STAND_IN_HPP
+#define KEEPSAKE_RUNTIME_STAND_IN_HPP
+
+// A field whose getter and setter take a `value` has no memory of the engine's to load into. So it is loaded, by every
+// rule of evolution, into a stand-in: a type with the same schema, in memory of the library's.
+
+namespace keepsake::detail {
+
+/// The memory of a stand-in for any container. A map's items are its entries.
+template <class = void>
+class loose_items {
+public:
+    [[nodiscard]] std::size_t size() const noexcept { return items_.size(); }
+    [[nodiscard]] void* at(std::size_t i) const noexcept { return items_[i].get(); }
+    void pop() noexcept { items_.pop_back(); }
+
+    void* append(const described_type& type) {
+        const std::align_val_t align{type.life.align};
+        std::unique_ptr<void, release> made(::operator new(type.life.size, align), {align, {}});
+        type.life.construct(made.get(), nullptr, {});
+        made.get_deleter().destroy = type.life.destroy;
+        return items_.emplace_back(std::move(made)).get();
+    }
+
+    static loose_items& of(const void* object) noexcept {
+        return *const_cast<loose_items*>(static_cast<const loose_items*>(object));
+    }
+
+    /// The bytes of a map's keys.
+    std::unordered_set<std::string> keys;
+
+private:
+    struct release {
+        std::align_val_t align;
+        decltype(lifetime::destroy) destroy;
+
+        void operator()(void* item) const {
+            if (destroy != nullptr) destroy(item);
+            ::operator delete(item, align);
+        }
+    };
+
+    std::vector<std::unique_ptr<void, release>> items_;
+};
+
+/// Copies between a stand-in and a `value`.
+template <class = void>
+struct stand_in {
+    using items = loose_items<>;
+
+    static const product_node<>& product(const described_type& type) noexcept {
+        return static_cast<const product_node<>&>(*runtime_node<>::of(type));
+    }
+    static const described_type& inside(const described_type& type) noexcept {
+        return *runtime_node<>::of(type)->parts.front();
+    }
+    static void* member(const described_type& type, const void* object, std::size_t i) noexcept {
+        return const_cast<std::byte*>(static_cast<const std::byte*>(object)) + product(type).members[i].offset;
+    }
+
+    /// `object` is blank.
+    static result<void> fill(const described_type& type, const value& item, void* object, const save_options& options) {
+        if (type.id != nullptr)
+            return type.from_value != nullptr ? type.from_value(item, object)
+                                              : fill_native(type, item, object, options);
+        const kind of = type.stored->of;
+        if (of == kind::optional)
+            return item.is_null() ? result<void>()
+                                  : fill(inside(type), item, items::of(object).append(inside(type)), options);
+        const bool is_same = of == kind::sequence ? is_list(item.type()) : item.type() == of;
+        if (!is_same || (of == kind::tuple && item.items().size() != 2))
+            return error(errc::incompatible, join({"expected ", of == kind::tuple ? "a key and a value" : kind_name(of),
+                                                   ", found ", kind_name(item.type())}));
+        if (of == kind::record) return fill_record(product(type), item, object, options);
+        for (std::size_t i = 0; i != item.items().size(); ++i) {
+            const result<void> filled =
+                of == kind::tuple
+                    ? fill(*product(type).members[i].type, item.items()[i], member(type, object, i), options)
+                    : fill(inside(type), item.items()[i], items::of(object).append(inside(type)), options);
+            if (!filled)
+                return filled.error().within(of == kind::tuple ? tuple_label(i, 2) : join({"[", decimal(i), "]"}));
+        }
+        return {};
+    }
+
+    static result<value> extract(const described_type& type, const void* object, const save_options& options) {
+        if (type.to_value != nullptr) return type.to_value(object);
+        if (type.id != nullptr)
+            return snapshot({type.root.schema, type.writing, {static_cast<const std::byte*>(object), type.size}},
+                            options, nullptr);
+        const kind of = type.stored->of;
+        if (of == kind::optional)
+            return items::of(object).size() == 0 ? value() : extract(inside(type), items::of(object).at(0), options);
+        const bool is_product = of == kind::record || of == kind::tuple;
+        const type_description* said = of == kind::record ? &*product(type).description : nullptr;
+        value whole =
+            said != nullptr && !said->name.empty() ? value::record(said->name, said->version) : value_access::make(of);
+        for (std::size_t i = 0; i != (is_product ? product(type).members.size() : items::of(object).size()); ++i) {
+            result<value> part = is_product ? extract(*product(type).members[i].type, member(type, object, i), options)
+                                            : extract(inside(type), items::of(object).at(i), options);
+            if (!part) return part;
+            if (said != nullptr) whole.set(said->fields[i].name, std::move(*part));
+            else value_access::body(whole).items.push_back(std::move(*part));
+        }
+        return whole;
+    }
+
+    /// Moves an entry in, unless the map has a key with the same bytes.
+    static bool insert(const described_type& entry, items& map, void* key, void* mapped) {
+        const described_type& key_type = *product(entry).members[0].type;
+        const result<bytes> stored = write_document(
+            {key_type.root.schema, key_type.writing, {static_cast<const std::byte*>(key), key_type.size}}, {});
+        if (stored && !map.keys.emplace(as_text(*stored)).second) return false;
+        void* added = map.append(entry);
+        key_type.move(added, key);
+        product(entry).members[1].type->move(member(entry, added, 1), mapped);
+        return true;
+    }
+
+private:
+    static result<void> fill_native(const described_type& type, const value& item, void* object,
+                                    const save_options& options) {
+        const result<bytes> file = encode(item, options);
+        if (!file) return file.error();
+        load_report report;
+        result<void> loaded = load_document(*file, type.root, object, {},
+                                            {.report = &report, .limits = options.limits, .user = options.user});
+        for (const report_entry& entry : report.entries) {
+            if (entry.lost() && entry.what != change::rounded)
+                return error(errc::data_lost,
+                             join({"the type has no place for this: ", change_name(entry.what), " ", entry.note}),
+                             entry.path);
+        }
+        return loaded;
+    }
+
+    static result<void> fill_record(const product_node<>& node, const value& item, void* object,
+                                    const save_options& options) {
+        const std::vector<field_description>& fields = node.description->fields;
+        for (const std::string& name : item.names()) {
+            if (std::none_of(fields.begin(), fields.end(),
+                             [&](const field_description& field) { return field.name == name; }))
+                return error(errc::data_lost, "the type has no such field", name);
+        }
+        for (std::size_t i = 0; i != fields.size(); ++i) {
+            const value* given = item.find(fields[i].name);
+            if (given == nullptr && node.members[i].set_default) node.members[i].set_default(member(node, object, i));
+            const result<void> filled = given != nullptr
+                                            ? fill(*node.members[i].type, *given, member(node, object, i), options)
+                                            : result<void>();
+            if (!filled) return filled.error().within(fields[i].name);
+        }
+        return {};
+    }
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+template <class = void>
+class describer {
+public:
+    using member = product_node<>::member;
+
+    static result<described_pointer> describe(const type_description& said) {
+        if (auto mistake = check_type(said)) return std::move(*mistake);
+        const auto node = runtime_node<>::make<product_node<>>();
+        node->description = said;
+        node->set_memory(said.memory);
+        std::map<std::size_t, std::size_t> taken;
+        for (const field_description& field : said.fields) {
+            const described_pointer& type = internals::of(field.type);
+            const auto& how = internals::of(field.access);
+            result<member> reached =
+                how.type == nullptr ? at_offset(type, how.offset, said.memory.size) : through_accessors(field);
+            if (reached && field.default_value) add_default(reached, field, said.user);
+            if (!reached) return reached.error().within(field.name);
+            if (how.type == nullptr && !claim(taken, how.offset, type->size))
+                return misdescribed("it overlaps another field", field.name);
+            if (type->is_keeper() && (node->keeper || field.default_value))
+                return misdescribed("a struct has one unknown_fields at most, without a default", field.name);
+            if (type->is_keeper()) node->keeper = how.offset;
+            if (type->is_keeper()) continue;
+            node->parts.push_back(type);
+            node->members.push_back(std::move(*reached));
+        }
+        node->set_schema(kind::record, attributes_of(said, node->keeper.has_value()),
+                         {(said.keepsake_check ? reach::checks : 0) | (said.keepsake_loaded ? reach::notices : 0)});
+        node->make_tables(form::record);
+        return described_pointer(node);
+    }
+
+private:
+    static std::optional<error> check_type(const type_description& said) {
+        std::set<std::string_view> names;
+        const auto add = [&](std::string_view name) { return !name.empty() && names.insert(name).second; };
+        if (said.name.empty() ? said.version != 1 || !said.was.empty()
+                              : !add(said.name) || !std::all_of(said.was.begin(), said.was.end(), add))
+            return misdescribed(
+                "a type with a version or former names needs a name, and none may be empty or repeated");
+        if (said.oldest_version == 0 || said.oldest_version > said.version)
+            return misdescribed("versions start at 1, and oldest_version is at most version");
+        for (const auto& [from, step] : said.migrate_from) {
+            if (!step || from < said.oldest_version || from >= said.version)
+                return misdescribed(join({"the step from version ", decimal(from),
+                                          " is null, or not from oldest_version up to one below version"}));
+        }
+        names.clear();
+        constexpr std::string_view repeated =
+            "\" is empty, or is used twice among the current, former and retired fields";
+        for (const std::string& name : said.retired) {
+            if (!add(name)) return misdescribed(join({"the name \"", name, repeated}), name);
+        }
+        for (const field_description& field : said.fields) {
+            for (std::size_t i = 0; i <= field.was.size(); ++i) {
+                if (const std::string& name = i == 0 ? field.name : field.was[i - 1]; !add(name))
+                    return misdescribed(join({"the name \"", name, repeated}), field.name);
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// False if another field has some of those bytes. `taken` has the start of each by its end.
+    static bool claim(std::map<std::size_t, std::size_t>& taken, std::size_t offset, std::size_t size) {
+        const auto next = taken.upper_bound(offset);
+        return size == 0 ||
+               ((next == taken.end() || next->second >= offset + size) && taken.emplace(offset + size, offset).second);
+    }
+
+    static bytes attributes_of(const type_description& said, bool open) {
+        schema_node node;
+        node.of = kind::record;
+        node.open = open;
+        node.retired.assign(said.retired.begin(), said.retired.end());
+        for (const field_description& field : said.fields) {
+            if (!internals::of(field.type)->is_keeper())
+                node.members.push_back({{field.name, {field.was.begin(), field.was.end()}}});
+        }
+        const std::uint32_t needs =
+            said.migrate_from.empty() ? said.oldest_version : said.migrate_from.rbegin()->first + 1;
+        if (!said.name.empty())
+            node.classes.push_back(
+                {{said.name, {said.was.begin(), said.was.end()}}, false, said.version, needs, said.oldest_version});
+        return written_by([&](sink& out) { write_attributes_of(out, node); });
+    }
+
+    static result<member> at_offset(const described_pointer& type, std::size_t offset, std::size_t whole) {
+        if (const error* problem = problem_of(*type)) return *problem;
+        if (offset % type->life.align != 0 || (whole != 0 && (offset > whole || type->size > whole - offset)))
+            return misdescribed(
+                join({"the offset ", decimal(offset), " is misaligned for its type, or leaves the object"}));
+        return member{type, offset};
+    }
+
+    static result<member> through_accessors(const field_description& field) {
+        const described_pointer& type = internals::of(field.type);
+        const auto& how = internals::of(field.access);
+        if (type->id != nullptr && *type->id == *how.type && type->life.construct != nullptr && !type->is_keeper()) {
+            return member{
+                type, 0,
+                [get = how.get](const void* owner, void* item, const save_options&) { return get(owner, item); },
+                [set = how.set](void* owner, void* item, const user_data&) { set(owner, item); }};
+        }
+        if (!(*how.type == type_id_of<value>))
+            return misdescribed(
+                join({"its getter gives a ", how.type->name(),
+                      "; it has to give a value, or the field's own C++ type if that has a default constructor"}));
+        const result<described_pointer> made = stand_in_for(type, true);
+        if (!made) return made.error();
+        return member{*made, 0,
+                      [get = how.get, &own = **made](const void* owner, void* item, const save_options& options) {
+                          value given;
+                          const result<void> got = get(owner, &given);
+                          return got ? stand_in<>::fill(own, given, item, options) : got;
+                      },
+                      [set = how.set, &own = **made](void* owner, void* item, const user_data& user) {
+                          // What has just been loaded can be saved, so this has no error to give.
+                          value loaded = stand_in<>::extract(own, item, {.user = user}).value();
+                          set(owner, &loaded);
+                      }};
+    }
+
+    /// Keeps the default as a document of the field's own schema.
+    static void add_default(result<member>& field, const field_description& said, const user_data& user) {
+        const result<described_pointer> made = stand_in_for(internals::of(said.type), false);
+        if (!made) return static_cast<void>(field = made.error());
+        const described_type& own = **made;
+        if (auto refusal = check_makers(own.root.schema->reaches, user))
+            return static_cast<void>(field = std::move(*refusal));
+        staging stack;
+        void* item = own.life.make(stack, user).source;
+        const result<void> filled = stand_in<>::fill(own, *said.default_value, item, {.user = user});
+        const result<bytes> file =
+            filled ? write_document({own.root.schema, own.writing, {static_cast<const std::byte*>(item), own.size}},
+                                    {.user = user})
+                   : filled.error();
+        if (!file)
+            return static_cast<void>(
+                field = misdescribed(join({"the default does not fit the field: ", file.error().message()})));
+        field->set_default = loader_of(*file, field->type, user);
+    }
+
+    static std::function<void(void*)> loader_of(const bytes& file, const described_pointer& type,
+                                                const user_data& user) {
+        return [file, type, user](void* target) {
+            static_schema plain = *type->root.schema; // the load that this is part of runs the hooks
+            plain.reaches.flags &= ~(reach::hooks | reach::in_place);
+            load_document(file, {&plain, type->root.ops}, target, {}, {.user = user}).value();
+        };
+    }
+
+    /// With `round_trips`, it is refused if a `value` would lose some of it.
+    static result<described_pointer> stand_in_for(const described_pointer& type, bool round_trips) {
+        const runtime_node<>* node = runtime_node<>::of(*type);
+        if (type->is_keeper() || (node == nullptr && round_trips && type->root.schema->reaches.has(reach::pointers)))
+            return misdescribed("a value cannot carry unknown_fields or pointers; give the field an offset");
+        if (node == nullptr) {
+            if (type->life.construct == nullptr || type->move == nullptr ||
+                type->root.schema->reaches.has(reach::maker_user))
+                return misdescribed(join({"a ", type->id->name(), " needs a default constructor and assignment here"}));
+            return type;
+        }
+        std::vector<described_pointer> parts;
+        for (const described_pointer& part : node->parts) {
+            const result<described_pointer> inner = stand_in_for(part, round_trips);
+            if (!inner) return inner;
+            parts.push_back(*inner);
+        }
+        switch (type->stored->of) {
+        case kind::sequence: return stand_in_list(parts.front());
+        case kind::map: return stand_in_map(stand_in<>::product(*parts.front()));
+        case kind::optional:
+            if (const kind inner = node_of(*parts.front()->stored).of;
+                round_trips && (inner == kind::optional || inner == kind::any))
+                return misdescribed("a value cannot tell an empty optional from one that holds null");
+            return stand_in_optional(parts.front());
+        default: return stand_in_product(stand_in<>::product(*type), std::move(parts), round_trips);
+        }
+    }
+
+    static described_pointer stand_in_list(const described_pointer& element) {
+        using items = loose_items<>;
+        const list_access access{runtime_memory::of<items>(),
+                                 [](const void* list) { return items::of(list).size(); },
+                                 [](const void* list, std::size_t i) { return items::of(list).at(i); },
+                                 [](void* list, std::size_t) { items::of(list) = {}; },
+                                 [element](void* list) { return items::of(list).append(*element); },
+                                 [](void* list) { items::of(list).pop(); }};
+        return describe_list(element, &access);
+    }
+
+    static described_pointer stand_in_optional(const described_pointer& element) {
+        using items = loose_items<>;
+        const optional_access access{
+            runtime_memory::of<items>(),
+            [](const void* optional) { return items::of(optional).size() != 0 ? items::of(optional).at(0) : nullptr; },
+            [element](void* optional) { return (items::of(optional) = {}).append(*element); },
+            [](void* optional) { items::of(optional) = {}; }};
+        return describe_optional(element, &access);
+    }
+
+    static described_pointer stand_in_map(const product_node<>& entry) {
+        using items = loose_items<>;
+        const described_pointer whole = entry.shared();
+        const map_access access{runtime_memory::of<items>(), [](const void* map) { return items::of(map).size(); },
+                                [whole](const void* map, const map_access::visitor& visit) {
+                                    for (std::size_t i = 0; i != items::of(map).size(); ++i)
+                                        visit(items::of(map).at(i),
+                                              stand_in<>::member(*whole, items::of(map).at(i), 1));
+                                },
+                                [](void* map) { items::of(map) = {}; },
+                                [whole](void* map, void* key, void* mapped) {
+                                    return stand_in<>::insert(*whole, items::of(map), key, mapped);
+                                }};
+        return describe_map(entry.parts[0], entry.parts[1], &access);
+    }
+
+    static result<described_pointer> stand_in_product(const product_node<>& original,
+                                                      std::vector<described_pointer> parts, bool round_trips) {
+        if (original.keeper)
+            return misdescribed("a value cannot carry unknown_fields or pointers; give the field an offset");
+        const auto node = runtime_node<>::make<product_node<>>();
+        node->description = original.description;
+        for (const described_pointer& part : parts) node->members.push_back({part});
+        node->parts = std::move(parts);
+        for (std::size_t i = 0; node->description && i != node->members.size(); ++i) {
+            result<member> field = node->members[i];
+            if (node->description->fields[i].default_value)
+                add_default(field, node->description->fields[i], node->description->user);
+            if (!field) return field.error();
+            node->members[i] = std::move(*field);
+        }
+        if (node->description) {
+            if (round_trips && (node->description->keepsake_check || node->description->keepsake_loaded))
+                return misdescribed("a type that passes through a value has no object for its hooks");
+            node->description->keepsake_check = nullptr;
+            node->description->keepsake_loaded = nullptr;
+        }
+        pack_members(*node);
+        node->set_schema(original.stored->of, bytes(original.stored->attributes,
+                                                    original.stored->attributes + original.stored->attributes_size));
+        node->make_tables(node->description ? form::record : form::tuple);
+        return described_pointer(node);
+    }
+};
+
+KEEPSAKE_DETAIL_DEFINE result<described_pointer> describe_record(const type_description& description) {
+    return describer<>::describe(description);
+}
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_RUNTIME_VIEWS_IPP
+#define KEEPSAKE_RUNTIME_VIEWS_IPP
+
+// A `runtime_object` as a field.
+
+namespace keepsake::detail {
+
+KEEPSAKE_DETAIL_DEFINE const described_type& null_type() {
+    static const described_pointer type = [] {
+        auto node = runtime_node<>::make<runtime_node<>>();
+        node->set_schema(kind::any, {});
+        node->refuse({errc::null_reference, "the runtime_object is null"});
+        return node;
+    }();
+    return *type;
+}
+
+KEEPSAKE_DETAIL_DEFINE std::byte* write_view(writer& out, std::byte* at, const void* view, int depth,
+                                             const write_ops& /*self*/) {
+    const auto& object = *static_cast<const runtime_object*>(view);
+    if (depth < 1) return out.too_deep(at);
+    if (!object) return write_typed_value(out, at, value(), depth - 1);
+    const described_type& type = *internals::of(object);
+    return type.writing->write(out, section_writer<>::of(out.state).write_schema(out, at, type.root.schema->bytes),
+                               object.get(), depth - 1);
+}
+
+KEEPSAKE_DETAIL_DEFINE outcome read_view(planned_reader& in, plan& job, void* target, int depth, bool staged) {
+    const auto& object = *static_cast<const runtime_object*>(target);
+    if (!object) {
+        value unwanted;
+        if (!value_reader(in).read_root(*job.stored, unwanted, depth)) return outcome::failed;
+        in.leave_out();
+        if (!unwanted.is_null() && in.report.wants(job.event_noted, change::skipped))
+            in.report.add(change::skipped, "the runtime_object is null");
+        return outcome::ok;
+    }
+    const described_type& type = *internals::of(object);
+    if (in.viewed.empty() || in.viewed.back() != internals::of(object)) in.viewed.push_back(internals::of(object));
+    if (const auto refusal = check_makers(type.root.schema->reaches, in.in.user))
+        return planned_reader::done(in.fail(*refusal));
+    in.graph->prepare_for(type.root.schema->reaches);
+    in.in.has_hooks = in.graph->has_hooks;
+    plan_mode mode = job.mode;
+    mode.visit = type.visit;
+    return in.read(in.cache.find(*job.stored, type.root, mode), object.get(), depth, staged);
 }
 
 } // namespace keepsake::detail
@@ -22990,6 +24999,13 @@ KEEPSAKE_DETAIL_ONCE bool value::become(kind of) {
 
 KEEPSAKE_DETAIL_ONCE std::string_view value::text() const noexcept {
     return body_ && kind_ != kind::unknown ? std::string_view(body_->text) : std::string_view();
+}
+KEEPSAKE_DETAIL_ONCE std::string_view value::type_name() const noexcept {
+    if (kind_ != kind::record || !body_) return {};
+    if (!body_->classes.empty())
+        return body_->classes.front().is_base ? std::string_view() : body_->classes.front().name;
+    const detail::schema_class* stored = body_->origin ? detail::core_of(*body_->origin).own_class() : nullptr;
+    return stored != nullptr ? stored->name : std::string_view();
 }
 KEEPSAKE_DETAIL_ONCE std::span<value> value::items() noexcept {
     return body_ ? std::span(body_->items) : std::span<value>();

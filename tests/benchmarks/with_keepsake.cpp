@@ -1,5 +1,7 @@
 #include "harness.hpp"
 
+#include "../support/mirror.hpp"
+
 #include <keepsake/keepsake.hpp>
 
 #include <algorithm>
@@ -33,12 +35,33 @@ struct Keepsake {
     keepsake::bytes buffer;
 };
 
+/// Every struct, list and optional is described at run time, with offsets.
+struct Described {
+    std::size_t save(const Actors& actors) {
+        keepsake::save_to(buffer, test::mirrored(actors)).value();
+        return buffer.size();
+    }
+
+    [[nodiscard]] Actors load(std::type_identity<Actors> /*type*/) const {
+        Actors actors;
+        keepsake::load_into(buffer, test::mirrored(actors)).value();
+        return actors;
+    }
+
+    keepsake::bytes buffer;
+};
+
 } // namespace
 
 void add_keepsake(const Data& data) {
     add_contender<Keepsake>("keepsake", data);
+    add_workload<Described>("actors", "keepsake, run-time type", data.actors);
     static const StraightPlayer player{data.player};
     add_workload<Keepsake>("player", "keepsake, straight_line", player);
+
+    std::array<std::byte, 1024> room{};
+    const HeapUse spent = heap_use_of([&] { keepsake::save_to(room, data.player).value(); });
+    require(spent.allocations == 0, "a save into a buffer with room allocates nothing");
 
     const auto file = std::make_shared<keepsake::bytes>(keepsake::save(data.actors).value());
     const auto target = std::make_shared<Actors>();

@@ -147,11 +147,7 @@ template <>
 struct keepsake::adapter<Field> {
     static constexpr auto fields() { return keepsake::fields(property("level", &Field::level, &Field::set_level)); }
 };
-#elif defined(TEMPORARY_CLASS_NAME)           // error: this string is a temporary
-#include <keepsake/keepsake.hpp>
-using Field = Base;
-keepsake::actor_info<> info() { return {.class_name = std::string("a name that is gone at once")}; }
-#elif defined(HANDLE_ON_A_POINTER) // error: pass the object itself
+#elif defined(HANDLE_ON_A_POINTER)            // error: pass the object itself
 #include <keepsake/keepsake.hpp>
 using Field = Base;
 keepsake::script_object wrap(Base* object) { return keepsake::script_object::host_owned(object); }

@@ -1,4 +1,4 @@
-// The code in existing-games.md. check.py keeps the two alike.
+// The code in existing-games.md and runtime-types.md. check.py keeps the two alike.
 
 #include <keepsake/file_storage.hpp>
 
@@ -126,6 +126,34 @@ TEST(Manual, ExistingGames) {
     EXPECT_EQ(base.leader, base.crew.at(0));
     EXPECT_EQ(base.rooms.at(1).size, 1);
     delete base.crew[0];
+}
+
+struct Door {
+    bool open = false;
+    int health = 0;
+};
+
+TEST(Manual, RuntimeTypes) {
+    Door front_door{true, 30};
+    const auto get_health = [](const void* door) { return static_cast<const Door*>(door)->health; };
+    const auto set_health = [](void* door, int health) { static_cast<Door*>(door)->health = health + 1; };
+    using keepsake::runtime_type;
+    const keepsake::result<runtime_type> door = runtime_type::describe({
+        .name = "Door",
+        .fields = {{.name = "open", .type = runtime_type::of<bool>(), .access = offsetof(Door, open)},
+                   {.name = "health",
+                    .type = runtime_type::of<int>(),
+                    .access = {get_health, set_health},
+                    .default_value = 100,
+                    .was = {"hp"}}},
+    });
+
+    const keepsake::runtime_object object(*door, &front_door);
+    keepsake::result<keepsake::bytes> file = keepsake::save(object);
+    keepsake::result<void> loaded = keepsake::load_into(*file, object);
+    EXPECT_TRUE(test::succeeds(loaded));
+    EXPECT_EQ(front_door.health, 31);
+    EXPECT_EQ(keepsake::decode(*file).value()["open"], keepsake::value(true));
 }
 
 TEST(Manual, GlobalsAndTaggedUnions) {

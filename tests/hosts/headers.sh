@@ -24,7 +24,7 @@ compile_and_link() {
 }
 
 printf '%s\n' keepsake/*.hpp | compile_and_link x86_64-w64-mingw32-g++-posix -Wa,-mbig-obj
-printf '%s\n' keepsake/ext/*.hpp | compile_and_link clang++-19 -isystem "$entt"
+printf '%s\n' keepsake/ext/*.hpp | compile_and_link clang++-19 -isystem "$entt" -isystem /usr/include/irrlicht
 if [[ ${1:-} == --internal ]]; then
-    find keepsake -mindepth 2 -name '*.hpp' ! -name enter.hpp ! -name leave.hpp | compile_and_link clang++-19 -isystem "$entt"
+    find keepsake -mindepth 2 -name '*.hpp' ! -name enter.hpp ! -name leave.hpp | compile_and_link clang++-19 -isystem "$entt" -isystem /usr/include/irrlicht
 fi

@@ -54,6 +54,39 @@ TEST_F(RawPointers, OwnThroughContainersAndWhateverTheDestructorDoes) {
     delete from.spare[4].value()[1];
 }
 
+/// Its destructor looks at what it owns.
+class Careful {
+public:
+    Careful() = default;
+    Careful(const Careful&) = delete;
+    Careful& operator=(const Careful&) = delete;
+    ~Careful() {
+        last_seen = first_->health;
+        delete first_;
+    }
+    static inline int last_seen = 0;
+
+private:
+    static constexpr bool keepsake_frees_itself = true;
+    SAVEGAME(first_, owns) Soldier* first_ = new Soldier(4);
+};
+
+TEST_F(RawPointers, AreLeftToADestructorThatAsksForThem) {
+    std::list<Careful> all(1);
+    ASSERT_TRUE(succeeds(keepsake::load_into(saved(all), all)));
+    EXPECT_EQ(Careful::last_seen, 4);
+    EXPECT_EQ(alive(), 1);
+}
+
+TEST_F(RawPointers, AnObjectThatTheTargetOwnsTwiceIsFreedOnce) {
+    std::pair<Barracks, Barracks> both;
+    const bytes empty = saved(both);
+    both.first.crew = {new Soldier};
+    both.second.crew = {both.first.crew[0], both.first.crew[0]};
+    ASSERT_TRUE(succeeds(keepsake::load_into(empty, both)));
+    EXPECT_EQ(alive(), 0);
+}
+
 struct Everything : Barracks {
     KEEPSAKE_BASES(Barracks);
     SAVEGAME(numbers, observes) std::vector<const int*> numbers;

@@ -1,11 +1,13 @@
 #ifndef KEEPSAKE_TESTS_SUPPORT_EVOLUTION_HPP
 #define KEEPSAKE_TESTS_SUPPORT_EVOLUTION_HPP
 
+#include "support/mirror.hpp"
 #include "support/testing.hpp"
 
 #include <functional>
 
-// Runs one change of type at the root, in a field, and inside containers, through `load` and `load_into`.
+// Runs one change of type at the root, in a field, and inside containers, through `load` and `load_into`, and with a
+// run-time type on either side.
 namespace test {
 
 template <class T>
@@ -54,6 +56,17 @@ void expect_becomes(const From& from, const To& to, const lines& events, bool at
     if (at_root) expect_load(saved(from), to, placed(events, {""}));
     expect_load(saved(everywhere(from)), everywhere(to),
                 placed(events, {"field", "list[].item", "table[].second.item"}));
+    const bytes file = saved(mirrored(everywhere(from)));
+    EXPECT_EQ(payload_of(file), payload_of(saved(everywhere(from))));
+    Everywhere<To> tagged;
+    Everywhere<To> described;
+    keepsake::load_report expected;
+    keepsake::load_report report;
+    ASSERT_TRUE(succeeds(keepsake::load_into(file, tagged, {.report = &expected})));
+    ASSERT_TRUE(succeeds(keepsake::load_into(saved(everywhere(from)), mirrored(described), {.report = &report})));
+    EXPECT_EQ(payload_of(saved(tagged)), payload_of(saved(everywhere(to))));
+    EXPECT_EQ(saved(described), saved(tagged));
+    EXPECT_EQ(report.text(), expected.text());
 }
 
 template <class To, class From>
@@ -73,6 +86,8 @@ void expect_refused(const From& from, errc code, const std::string& message) {
         const auto loaded = keepsake::load_into(keepsake::encode(root).value(), target);
         ASSERT_TRUE(fails(loaded, code, message));
         EXPECT_TRUE(loaded.error().path().starts_with(paths.at(name))) << loaded.error().message();
+        EXPECT_TRUE(fails(keepsake::load_into(keepsake::encode(root).value(), mirrored(target)), code,
+                          loaded.error().message()));
         EXPECT_EQ(saved(target), before);
     }
 }

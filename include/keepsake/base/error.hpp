@@ -7,43 +7,44 @@ namespace keepsake {
 
 /// Why an operation failed. Later releases may add codes.
 enum class errc : std::uint8_t {
-    empty_input = 1,   ///< There are no bytes at all.
-    not_a_save,        ///< The bytes are some other kind of file.
-    truncated,         ///< The file is shorter than its header says.
-    checksum_mismatch, ///< The bytes changed after they were written.
-    newer_format,      ///< The file needs a newer Keepsake.
-    malformed,         ///< The checksum holds, but the bytes break the format.
-    limit_exceeded,    ///< See `limits`.
-    invalid_value,     ///< A value has no stored form, or an adapter refused it.
-    wrong_type,        ///< The save holds another struct.
-    incompatible,      ///< A field changed to a kind that it cannot be converted to.
-    out_of_range,      ///< A stored value does not fit the field's type.
-    ambiguous_name,    ///< Former names match one stored name to two of today's, or the reverse.
-    too_new,           ///< A migration that this build lacks lies between it and the save.
-    too_old,           ///< The save is below the type's `oldest_version`.
-    migration_failed,  ///< A migration step returned an error.
-    unregistered_type, ///< An object's type is not in the `type_registry`, or nothing can create it.
-    invalid_registry,  ///< The `type_registry` was filled wrongly.
-    shared_object,     ///< An object is shared in a way that a load could not bring back.
-    null_reference,    ///< A reference or an id is null.
-    not_found,         ///< What was named does not exist.
-    duplicate_id,      ///< An id or a name is taken.
-    stale,             ///< A map handle or a capture belongs to a state that has since been replaced.
-    abandoned,         ///< A capture was dropped without a commit.
-    protected_save,    ///< Something that failed to load would be overwritten.
-    io_error,          ///< The storage failed.
-    storage_full,      ///< The disk or a quota is full.
-    access_denied,     ///< The storage is read-only, or not this user's.
-    busy,              ///< Another process is changing the slot.
-    pending,           ///< The change is not durable yet.
-    missing_codec,     ///< A section is compressed with a codec that was not given.
-    missing_key,       ///< The slot is encrypted, and no cipher was given.
-    wrong_key,         ///< The key is not the slot's, or the slot was edited.
-    section_too_large, ///< A section inflates past `limits::max_memory` or `max_inflation`.
-    not_captured,      ///< A world was saved while actors that were marked dirty had not been captured.
-    data_lost,         ///< With `fail_on_loss`: the load would have lost something.
-    unknown_name,      ///< See `unknown`.
-    wrong_user,        ///< A function takes the options' `user`, which is missing or of another type.
+    empty_input = 1,     ///< There are no bytes at all.
+    not_a_save,          ///< The bytes are some other kind of file.
+    truncated,           ///< The file is shorter than its header says.
+    checksum_mismatch,   ///< The bytes changed after they were written.
+    newer_format,        ///< The file needs a newer Keepsake.
+    malformed,           ///< The checksum holds, but the bytes break the format.
+    limit_exceeded,      ///< See `limits`.
+    invalid_value,       ///< A value has no stored form, or an adapter refused it.
+    wrong_type,          ///< The save holds another struct.
+    incompatible,        ///< A field changed to a kind that it cannot be converted to.
+    out_of_range,        ///< A stored value does not fit the field's type.
+    ambiguous_name,      ///< Former names match one stored name to two of today's, or the reverse.
+    too_new,             ///< A migration that this build lacks lies between it and the save.
+    too_old,             ///< The save is below the type's `oldest_version`.
+    migration_failed,    ///< A migration step returned an error.
+    unregistered_type,   ///< An object's type is not in the `type_registry`, or nothing can create it.
+    invalid_registry,    ///< The `type_registry` was filled wrongly.
+    shared_object,       ///< An object is shared in a way that a load could not bring back.
+    null_reference,      ///< A reference or an id is null.
+    not_found,           ///< What was named does not exist.
+    duplicate_id,        ///< An id or a name is taken.
+    stale,               ///< A map handle or a capture belongs to a state that has since been replaced.
+    abandoned,           ///< A capture was dropped without a commit.
+    protected_save,      ///< Something that failed to load would be overwritten.
+    io_error,            ///< The storage failed.
+    storage_full,        ///< The disk or a quota is full.
+    access_denied,       ///< The storage is read-only, or not this user's.
+    busy,                ///< Another process is changing the slot.
+    pending,             ///< The change is not durable yet.
+    missing_codec,       ///< A section is compressed with a codec that was not given.
+    missing_key,         ///< The slot is encrypted, and no cipher was given.
+    wrong_key,           ///< The key is not the slot's, or the slot was edited.
+    section_too_large,   ///< A section inflates past `limits::max_memory` or `max_inflation`.
+    not_captured,        ///< A world was saved while actors that were marked dirty had not been captured.
+    data_lost,           ///< With `fail_on_loss`: the load would have lost something.
+    unknown_name,        ///< See `unknown`.
+    wrong_user,          ///< A function takes the options' `user`, which is missing or of another type.
+    invalid_description, ///< A run-time type was described wrongly.
 };
 
 /// A failure: its cause, the field where it happened, and the place in the file.

@@ -9,7 +9,8 @@ namespace keepsake::detail {
 
 inline constexpr char32_t last_code_point = 0x10FFFF;
 
-inline void append_utf8(std::string& out, char32_t point) {
+template <class Text>
+void append_utf8(Text& out, char32_t point) {
     const int trailing = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
     constexpr char32_t lead[] = {0x00, 0xC0, 0xE0, 0xF0};
     out += static_cast<char>(lead[trailing] | point >> (6 * trailing));
@@ -60,8 +61,8 @@ inline std::string escaped(std::string_view text, std::string_view escape, std::
 }
 
 /// False if a character is beyond Unicode.
-template <class Char>
-bool to_utf8(std::basic_string_view<Char> wide, std::string& out) {
+template <class Char, class Text>
+bool to_utf8(std::basic_string_view<Char> wide, Text& out) {
     for (std::size_t i = 0; i < wide.size(); ++i) {
         auto point = static_cast<char32_t>(wide[i]);
         if (sizeof(Char) == 2 && (point & 0xFC00) == 0xD800 && i + 1 < wide.size()) {

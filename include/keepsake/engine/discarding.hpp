@@ -5,8 +5,18 @@
 
 namespace keepsake::detail {
 
-/// Frees what an object's raw pointers own, and leaves them null, so that it can be destroyed whether or not its
-/// destructor would have freed them. A container of such pointers is left empty.
+/// Whether a raw pointer in it may observe, short of what pointers lead to.
+KEEPSAKE_DETAIL_LAZY bool may_observe(const visit_ops& type, raw_role role) {
+    const auto observes = [](const visit_ops& one) {
+        return one.of == form::record &&
+               std::any_of(one.children, one.children + one.count,
+                           [](const visit_field& field) { return field.role == raw_role::observes; });
+    };
+    return role == raw_role::observes || observes(type) || (type.of != form::view && may_contain(type, observes));
+}
+
+/// Frees what objects' raw pointers own, and leaves them null, so that the objects can be destroyed whether or not
+/// their destructors would have freed them. A container of such pointers is left empty.
 template <class = void>
 class discarding {
 public:
@@ -16,55 +26,90 @@ public:
         everything, // smart pointers too, so that cycles come apart
     };
 
-    static void run(const visit_part& whole, const load_options& options, extent how = extent::raw) {
+    /// `live` says that the objects were the game's, and not made by a load. Then two pointers may own one object, and
+    /// the observers behind shared pointers, setters and saved forms matter too.
+    static void run(std::span<const visit_part> all, const load_options& options, extent how, bool live) {
+        discarding work(options, live);
         // No destructor may follow an observer to what has gone before it.
-        discarding(options, extent::observers).visit(whole);
-        if (how != extent::observers) discarding(options, how).visit(whole);
+        for (const visit_part& whole : all) work.visit(whole, extent::observers, true);
+        for (; !work.shared_.empty(); work.shared_.pop_front())
+            work.visit(work.shared_.front(), extent::observers, true);
+        for (std::size_t i = 0; how != extent::observers && i != all.size(); ++i) work.visit(all[i], how, true);
+    }
+
+    static void run(const visit_part& whole, const load_options& options, extent how = extent::raw) {
+        run({&whole, 1}, options, how, false);
     }
 
 private:
-    discarding(const load_options& options, extent how) noexcept : options_(options), how_(how) {}
+    discarding(const load_options& options, bool live) noexcept : options_(options), live_(live) {}
 
-    /// Returns whether it holds pointers that are now null, and not inside a struct.
-    bool visit(const visit_part& whole) const { // NOLINT(modernize-use-nodiscard)
+    /// Returns whether it holds pointers that are now null, and not inside a struct. `frees` is false inside an object
+    /// that leaves that to its destructor.
+    bool visit(const visit_part& whole, extent how, bool frees) {
         const visit_ops& type = whole.type;
-        if (type.of == form::pointer) return visit_pointer(whole);
-        if (type.of <= form::string || has_nothing(type, is_pointer)) return false;
+        if (type.of == form::pointer) return visit_pointer(whole, how, frees);
+        if (type.of <= form::string || type.of == form::view || has_nothing(type, is_pointer)) return false;
         bool nulls = false;
-        each_part(whole, false, [&](const visit_part& part) { nulls = visit(part) || nulls; });
+        each_part(whole, false, [&](const visit_part& part) {
+            const std::size_t before = cleared_;
+            const bool is_key = type.nodes != nullptr && part.half != 1;
+            nulls = visit(part, how, frees && !type.frees_itself) || (is_key && cleared_ != before) || nulls;
+        });
         if (nulls && type.clear != nullptr) {
-            if (how_ == extent::observers) discarding(options_, extent::raw).visit(whole); // a map's other halves
-            else type.clear(whole.object, options_.user);
+            if (how == extent::observers) visit(whole, extent::raw, frees); // what else its elements own
+            type.clear(whole.object, options_.user);
         }
-        if (how_ == extent::everything) clear_hidden(whole);
+        if (how == extent::everything || (how == extent::observers && live_)) clear_hidden(whole, how);
         return nulls && type.of != form::record;
     }
 
-    [[nodiscard]] bool visit_pointer(const visit_part& pointer) const {
+    bool visit_pointer(const visit_part& pointer, extent how, bool frees) {
         const bool raw = pointer.type.release != nullptr;
-        const visit_target owned = owned_by(pointer, options_);
-        if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none});
-        if (how_ == extent::observers ? held_as(pointer) != ownership::observer : !raw && how_ != extent::everything)
-            return false;
-        if (raw && pointer.role == raw_role::owns) pointer.type.release(pointer.object);
+        const bool owns = raw && pointer.role == raw_role::owns;
+        const void* address = nullptr;
+        if (owns) std::memcpy(static_cast<void*>(&address), pointer.object, sizeof address);
+        if (address == nullptr || !seen_.contains(address)) {
+            const visit_target owned = owned_by(pointer, options_);
+            if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none}, how, frees);
+            if (live_ && how == extent::observers && held_as(pointer) == ownership::shared) follow_later(pointer);
+            if (owns ? how == extent::observers || !frees : !raw && how != extent::everything) return false;
+            if (address != nullptr && live_) seen_.insert(address);
+            if (owns) pointer.type.release(pointer.object);
+        }
         pointer.type.clear(pointer.object, options_.user);
+        ++cleared_;
         return true;
     }
 
-    /// Pointers behind a setter or in a saved form.
-    void clear_hidden(const visit_part& whole) const {
+    void follow_later(const visit_part& pointer) {
+        const visit_target held =
+            pointer.type.target != nullptr ? pointer.type.target(pointer.object, options_.types) : visit_target();
+        if (held.type != nullptr && seen_.insert(held.object).second)
+            shared_.push_back({*held.type, held.object, raw_role::none});
+    }
+
+    /// Pointers behind a setter or in a saved form, whose whole value has to go.
+    void clear_hidden(const visit_part& whole, extent how) const {
+        const auto matters = [&](const visit_ops& type, raw_role role) {
+            return how == extent::everything ? is_pointer(type) || may_contain(type, is_pointer)
+                                             : may_observe(type, role);
+        };
         const visit_ops& type = whole.type;
-        if (type.of == form::converted && type.clear != nullptr && may_contain(type, is_pointer))
+        if (type.of == form::converted && type.clear != nullptr && matters(type, raw_role::none))
             type.clear(whole.object, options_.user);
         for (std::size_t i = 0; type.of == form::record && i != type.count; ++i) {
             const visit_field& field = type.children[i];
-            if (field.clear != nullptr && (is_pointer(*field.type) || may_contain(*field.type, is_pointer)))
-                field.clear(whole.object, options_.user);
+            if (field.clear != nullptr && matters(*field.type, field.role)) field.clear(whole.object, options_.user);
         }
     }
 
     const load_options& options_;
-    extent how_;
+    bool live_;
+    std::size_t cleared_ = 0;
+    /// What has been freed, and the shared objects that have been reached.
+    std::unordered_set<const void*> seen_;
+    std::list<visit_part> shared_;
 };
 
 } // namespace keepsake::detail

@@ -34,9 +34,28 @@ struct loadable {
     const read_ops* ops;
 };
 
+/// All that is needed to save an object of a type and to update it.
+struct record_type {
+    loadable root;
+    const write_ops* writing;
+    /// Straight-line code, or null.
+    read_function read;
+    std::size_t size;
+};
+
+/// An object to load into.
+struct load_target {
+    loadable type;
+    void* object;
+};
+
 /// `altered` receives `save_state::altered`.
 result<void> write_document(bytes& buffer, const save_source& source, const save_options& options,
                             bool* altered = nullptr);
+/// Gives the size. If `buffer` cannot take that many bytes, the rest of the document has been lost.
+result<std::size_t> write_document(const foreign_buffer& buffer, const save_source& source,
+                                   const save_options& options);
+result<std::size_t> write_to_span(std::span<std::byte> buffer, const save_source& source, const save_options& options);
 result<bytes> write_document(const save_source& source, const save_options& options);
 
 struct load_kind {

@@ -27,6 +27,7 @@ struct graph_note {
         unique,    // a pointer alone owns `slot`
         shared,    // a pointer shares `slot`
         site,      // the observer `object` is waiting for `slot`
+        setter,    // work that can be done before any key is put in order
         work,      // to do after linking
         temporary, // `object` has raw pointers that nothing has taken over
     };
@@ -69,6 +70,9 @@ public:
     graph_notes(planned_reader& in, const visit_ops& type, void* root) : in_(in), type_(type), root_(root) {}
 
     ~graph_notes() override {
+        release();
+        if (!committed_ && root_ != nullptr && in_place && !in_.root_is_live)
+            discarding<>::run({type_, root_, raw_role::none}, in_.options);
         for (const note& one : notes) {
             if (one.is == note::type::temporary && one.object != nullptr && !(one.promised && committed_))
                 discard(*one.job, one.object);
@@ -84,7 +88,6 @@ public:
     std::unique_ptr<object_resolver> objects;
     /// The shared object that is being read.
     object_slot* holder = nullptr;
-    bool has_hooks = false;
 
     note& add(note::type is) {
         ++mark.notes;
@@ -133,30 +136,44 @@ public:
     }
 
     void set_aside(const read_ops& type, const visit_ops& visit, raw_role role, void* target) override {
-        staging& stack = in_.stack;
         const bool flat = type.stored.flat;
+        const bool blanks = !flat && can_replace(type);
+        staging& stack = in_.is_provisional() ? in_.stack : aside_;
+        const lifetime& life = blanks || flat ? type.life : type.as<converted_ops>().taken;
         void* old = flat ? std::memcpy(stack.add(visit.size, 1).source, target, visit.size)
-                         : type.life.make(stack, in_.in.user, target).source;
-        void* blank = flat ? nullptr : type.life.make(stack, in_.in.user, target).source;
-        undo& entry =
-            stack.add<undo>(&undo::commit, nullptr, [&] { return undo{type, visit, role, in_.options, nullptr, old}; });
-        if (!flat) type.move_over(old, target);
+                         : life.make(stack, in_.in.user, target).source;
+        if (!flat && !in_.is_provisional() && losers_.capacity() < ++set_aside_)
+            losers_.reserve(2 * set_aside_); // undoing cannot throw
+        void* blank = blanks ? life.make(stack, in_.in.user, target).source : nullptr;
+        undo& entry = in_.stack.add<undo>(&undo::commit, nullptr, [&] {
+            return undo{*this, type, {visit, old, role}, nullptr, blank, in_.is_provisional()};
+        });
+        if (blanks) type.move_over(old, target);
         entry.target = target;
-        if (!flat) type.move_over(target, blank);
+        if (blanks) type.move_over(target, blank);
     }
 
-    void forget(const visit_ops& type, raw_role role, void* target, bool staged) override {
+    void forget(const visit_field& field, void* target, bool staged) override {
         struct job {
-            visit_part part;
+            visit_field field;
             const load_options& options;
+            bool live;
         };
-        const commit_function run = [](void* /*target*/, void* staged_job) {
-            const job& what = *static_cast<const job*>(staged_job);
-            discarding<>::run(what.part, what.options, discarding<>::extent::observers);
+        const commit_function run = [](void* object, void* staged_job) {
+            const auto& [what, options, live] = *static_cast<const job*>(staged_job);
+            const visit_part whole{*what.type, object, what.role};
+            if (!what.property) discarding<>::run({&whole, 1}, options, discarding<>::extent::observers, live);
+            else if (what.clear != nullptr && may_observe(*what.type, what.role)) what.clear(object, options.user);
         };
-        job what{{type, target, role}, in_.options};
-        if (staged) in_.stack.add<job>(run, nullptr, [&] { return what; });
-        else run(nullptr, &what);
+        job what{field, in_.options, staged && !in_.is_provisional()};
+        if (staged) in_.stack.add<job>(run, target, [&] { return what; });
+        else if (!field.property) run(target, &what);
+    }
+
+    void hold(const plan& job, void* item) override {
+        note& loose = add(note::type::temporary);
+        loose.job = &job;
+        loose.object = item;
     }
 
     outcome insert(plan& job, void* container, int depth, bool& waiting) override {
@@ -164,7 +181,8 @@ public:
         const node_ops& nodes = *job.mode.visit->nodes;
         void* made = nodes.life.make(kept, in_.in.user, container).source;
         const graph_mark since = mark;
-        note& loose = hold(element, nodes.element(made));
+        hold(element, nodes.element(made));
+        note& loose = notes.back();
         if (!nodes.stays && in_.place != nullptr) in_.leave_out();
         outcome result = in_.read(element, loose.object, depth, false);
         const auto add_it = [&nodes, container, made, &loose] {
@@ -187,7 +205,7 @@ public:
         const visit_part whole{*what.job.mode.visit, what.item, what.job.mode.role};
         const bool hooked =
             has_hooks && !in_.rehearsal && (may_have_hooks(whole.type) || may_contain(whole.type, may_have_hooks));
-        note* loose = what.job.own->dynamic ? &hold(what.job, what.item) : nullptr;
+        note* loose = what.job.own->dynamic ? &notes[what.since.notes] : nullptr;
         const auto finish = [this, whole, loose, use = std::move(use), staged = what.staged, checks = hooked,
                              notifies = hooked && !what.notified_later](bool late) {
             result<void> ran = checks ? run_hooks(whole, hook::check, in_.options) : result<void>();
@@ -197,9 +215,10 @@ public:
             if (result == outcome::ok && loose != nullptr && !staged) loose->object = nullptr;
             return result;
         };
+        const bool has_keys = mark.unsettled != what.since.unsettled && has_own(what.since, note::type::work);
         const auto is_hooked = [](const visit_ops& type) { return type.run_hook != nullptr; };
         if (mark.unsettled == what.since.unsettled ||
-            !(has_own(what.since, note::type::site) || has_own(what.since, note::type::work) ||
+            !(has_own(what.since, note::type::site) || has_keys || has_own(what.since, note::type::setter) ||
               (hooked && (is_hooked(whole.type) || may_contain(whole.type, is_hooked))))) {
             const outcome result = finish(false);
             if (result != outcome::ok) abandon(what.since, what.job, nullptr);
@@ -212,6 +231,7 @@ public:
                    (result != outcome::failed &&
                     in_.fail(errc::incompatible, "a saved form that has to wait for its pointers cannot be left out"));
         });
+        if (!has_keys) notes.back().is = note::type::setter;
         return outcome::ok;
     }
 
@@ -238,31 +258,42 @@ public:
         if (objects) objects->commit();
     }
 
+    void release() override {
+        discarding<>::run(losers_, in_.options, discarding<>::extent::raw, committed_);
+        losers_.clear();
+        aside_.clear();
+    }
+
     void notify() override { static_cast<void>(run_all(hook::notify)); }
 
 private:
+    /// Whichever value loses is freed with all the others, when no setter can look at it any more.
     struct undo {
+        graph_notes& graph;
         const read_ops& type;
-        const visit_ops& visit;
-        raw_role role;
-        const load_options& options;
+        visit_part old;
         void* target;
-        void* old;
+        void* spare;
+        bool at_once;
+
+        void give_up(void* loser) const {
+            if (type.stored.flat || loser == nullptr) return;
+            if (at_once) discarding<>::run({old.type, loser, old.role}, graph.in_.options);
+            else graph.losers_.push_back({old.type, loser, old.role});
+        }
 
         static void commit(void* /*target*/, void* self) {
             undo& entry = *static_cast<undo*>(self);
             entry.target = nullptr;
-            if (!entry.type.stored.flat) discarding<>::run({entry.visit, entry.old, entry.role}, entry.options);
+            entry.give_up(entry.old.object);
         }
 
         ~undo() {
             if (target == nullptr) return;
-            if (type.stored.flat) {
-                std::memcpy(target, old, visit.size);
-            } else {
-                discarding<>::run({visit, target, role}, options);
-                type.move_over(target, old);
-            }
+            if (spare != nullptr) type.move_over(spare, target);
+            if (type.stored.flat) std::memcpy(target, old.object, old.type.size);
+            else type.move_over(target, old.object);
+            give_up(spare);
         }
     };
 
@@ -277,13 +308,6 @@ private:
 
     void discard(const plan& job, void* object) const {
         if (job.own->dynamic) discarding<>::run({*job.mode.visit, object, job.mode.role}, in_.options);
-    }
-
-    note& hold(const plan& job, void* item) {
-        note& loose = add(note::type::temporary);
-        loose.job = &job;
-        loose.object = item;
-        return loose;
     }
 
     /// For an element whose key turns out to be that of another.
@@ -301,11 +325,13 @@ private:
 
     /// Does the work that was noted from `since` on: all of it, or that of the object that is being read.
     bool work_from(std::size_t since, bool all) {
-        for (std::size_t i = since; has_work() && i != mark.notes; ++i) {
-            note& one = notes[i];
-            if (one.is != note::type::work || (all ? one.dead : !is_own(one))) continue;
-            one.dead = true;
-            if (!work_[one.number]()) return false;
+        for (const note::type kind : {note::type::setter, note::type::work}) {
+            for (std::size_t i = since; has_work() && i != mark.notes; ++i) {
+                note& one = notes[i];
+                if (one.is != kind || (all ? one.dead : !is_own(one))) continue;
+                one.dead = true;
+                if (!work_[one.number]()) return false;
+            }
         }
         return true;
     }
@@ -323,6 +349,10 @@ private:
     std::deque<std::function<bool()>> work_;
     std::deque<std::string> paths_{1};
     std::unordered_map<const plan*, std::pair<std::uint64_t, std::size_t>> path_numbers_;
+    /// The values that the load has set aside, and those of them that are to be freed.
+    staging aside_;
+    std::vector<visit_part> losers_;
+    std::size_t set_aside_ = 0;
     bool committed_ = false;
 };
 

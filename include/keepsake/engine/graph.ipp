@@ -11,9 +11,9 @@ KEEPSAKE_DETAIL_DEFINE load_graph* start_graph(planned_reader& in, const static_
     const bool registered = type.reaches.has(reach::pointers) && in.options.types != nullptr;
     const reach all{type.reaches.flags | (registered ? type.graph->registry_flags(*in.options.types) : 0)};
     if (type.reaches.has(reach::pointers) && graph->places().read(in)) in.place = graph->places().start_of(nullptr);
-    graph->in_place = all.has(reach::in_place) || !graph->places().empty();
-    graph->has_checks = all.has(reach::checks);
-    in.in.has_hooks = graph->has_hooks = all.has(reach::hooks);
+    graph->in_place = !graph->places().empty();
+    graph->prepare_for(all);
+    in.in.has_hooks = graph->has_hooks;
     return graph.release();
 }
 

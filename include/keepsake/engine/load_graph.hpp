@@ -42,6 +42,7 @@ struct graph_mark {
 
 /// A temporary on its way to a setter or to `from_saved`.
 struct handover {
+    /// From before its `hold`.
     graph_mark since;
     const plan& job;
     void* item;
@@ -56,6 +57,7 @@ class load_graph : public polymorphic_base {
 public:
     /// Whether a staged read goes straight into its target, whose old value is set aside to be put back.
     bool in_place = false;
+    bool has_hooks = false;
     bool has_checks = false;
     /// Whether the load has left anything out, so that an observer may lead nowhere.
     bool incomplete = false;
@@ -65,16 +67,26 @@ public:
     staging kept;
     graph_mark mark;
 
+    void prepare_for(reach more) noexcept {
+        in_place = in_place || more.has(reach::in_place);
+        has_hooks = has_hooks || more.has(reach::hooks);
+        has_checks = has_checks || more.has(reach::checks);
+    }
+
     virtual place_tree<>& places() noexcept = 0;
     virtual void found(place_node& place, std::span<const base_link> bases, void* object) = 0;
     /// The paths into a field, by its name in the save or by any that it has in this build.
     virtual place_node* into_field(place_node& from, std::string_view saved_as, const schema_name* own) = 0;
     /// A value that was begun at `since` is given up. Unless it is null, `object` is about to be destroyed.
     virtual void abandon(graph_mark since, const plan& job, void* object) = 0;
-    /// Leaves a blank at `target`. What was there is put back unless the reader's stack commits, and freed if it does.
+    /// Readies `target` to be read into. What was there is put back unless the reader's stack commits, and freed if it
+    /// does.
     virtual void set_aside(const read_ops& type, const visit_ops& visit, raw_role role, void* target) = 0;
     /// Makes the observers null in a value that the save lacks: what they point at may be on its way out.
-    virtual void forget(const visit_ops& type, raw_role role, void* target, bool staged) = 0;
+    /// For a property, `target` is its owner.
+    virtual void forget(const visit_field& field, void* target, bool staged) = 0;
+    /// Call it before reading a temporary with pointers, which has to be in `kept`.
+    virtual void hold(const plan& job, void* item) = 0;
     /// Adds an element that is made apart from its container. `waiting` says that an earlier one is still outside.
     virtual outcome insert(plan& job, void* container, int depth, bool& waiting) = 0;
     /// Calls `use` once the temporary is complete. Its argument says that this is after linking.
@@ -85,6 +97,8 @@ public:
     /// Links pointers, puts keys in order, and checks.
     virtual bool conclude() = 0;
     virtual void commit() = 0;
+    /// Frees what the load has replaced, once the reader's stack has committed.
+    virtual void release() = 0;
     virtual void notify() = 0;
 };
 

@@ -37,6 +37,7 @@ enum class action : std::uint8_t {
     follow,    // the plan's route
     converted, // through an adapter's saved form
     migrate,
+    view, // into what a `runtime_object` stands for
 };
 
 /// A report entry that a plan makes every time it runs. `name` extends the path.
@@ -106,6 +107,8 @@ struct plan {
     const read_ops* ops;
     plan_mode mode;
     std::shared_ptr<const schema> stored_schema;
+    /// As in `read_ops`.
+    std::optional<std::weak_ptr<const void>> described{};
 
     action does = action::unplanned;
     route way = route::refused;

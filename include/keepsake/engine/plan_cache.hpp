@@ -22,7 +22,10 @@ public:
 
     plan& find(const schema_node& stored, const schema_node& own, const read_ops& ops, plan_mode mode) {
         std::unique_ptr<plan>& slot = plans_[key{&stored, &ops, mode}];
-        if (!slot) slot = std::make_unique<plan>(plan{&stored, &own, &ops, mode, stored.owner->shared_from_this()});
+        if (slot) return *slot;
+        slot = std::make_unique<plan>(plan{&stored, &own, &ops, mode, stored.owner->shared_from_this()});
+        if (ops.described != nullptr) slot->described = *ops.described;
+        if (ops.described != nullptr && plans_.size() > 2 * swept_size_) sweep();
         return *slot;
     }
 
@@ -40,6 +43,14 @@ public:
     std::uint64_t next_load() noexcept { return ++loads_; }
 
 private:
+    /// Drops the plans of run-time types that are gone.
+    KEEPSAKE_DETAIL_COLD void sweep() {
+        std::erase_if(plans_, [](const auto& entry) {
+            return entry.second && entry.second->described && entry.second->described->expired();
+        });
+        swept_size_ = plans_.size();
+    }
+
     struct key {
         const schema_node* stored;
         const read_ops* ops;
@@ -55,6 +66,7 @@ private:
 
     std::unordered_map<std::string_view, std::shared_ptr<const schema>> schemas_;
     std::unordered_map<key, std::unique_ptr<plan>, key_hash> plans_;
+    std::size_t swept_size_ = 0;
     std::uint64_t loads_ = 0;
 };
 

@@ -65,6 +65,8 @@ public:
     plan_cache& cache;
     reporter report;
     std::vector<leftover> leftovers;
+    /// The run-time types of fields, which a setter or a hook might replace before the load is done with them.
+    std::vector<std::shared_ptr<const void>> viewed;
     /// Null unless the root has pointers or hooks.
     std::shared_ptr<load_graph> graph;
     /// Where the value that is being read is on the observers' paths, or null.
@@ -73,6 +75,8 @@ public:
     bool insists = false;
     /// Whether the root may be moved once it is loaded.
     bool root_moves = false;
+    /// Whether a failure has to leave the root as it was.
+    bool root_is_live = false;
     /// The end of the path to the root, which for a record is its label.
     const step* root_step = nullptr;
     /// Whether the load is only to find `leftovers`, and so links, checks and commits nothing.
@@ -100,6 +104,7 @@ public:
         return result;
     }
 
+    [[nodiscard]] bool is_provisional() const noexcept { return provisional_; }
     void note_dropped(plan& job);
 
     static outcome done(bool ok) noexcept { return ok ? outcome::ok : outcome::failed; }

@@ -14,8 +14,8 @@ inline constexpr std::string_view cannot_move =
 
 /// Whether a staged read goes into the target's parts. Anything else is built aside and moved over the target.
 inline bool reads_in_place(const plan& job) noexcept {
-    return job.does == action::refuse || job.does == action::converted || updates_in_place(*job.ops) ||
-           job.way == route::from_value || job.way == route::unwrap;
+    return job.does == action::refuse || job.does == action::converted || job.does == action::view ||
+           updates_in_place(*job.ops) || job.way == route::from_value || job.way == route::unwrap;
 }
 
 KEEPSAKE_DETAIL_INLINE bool planned_reader::read_compiled(plan& job, void* target, int depth) {
@@ -52,7 +52,8 @@ KEEPSAKE_DETAIL_ONCE outcome planned_reader::read(plan& job, void* target, int d
 
 inline outcome planned_reader::read_in_place(plan& job, void* target, int depth) {
     const read_ops& type = *job.ops;
-    if (!type.stored.flat && (updates_in_place(type) || !can_replace(type))) {
+    const bool can_take = type.of == form::converted && type.as<converted_ops>().taken.construct != nullptr;
+    if (!type.stored.flat && !can_take && (updates_in_place(type) || !can_replace(type))) {
         return reads_in_place(job) ? read_by_plan(job, target, depth, true)
                                    : done(fail(errc::incompatible, cannot_move));
     }
@@ -62,11 +63,11 @@ inline outcome planned_reader::read_in_place(plan& job, void* target, int depth)
 
 inline bool planned_reader::read_and_commit(plan& job, const static_schema& type, void* target, bool staged) {
     const int depth = options.limits.max_depth;
+    root_is_live = staged || type.reaches.has(reach::outside);
     if (type.graph != nullptr) graph.reset(type.graph->start(*this, type, target));
     if (failure) return false;
     const staging::scope changes(stack);
-    const outcome result =
-        read(job, target, depth, staged || type.reaches.has(reach::outside) || (graph && graph->in_place));
+    const outcome result = read(job, target, depth, root_is_live);
     place = nullptr;
     if (result != outcome::ok && result != outcome::failed) {
         fail(errc::incompatible, join({"the saved ", describe(*job.stored), " holds a value that this build's ",
@@ -79,6 +80,7 @@ inline bool planned_reader::read_and_commit(plan& job, const static_schema& type
     if (failure) return false;
     if (graph) graph->commit();
     changes.commit();
+    if (graph) graph->release();
     return true;
 }
 
@@ -87,6 +89,7 @@ KEEPSAKE_DETAIL_ONCE bool planned_reader::read_root(plan& job, const static_sche
     const std::size_t reported = report.size();
     in.memory = memory_budget(options.limits, size);
     root_step = last_step();
+    viewed.clear();
     in.has_hooks = insists = provisional_ = false;
     const bool good = read_and_commit(job, type, target, staged);
     place = nullptr;
@@ -100,6 +103,7 @@ inline outcome planned_reader::read_by_plan(plan& job, void* target, int depth, 
     if (job.does == action::refuse) return refuse_value(job);
     report.add_all(job.notes, job.noted);
     if (job.does == action::converted) return read_converted(job, target, depth, staged);
+    if (job.does == action::view) return job.ops->as<linked_ops>().read_linked(*this, job, target, depth, staged);
     if (job.does == action::migrate) return job.ops->as<product_ops>().migrate(*this, job, target, depth, staged);
     switch (job.way) {
     case route::number:
@@ -191,8 +195,8 @@ inline outcome planned_reader::read_through_setter(const field_step& field, cons
     const property_ops& setter = *field.field->property;
     load_graph* notes = graph_for(job);
     if (place != nullptr) leave_out();
-    if (staged && notes != nullptr && notes->has_checks && !provisional_ && visited->keep != nullptr) {
-        visited->keep(stack, owner); // so that a check sees the new value
+    if (staged && notes != nullptr && notes->in_place && !provisional_ && visited->keep != nullptr) {
+        visited->keep(stack, owner); // so that a check or a comparator sees the new value
         staged = false;
     }
     if (setter.stage == nullptr)
@@ -201,12 +205,13 @@ inline outcome planned_reader::read_through_setter(const field_step& field, cons
     staging::scope temporary(stack);
     void* item =
         setter.stage(notes != nullptr && job.own->dynamic ? notes->kept : stack, owner, staged, job.exact, in.user);
+    if (notes != nullptr && job.own->dynamic) notes->hold(job, item);
     // A copy of a struct may share the contents of its parts with the target.
     const bool aside = staged && updates_in_place(*job.ops);
 
     const std::byte* start = at;
     if (const outcome result = read_whole(job, item, depth, aside); result != outcome::ok) {
-        if (notes != nullptr) notes->abandon(since, job, aside ? nullptr : item);
+        if (notes != nullptr) notes->abandon(since, job, nullptr);
         return result;
     }
     if (!setter.fits(owner, item)) {
@@ -225,7 +230,7 @@ inline outcome planned_reader::read_through_setter(const field_step& field, cons
     if (!staged) temporary.commit();
     const outcome result =
         notes != nullptr
-            ? notes->hand_over({since, job, item, visited->view != nullptr, staged && !provisional_ && !aside}, apply)
+            ? notes->hand_over({since, job, item, visited->view != nullptr, staged && !provisional_}, apply)
             : apply(false);
     if (staged) temporary.keep();
     return result;
@@ -233,11 +238,14 @@ inline outcome planned_reader::read_through_setter(const field_step& field, cons
 
 inline void planned_reader::set_default(const plan& job, std::size_t field, void* owner, bool staged) {
     const field_ops& ops = job.ops->children[field];
-    if (graph_for(job) != nullptr && graph->in_place && ops.property == nullptr) {
+    if (graph_for(job) != nullptr && graph->in_place) {
         const visit_field& visited = job.mode.visit->children[field];
         void* target = job.ops->as<product_ops>().part(owner, field);
-        if (ops.set_default == nullptr) return graph->forget(*visited.type, visited.role, target, staged);
-        if (staged && (can_replace(*ops.type) || ops.type->stored.flat)) {
+        if (ops.set_default == nullptr) return graph->forget(visited, target, staged);
+        if (staged && ops.property != nullptr && !provisional_ && visited.keep != nullptr) {
+            visited.keep(stack, owner);
+            staged = false;
+        } else if (staged && ops.property == nullptr && (can_replace(*ops.type) || ops.type->stored.flat)) {
             graph->set_aside(*ops.type, *visited.type, visited.role, target);
             staged = false;
         }

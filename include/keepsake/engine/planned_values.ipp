@@ -151,7 +151,7 @@ inline outcome planned_reader::read_array(plan& job, void* target, int depth, bo
     plan& inner = *job.inner.front();
     const auto forget = [&](std::size_t i) {
         if (graph_for(job) != nullptr && graph->in_place)
-            graph->forget(*inner.mode.visit, inner.mode.role, job.ops->as<array_ops>().element(target, i), staged);
+            graph->forget({inner.mode.visit, inner.mode.role}, job.ops->as<array_ops>().element(target, i), staged);
     };
     bool dropped = false;
     for (step element(*this); element.index < count; ++element.index) {
@@ -212,9 +212,10 @@ inline outcome planned_reader::read_converted(plan& job, void* target, int depth
     const graph_mark since = mark();
     staging::scope temporaries(stack);
     void* saved = type.saved.make(notes != nullptr && job.own->dynamic ? notes->kept : stack, in.user).source;
+    if (notes != nullptr && job.own->dynamic) notes->hold(inner, saved);
     const std::byte* start = at;
     if (const outcome result = read_whole(inner, saved, depth); result != outcome::ok) {
-        if (notes != nullptr) notes->abandon(since, inner, saved);
+        if (notes != nullptr) notes->abandon(since, inner, nullptr);
         return result;
     }
     const auto restore = [this, &job, &type, saved, set, target, staged, provisional = provisional_](bool late) {

@@ -85,6 +85,7 @@ KEEPSAKE_DETAIL_COLD inline void make_plan(plan_cache& cache, plan& job) {
     job.compiled = job.exact && !job.stored->dynamic;
     job.spoils = !job.compiled && target != form::record && target != form::number && target != form::enumeration &&
                  target != form::time;
+    if (target == form::view) return static_cast<void>(job.does = action::view);
     route way = route_between(*job.stored, own);
     if (target == form::converted) {
         const schema_node& content = job.stored->of == kind::optional ? job.stored->child() : *job.stored;

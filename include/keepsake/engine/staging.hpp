@@ -2,10 +2,11 @@
 #define KEEPSAKE_ENGINE_STAGING_HPP
 
 #include <keepsake/base/result.hpp>
+#include <keepsake/base/table_function.hpp>
 
 namespace keepsake::detail {
 
-using commit_function = void (*)(void* target, void* source);
+using commit_function = table_function<void(void* target, void* source)>;
 
 /// Holds what a load has read until all of it is known to be good, and then applies it in order. It is a stack: the
 /// planned reader also keeps its temporaries here.
@@ -14,7 +15,7 @@ public:
     struct entry {
         void* source = nullptr;
         /// Set once `source` holds an object.
-        void (*destroy)(void*) = nullptr;
+        table_function<void(void*)> destroy{};
         commit_function commit = nullptr;
         void* target = nullptr;
         entry* previous = nullptr;
@@ -59,7 +60,7 @@ public:
     staging(const staging&) = delete;
     staging& operator=(const staging&) = delete;
     ~staging() {
-        unwind({&head_, &first_, storage_});
+        clear();
         for (chunk* block = first_.next; block != nullptr;) {
             chunk* next = block->next;
             ::operator delete(block);
@@ -100,6 +101,7 @@ public:
     }
 
     void commit() const { commit_after(&head_); }
+    void clear() noexcept { unwind({&head_, &first_, storage_}); }
 
 private:
     static void commit_after(const entry* before) {

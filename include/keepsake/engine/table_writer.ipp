@@ -11,6 +11,7 @@ namespace keepsake::detail {
 KEEPSAKE_DETAIL_ONCE std::byte* writer::reserve(const std::byte* at, std::size_t size) {
     const std::size_t used = offset(at);
     buffer_.reserve(size);
+    base_ = buffer_.data();
     return extend(used, 0);
 }
 
@@ -33,15 +34,24 @@ KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::long_varint(std
 KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::extend(std::size_t used, std::size_t size) {
     if (summed_ < used) {
         const std::size_t whole_blocks = (used - summed_) / crc_block * crc_block;
-        crc_ = crc_update(crc_, {buffer_.data() + summed_, whole_blocks});
+        crc_ = crc_update(crc_, {base_ + summed_, whole_blocks});
         summed_ += whole_blocks;
     }
     const std::size_t needed = used + size;
     std::size_t wanted = (std::max)(needed, used + std::clamp(used, std::size_t{128}, window));
+    if (foreign_ != nullptr) {
+        if (foreign_room_.size() < needed) foreign_room_ = foreign_->grow(foreign_->object, needed);
+        base_ = foreign_room_.data();
+        limit_ = base_ + (std::min)(wanted, foreign_room_.size());
+        if (needed <= foreign_room_.size()) return base_ + used;
+        append_bytes(buffer_, {base_, used});
+        foreign_ = nullptr;
+    }
     if (needed <= buffer_.capacity() && buffer_.capacity() != 0) wanted = (std::min)(wanted, buffer_.capacity());
     if (buffer_.size() < wanted) buffer_.resize(wanted);
-    limit_ = buffer_.data() + wanted;
-    return buffer_.data() + used;
+    base_ = buffer_.data();
+    limit_ = base_ + wanted;
+    return base_ + used;
 }
 
 KEEPSAKE_DETAIL_ONCE std::byte* writer::fail(const std::byte* at, errc code, std::string_view reason) {

@@ -30,7 +30,7 @@ struct layout {
 inline constexpr layout empty_layout{.size = 1, .fixed = true, .depth = 1, .checked = true};
 
 /// Passes on the addresses of a struct's or a tuple's fields, and then that of its keeper. A property has its owner's.
-using parts_function = void (*)(const void* object, function_ref<void(void* const* parts)> use);
+using parts_function = table_function<void(const void* object, function_ref<void(void* const* parts)> use)>;
 
 // `depth` is always the levels of nesting that are left.
 
@@ -66,9 +66,9 @@ struct collection_write_ops : write_ops {
     const write_ops* element = nullptr;
     /// For a map, whose `element` is the key.
     const write_ops* mapped = nullptr;
-    std::size_t (*size)(const void* object) = nullptr;
+    table_function<std::size_t(const void* object)> size{};
     /// Goes through the container. An unordered one can be given the positions to take, in order.
-    void (*each)(const void* object, const std::vector<std::size_t>* order, element_use use) = nullptr;
+    table_function<void(const void* object, const std::vector<std::size_t>* order, element_use use)> each{};
     bool ordered = true;
     /// Of one element, towards `limits::max_memory`.
     std::size_t cost = 0;
@@ -95,8 +95,8 @@ using custom_read = outcome (*)(planned_reader&, plan&, void* target, int depth,
 struct lifetime {
     std::size_t size = 0;
     std::size_t align = 1;
-    void (*construct)(void* where, const void* like, const user_data& user) = nullptr;
-    void (*destroy)(void*) = nullptr;
+    table_function<void(void* where, const void* like, const user_data& user)> construct{};
+    table_function<void(void*)> destroy{};
 
     /// A blank, with the allocator and the comparator of `like` if that is not null.
     staging::entry& make(staging& stack, const user_data& user, const void* like = nullptr) const {
@@ -113,8 +113,8 @@ struct property_ops {
     /// Is given the owner.
     read_function read;
     /// Stages a `setter_argument`. Null if the field is `restored_directly`.
-    void* (*stage)(staging& stack, const void* owner, bool live, bool exact, const user_data& user);
-    bool (*fits)(void* owner, const void* item);
+    table_function<void*(staging& stack, const void* owner, bool live, bool exact, const user_data& user)> stage{};
+    table_function<bool(void* owner, const void* item)> fits{};
     commit_function set;
 };
 
@@ -122,7 +122,7 @@ struct field_ops {
     const read_ops* type = nullptr;
     const property_ops* property = nullptr;
     /// Applies the `default_value`, through `staged` unless that is null.
-    void (*set_default)(void* owner, staging* staged) = nullptr;
+    table_function<void(void* owner, staging* staged)> set_default{};
     /// Whether the field is at the same offset in every object.
     bool stable = true;
 };
@@ -137,6 +137,8 @@ struct read_ops {
     /// For a type that `load_into` replaces as a whole.
     lifetime life{};
     commit_function move_over = nullptr;
+    /// For a run-time type. While a copy of it exists, no other table can take this address.
+    const std::weak_ptr<const void>* described = nullptr;
 
     KEEPSAKE_DETAIL_INLINE const std::byte* read(reader& in, const std::byte* at, void* object, int depth) const {
         return function(in, at, object, depth, *this);
@@ -163,7 +165,7 @@ struct string_ops : ops_for<form::string> {
 
 struct migration_step {
     std::uint32_t from = 0;
-    result<void> (*run)(migration_run&) = nullptr;
+    table_function<result<void>(migration_run&)> run{};
 };
 
 /// One class with a stored name, in the order of `schema_node::classes`.
@@ -201,19 +203,19 @@ struct collection_ops : ops_for<form::collection> {
     /// Of one element, towards `limits::max_memory`.
     std::size_t cost = 0;
     /// Empties it. False if that many elements would call a comparator or a hasher that is null.
-    bool (*start)(void* object, std::size_t count) = nullptr;
-    void* (*append)(void* object) = nullptr;
-    void (*pop)(void* object) = nullptr;
+    table_function<bool(void* object, std::size_t count)> start{};
+    table_function<void*(void* object)> append{};
+    table_function<void(void* object)> pop{};
     lifetime element{};
     /// False if it has the key already.
-    bool (*insert)(void* object, void* element) = nullptr;
+    table_function<bool(void* object, void* element)> insert{};
     /// May be null.
     void (*finish)(void* object) = nullptr;
 };
 
 struct optional_ops : ops_for<form::optional> {
-    void* (*emplace)(void* object, const user_data& user) = nullptr;
-    void (*reset)(void* object) = nullptr;
+    table_function<void*(void* object, const user_data& user)> emplace{};
+    table_function<void(void* object)> reset{};
 };
 
 struct variant_ops : ops_for<form::variant> {
@@ -228,6 +230,8 @@ struct bitset_ops : ops_for<form::bitset> {
 
 struct converted_ops : ops_for<form::converted> {
     lifetime saved{};
+    /// For a type without a blank: moves from `like`.
+    lifetime taken{};
     /// Whether it has a schema node of its own, around that of the saved form.
     bool marked = false;
     /// Stages what the saved form gives, for `commit(target, ...)`, or if that is null to replace `target`.
@@ -236,7 +240,7 @@ struct converted_ops : ops_for<form::converted> {
 };
 
 /// A type that needs the document's run-time tables.
-struct linked_ops : ops_for<form::dynamic, form::pointer> {
+struct linked_ops : ops_for<form::dynamic, form::view, form::pointer> {
     custom_read read_linked = nullptr;
     void (*reset)(void* object) = nullptr;
 };

@@ -30,7 +30,7 @@ struct visit_field {
     /// For a property whose getter leads to the objects themselves, and not to copies: passes on what it gives.
     void (*view)(const void* owner, function_ref<void(void* item)> use) = nullptr;
     /// For a property, where the type allows: has its value put back unless `stack` commits; and sets it to a blank.
-    void (*keep)(staging& stack, void* owner) = nullptr;
+    table_function<void(staging& stack, void* owner)> keep{};
     void (*clear)(void* owner, const user_data& user) = nullptr;
 };
 
@@ -45,7 +45,7 @@ struct visit_target {
 struct node_ops {
     lifetime life;
     void* (*element)(void* node);
-    bool (*insert)(void* container, void* node);
+    table_function<bool(void* container, void* node)> insert{};
     /// Whether it has the address that it will have in the container.
     bool stays;
 };
@@ -59,24 +59,28 @@ struct visit_ops {
     const visit_field* children = nullptr;
     std::size_t count = 0;
     /// Empties a container, an optional, a pointer or a converted type, and frees no raw pointer. May be null.
-    void (*clear)(void* object, const user_data& user) = nullptr;
-    result<void> (*run_hook)(void* object, hook which, const user_data& user) = nullptr;
+    table_function<void(void* object, const user_data& user)> clear{};
+    table_function<result<void>(void* object, hook which, const user_data& user)> run_hook{};
 
     // A struct or a tuple. `names` is as in `product_write_ops`.
     parts_function with_parts = nullptr;
     const std::byte* names = nullptr;
+    bool frees_itself = false;
 
     // A container. `append` makes an element at its final address. Where that cannot be done it is null, and there are
     // `nodes`.
-    void (*each)(const void* object, const std::vector<std::size_t>* order, element_use use) = nullptr;
+    table_function<void(const void* object, const std::vector<std::size_t>* order, element_use use)> each{};
     /// For an unordered one, to put it in order.
     const write_ops* unordered = nullptr;
-    void* (*append)(void* object, const user_data& user) = nullptr;
-    void (*pop)(void* object) = nullptr;
+    table_function<void*(void* object, const user_data& user)> append{};
+    table_function<void(void* object)> pop{};
     const node_ops* nodes = nullptr;
 
     /// An optional's or a variant's content, or null; and which child that is.
-    void* (*content)(const void* object, std::size_t& index) = nullptr;
+    table_function<void*(const void* object, std::size_t& index)> content{};
+
+    /// What a `runtime_object` stands for.
+    visit_target (*viewed)(const void* view) = nullptr;
 
     // A pointer. `release` deletes what a raw one points to, and is null for any other. `target` may be null.
     ownership holds = ownership::weak;

@@ -61,20 +61,36 @@ KEEPSAKE_DETAIL_LAZY void each_part(const visit_part& whole, bool views, functio
             ++index;
             return true;
         });
+    } else if (type.viewed != nullptr) {
+        if (const visit_target viewed = type.viewed(whole.object); viewed.type != nullptr)
+            use({*viewed.type, viewed.object, raw_role::none});
     } else if (void* content = type.content != nullptr ? type.content(whole.object, index) : nullptr) {
         use({*type.children[index].type, content, whole.role});
     }
 }
 
+/// Whether what it holds has no name or number in a path.
+inline bool takes_no_step(const visit_ops& type) noexcept { return type.content != nullptr || type.viewed != nullptr; }
+
 using type_test = function_ref<bool(const visit_ops&)>;
 
-/// False if it is plain that no type inside this one, short of what pointers lead to, is `wanted`.
-KEEPSAKE_DETAIL_LAZY bool may_contain(const visit_ops& type, type_test wanted, int levels = 8) {
+/// A type whose children are being searched, so that one which contains itself is searched once.
+struct type_trail {
+    const visit_ops* type;
+    const type_trail* outer;
+};
+
+/// False if no type inside this one, short of what pointers lead to, is `wanted`.
+KEEPSAKE_DETAIL_LAZY bool may_contain(const visit_ops& type, type_test wanted, const type_trail* outer = nullptr) {
+    if (type.children == nullptr || type.of == form::view) return type.of == form::view;
+    for (const type_trail* open = outer; open != nullptr; open = open->outer) {
+        if (open->type == &type) return false;
+    }
+    const type_trail here{&type, outer};
     const bool counted = type.with_parts != nullptr || type.of == form::variant;
-    if (type.children == nullptr) return false;
     for (const visit_field* child = type.children; child->type != nullptr && (counted || child == type.children);
          ++child) {
-        if (levels == 0 || wanted(*child->type) || may_contain(*child->type, wanted, levels - 1)) return true;
+        if (wanted(*child->type) || may_contain(*child->type, wanted, &here)) return true;
     }
     return false;
 }
@@ -116,7 +132,7 @@ KEEPSAKE_DETAIL_LAZY result<void> run_hooks(const visit_part& whole, hook which,
             const error within =
                 part.half < 0 ? inner.error() : inner.error().within(part.half == 0 ? "first" : "second");
             outcome = within.within(type.with_parts != nullptr ? field_label(type.names, part.index, type.count)
-                                    : type.content != nullptr  ? ""
+                                    : takes_no_step(type)      ? ""
                                                                : join({"[", decimal(part.index), "]"}));
         });
     }

@@ -68,6 +68,16 @@ private:
     bool outer_;
 };
 
+/// Memory of the game's to write into. `grow` keeps its contents, and gives all of it, which may be less than `needed`.
+struct foreign_buffer {
+    void* object;
+    std::span<std::byte> (*grow)(void* object, std::size_t needed);
+};
+
+inline foreign_buffer fixed_buffer(std::span<std::byte>& memory) noexcept {
+    return {&memory, [](void* object, std::size_t) { return *static_cast<std::span<std::byte>*>(object); }};
+}
+
 /// Appends to a buffer. The position is passed and returned, so that it stays in a register; null means failure.
 ///
 /// It hands out the buffer one window at a time. At the end of each it checksums what is still in the cache, and a
@@ -76,8 +86,10 @@ class writer {
 public:
     static constexpr std::size_t window = crc_lookahead;
 
-    writer(save_state& shared, bytes& buffer) noexcept
-        : state(shared), buffer_(buffer), limit_(buffer.data() + (std::min)(buffer.size(), window)) {}
+    /// With `foreign`, the `buffer` is empty, and takes over only if that runs out.
+    writer(save_state& shared, bytes& buffer, const foreign_buffer* foreign = nullptr) noexcept
+        : state(shared), buffer_(buffer), foreign_(foreign), base_(buffer.data()),
+          limit_(base_ + (std::min)(buffer.size(), window)) {}
 
     save_state& state;
     /// What a load of the bytes so far will count towards `limits::max_memory`.
@@ -85,8 +97,8 @@ public:
 
     /// The position at `offset`, with room for `size` bytes.
     std::byte* start(std::size_t offset, std::size_t size) {
-        const bool fits = offset + size <= static_cast<std::size_t>(limit_ - buffer_.data());
-        return fits && size != 0 ? buffer_.data() + offset : extend(offset, size);
+        const bool fits = offset + size <= static_cast<std::size_t>(limit_ - base_);
+        return fits && size != 0 ? base_ + offset : extend(offset, size);
     }
 
     /// Gives the buffer a capacity of `size`, and returns where `at` is now.
@@ -98,12 +110,12 @@ public:
         crc_ = crc;
     }
 
-    std::uint32_t finish_sum(const std::byte* at) const noexcept {
-        return ~crc_update(crc_, {buffer_.data() + summed_, at});
-    }
+    std::uint32_t finish_sum(const std::byte* at) const noexcept { return ~crc_update(crc_, {base_ + summed_, at}); }
+
+    [[nodiscard]] std::byte* base() const noexcept { return base_; }
 
     [[nodiscard]] std::size_t offset(const std::byte* at) const noexcept {
-        return static_cast<std::size_t>(at - buffer_.data());
+        return static_cast<std::size_t>(at - base_);
     }
 
     KEEPSAKE_DETAIL_INLINE std::byte* room(std::byte* at, std::size_t size) {
@@ -165,6 +177,9 @@ private:
     std::byte* extend(std::size_t used, std::size_t size);
 
     bytes& buffer_;
+    const foreign_buffer* foreign_;
+    std::span<std::byte> foreign_room_;
+    std::byte* base_;
     std::byte* limit_;
     std::size_t summed_ = ~std::size_t{0};
     std::uint32_t crc_ = crc_seed;

@@ -72,7 +72,7 @@ private:
     }
 
     void go_into(const visit_part& whole) {
-        const bool named = whole.type.content == nullptr;
+        const bool named = !takes_no_step(whole.type);
         const bool moves = whole.type.of == form::collection && whole.type.append == nullptr &&
                            (whole.type.nodes == nullptr || !whole.type.nodes->stays);
         const bool outer_moves = std::exchange(moves_, moves_ || moves);

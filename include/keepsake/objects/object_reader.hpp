@@ -47,6 +47,7 @@ public:
             std::exchange(in_.place, slot.is_script_object ? nullptr : graph.places().start_of(&slot.source.stored()));
         if (in_.place != nullptr) graph.found(*in_.place, slot.type->bases, slot.object);
         slot.filled = true;
+        slot.visit = slot.type->visit;
         const outcome result =
             in_.read(in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit}), slot.object, depth, false);
         in_.place = outer;
@@ -114,7 +115,8 @@ public:
     result<void> run_hooks(hook which) override {
         for (const std::size_t index : order_) {
             const object_slot& slot = slots_[index - 1];
-            const result<void> ran = slot.filled ? detail::run_hooks(slot.whole(), which, in_.options) : result<void>();
+            const result<void> ran =
+                slot.visit != nullptr ? detail::run_hooks(slot.whole(), which, in_.options) : result<void>();
             if (!ran) return ran.error().within(graph.path(slot.path));
         }
         return {};
@@ -122,13 +124,13 @@ public:
 
     void commit() override {
         for (object_slot& slot : slots_) {
-            stored_object& stored = slot.source.stored();
             if (slot.owner && !slot.alive) {
                 if (!graph.lent || slot.owner.use_count() == 1) take_apart(slot);
                 slot.owner.reset();
                 continue;
             }
             if (!slot.filled || slot.is_script_object || (slot.unique != nullptr && slot.unique->dead)) continue;
+            stored_object& stored = slot.source.stored();
             if (slot.owner && slot.family == nullptr) {
                 stored.live = std::make_shared<live_shared<>>(*slot.type, slot.owner, false);
             } else {
@@ -158,39 +160,42 @@ private:
     object_slot& slot_of(const object_ref& source, pinned_object pinned) {
         for (; indexed_ != slots_.size(); ++indexed_)
             by_address_.emplace(slots_[indexed_].owner.get(), &slots_[indexed_]);
-        if (const auto known = by_address_.find(pinned.owner.get()); known != by_address_.end()) return *known->second;
-        object_slot& made = add_slot(source);
+        object_slot*& known = by_address_[pinned.owner.get()];
+        if (known != nullptr && known->owner) return *known;
+        object_slot& made = known != nullptr ? *known : *(known = &add_slot(source));
+        const bool noted = made.visit != nullptr;
+        made.source = source;
         made.state = object_slot::stage::read;
         made.type = pinned.type;
         made.is_script_object = pinned.type == nullptr;
         made.object = pinned.owner.get();
         made.owner = std::move(pinned.owner);
-        if (made.type != nullptr) note_holdings(made);
+        if (made.type == nullptr || noted) return made;
+        made.visit = made.type->visit;
+        for (std::size_t i = made.index; i <= slots_.size(); ++i) note_holdings(slots_[i - 1], slots_[i - 1].whole());
         return made;
     }
 
-    /// Notes the load's objects that one of a step's own leads to.
-    void note_holdings(object_slot& made) {
-        std::vector<visit_target> left{{made.type->visit, made.object}};
-        std::unordered_set<const void*> seen;
-        const auto search = [&](const auto& self, const visit_part& whole) -> void {
-            if (!is_pointer(whole.type))
-                return each_part(whole, true, [&](const visit_part& part) { self(self, part); });
-            const visit_target owned = whole.type.target != nullptr && is_owning(held_as(whole))
-                                           ? whole.type.target(whole.object, in_.options.types)
-                                           : visit_target();
-            if (owned.type == nullptr || !seen.insert(owned.object).second) return;
-            const auto known = by_address_.find(owned.object);
-            if (known == by_address_.end()) return left.push_back(owned);
-            graph_note& link = graph.add(graph_note::type::shared);
-            link.holder = &made;
-            link.slot = known->second;
-        };
-        while (!left.empty()) {
-            const visit_target next = left.back();
-            left.pop_back();
-            search(search, {*next.type, next.object, raw_role::none});
+    /// Notes the shared objects that one of a step's own holds. Those that the step made too get a slot.
+    void note_holdings(object_slot& holder, const visit_part& whole) {
+        if (!is_pointer(whole.type))
+            return each_part(whole, true, [&](const visit_part& part) { note_holdings(holder, part); });
+        const visit_target held = whole.type.target != nullptr && is_owning(held_as(whole))
+                                      ? whole.type.target(whole.object, in_.options.types)
+                                      : visit_target();
+        if (held.type == nullptr) return;
+        if (held_as(whole) == ownership::unique)
+            return note_holdings(holder, {*held.type, held.object, raw_role::none});
+        object_slot*& known = by_address_[held.object];
+        if (known == nullptr) {
+            known = &add_slot({});
+            known->state = object_slot::stage::read;
+            known->object = held.object;
+            known->visit = held.type;
         }
+        graph_note& link = graph.add(graph_note::type::shared);
+        link.holder = &holder;
+        link.slot = known;
     }
 
     /// `used` is the levels that are on the stack.

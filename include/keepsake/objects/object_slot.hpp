@@ -26,6 +26,8 @@ struct object_slot {
     std::int64_t level = 0;
     /// Where a pointer first led to it, as `graph_notes::where` gives it.
     std::size_t path = 0;
+    /// Set once its fields have been read, or if a migration step made it.
+    const visit_ops* visit = nullptr;
     /// Whether the load has put anything in its fields, and whether some of that has to wait.
     bool filled = false;
     bool unsettled = false;
@@ -37,7 +39,7 @@ struct object_slot {
     /// Why a script object came back null.
     std::string null_reason{};
 
-    [[nodiscard]] visit_part whole() const noexcept { return {*type->visit, object, raw_role::none}; }
+    [[nodiscard]] visit_part whole() const noexcept { return {*visit, object, raw_role::none}; }
 };
 
 } // namespace keepsake::detail

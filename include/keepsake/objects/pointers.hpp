@@ -49,7 +49,7 @@ struct pointer_traits<T*> : basic_pointer_traits<pointer_traits<T*>, T*, T> {
     using base = typename pointer_traits::basic_pointer_traits;
     using typename base::pointee;
     static constexpr ownership holds = ownership::unique;
-    static constexpr unsigned reaches = reach::raw;
+    static constexpr unsigned reaches = reach::raw | reach::owners;
 
     static const pointee* get(T* pointer) { return pointer; }
     static void assign(void* target, void* object, const std::shared_ptr<void>& /*owner*/) {

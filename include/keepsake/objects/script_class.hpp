@@ -99,6 +99,9 @@ public:
     template <class Saved>
     script_class& by_pointer(host_hooks<T, Saved> hooks) {
         static_assert(detail::can_make<Saved>, "keepsake: the type that host hooks save needs a default constructor");
+        static_assert(!detail::schema_holder<Saved>::facts.reaches.has(detail::reach::raw),
+                      "keepsake: the host needs what its hooks save before pointers are linked, so that cannot have "
+                      "raw pointers; save an id");
         if (!hooks.save || (hooks.create && !hooks.destroy))
             entry_.mistake = "host hooks need save, and with create also destroy";
         const auto typed = std::make_shared<const host_hooks<T, Saved>>(std::move(hooks));

@@ -148,6 +148,12 @@ private:
         if (result != outcome::ok) objects.graph.give_up(since.notes, objects.graph.mark.notes, &slot_);
         if (result != outcome::ok) return result;
         if (!objects.graph.settle(since)) return outcome::failed;
+        for (const hook which : {hook::check, hook::notify}) { // as for any saved form
+            const auto ran = objects.graph.has_hooks
+                                 ? run_hooks({*hooks.saved->visit, saved.get(), raw_role::none}, which, in_.options)
+                                 : keepsake::result<void>();
+            if (!ran) return planned_reader::done(in_.fail(ran.error()));
+        }
 
         cell->object = hooks.find(saved.get());
         if (cell->object == nullptr) {

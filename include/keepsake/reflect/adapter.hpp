@@ -30,6 +30,7 @@ inline constexpr bool straight_line = false;
 /// The values of `adapter<T>::points_as`.
 enum class pointer_kind : std::uint8_t { unique, shared, intrusive, weak };
 
+class runtime_object;
 class value;
 class unknown_fields;
 

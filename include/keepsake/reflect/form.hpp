@@ -26,6 +26,7 @@ enum class form : std::uint8_t {
     record,
     converted,
     dynamic, // keepsake::value
+    view,    // keepsake::runtime_object
     pointer,
 };
 
@@ -173,6 +174,8 @@ constexpr form find_form() {
         else return enum_spec_of<T>.style == enum_style::by_value ? form::number : form::enumeration;
     } else if constexpr (std::is_same_v<T, value>) {
         return form::dynamic;
+    } else if constexpr (std::is_same_v<T, runtime_object>) {
+        return form::view;
     } else if constexpr (object_pointer<T>) {
         return form::pointer;
     } else if constexpr (requires { array_traits<T>::size; }) {

@@ -12,14 +12,20 @@ template <class Key, class Class>
 Class* declarer(void (Class::*)(Key) const);
 
 // Any of the macros lets a class keep its hooks private.
-#define KEEPSAKE_DETAIL_HOOK_ACCESS                                        \
-    template <class T>                                                     \
-    static constexpr auto check_hook() -> decltype(&T::keepsake_check) {   \
-        return &T::keepsake_check;                                         \
-    }                                                                      \
-    template <class T>                                                     \
-    static constexpr auto loaded_hook() -> decltype(&T::keepsake_loaded) { \
-        return &T::keepsake_loaded;                                        \
+#define KEEPSAKE_DETAIL_HOOK_ACCESS                                                  \
+    template <class T>                                                               \
+    static constexpr auto check_hook() {                                             \
+        if constexpr (requires { &T::keepsake_check; }) return &T::keepsake_check;   \
+        else return nullptr;                                                         \
+    }                                                                                \
+    template <class T>                                                               \
+    static constexpr auto loaded_hook() {                                            \
+        if constexpr (requires { &T::keepsake_loaded; }) return &T::keepsake_loaded; \
+        else return nullptr;                                                         \
+    }                                                                                \
+    template <class T>                                                               \
+    static constexpr bool frees_hook() {                                             \
+        return requires { requires T::keepsake_frees_itself; };                      \
     }
 
 template <std::size_t I>

@@ -18,19 +18,31 @@ template <class T, hook Which>
 constexpr auto find_hook() {
     if constexpr (Which == hook::check) {
         if constexpr (requires { &adapter<T>::keepsake_check; }) return &adapter<T>::keepsake_check;
-        else if constexpr (requires { friend_of<T>::template check_hook<T>(); })
-            return friend_of<T>::template check_hook<T>();
-        else return nullptr;
+        else return friend_of<T>::template check_hook<T>();
     } else {
         if constexpr (requires { &adapter<T>::keepsake_loaded; }) return &adapter<T>::keepsake_loaded;
-        else if constexpr (requires { friend_of<T>::template loaded_hook<T>(); })
-            return friend_of<T>::template loaded_hook<T>();
-        else return nullptr;
+        else return friend_of<T>::template loaded_hook<T>();
     }
 }
 
+template <class T>
+concept frees_itself =
+    requires { requires adapter<T>::keepsake_frees_itself; } || friend_of<T>::template frees_hook<T>();
+
 template <class T, hook Which>
 using hook_type = decltype(find_hook<T, Which>());
+
+/// Converts to any reference, so that a hook can be called whatever it takes.
+struct any_user {
+    template <class User>
+    operator User&() const;
+};
+
+/// Whether it has a hook that `find_hook` cannot take the address of. One of several bases' is that base's to find.
+template <class T>
+concept has_overloaded_hook =
+    (std::is_null_pointer_v<hook_type<T, hook::check>> && (requires(T& object) { object.keepsake_check(); } || requires(T& object) { object.keepsake_check(any_user()); })) ||
+    (std::is_null_pointer_v<hook_type<T, hook::notify>> && (requires(T& object) { object.keepsake_loaded(); } || requires(T& object) { object.keepsake_loaded(any_user()); }));
 
 template <class T>
 auto classes_identity() {

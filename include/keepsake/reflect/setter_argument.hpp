@@ -60,7 +60,34 @@ template <class T>
 constexpr bool wholly_saved() {
     if constexpr (product<T>) return fields_make_up<T>(fields_of<T>{});
     else if constexpr (form_of<T> == form::array) return wholly_saved<typename array_traits<T>::element>();
-    else return !carries_settings<T>;
+    else return !carries_settings<T> && form_of<T> != form::view;
+}
+
+template <class T, int Levels = 6>
+constexpr bool certainly_copyable();
+
+template <int Levels, class... Types>
+constexpr bool all_copyable(type_list<Types...> /*types*/) {
+    return (certainly_copyable<Types, Levels>() && ...);
+}
+
+/// Unlike `surely_copyable`, it trusts nothing that it cannot see, such as an untagged member.
+template <class T, int Levels>
+constexpr bool certainly_copyable() {
+    constexpr form of = form_of<T>;
+    if constexpr (!std::is_copy_constructible_v<T> || Levels == 0) return false;
+    else if constexpr (std::is_trivially_copyable_v<T> || of == form::string || of == form::pointer ||
+                       of == form::dynamic)
+        return true;
+    else if constexpr (of == form::collection) return certainly_copyable<typename collection<T>::element, Levels - 1>();
+    else if constexpr (of == form::optional)
+        return certainly_copyable<typename adapter_of<T>::element_type, Levels - 1>();
+    else if constexpr (of == form::variant) return all_copyable<Levels - 1>(typename variant_traits<T>::alternatives{});
+    else if constexpr (!product<T>) return false;
+    else
+        return wholly_saved<T>() && []<class... Fields>(type_list<Fields...>) {
+            return all_copyable<Levels - 1>(type_list<typename Fields::type...>{});
+        }(fields_of<T>{});
 }
 
 template <class T>
@@ -89,7 +116,7 @@ boxed<typename Field::type> setter_argument([[maybe_unused]] const Owner& object
             if (!live) return boxed_blank<type>(user);
         }
         return {adapter_of<type>::make_like(Field::read(object))};
-    } else if constexpr ((makeable && !updated_in_place<type>) ||
+    } else if constexpr ((makeable && !updated_in_place<type> && form_of<type> != form::view) ||
                          (std::is_reference_v<got> && !surely_copyable<type>())) {
         return boxed_blank<type>(user);
     } else {

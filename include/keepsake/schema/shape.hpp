@@ -32,6 +32,8 @@ struct reach {
     /// A `keepsake_loaded` that takes `user`, which has to be looked at while the load can still fail.
     static constexpr unsigned notice_user = 512;
 
+    /// Raw pointers that own.
+    static constexpr unsigned owners = 1024;
     static constexpr unsigned hooks = checks | notices;
     /// For these a load works where the objects will stay, and can undo that.
     static constexpr unsigned in_place = raw | checks | notice_user;
@@ -65,6 +67,12 @@ struct shape {
     bool wide = false;
     reach reaches{};
     shape_getter hidden = nullptr;
+    /// In place of `children`, for a run-time type.
+    const shape* const* made_children = nullptr;
+
+    [[nodiscard]] constexpr const shape& child(std::size_t i) const {
+        return made_children != nullptr ? *made_children[i] : children[i]();
+    }
 };
 
 /// The node that a shape stands for.
@@ -89,13 +97,25 @@ constexpr bool same_shape(const shape& a, const shape& b) {
 #endif
 }
 
+/// Whether a container that was described at run time is the same type as another, as two C++ types would be.
+constexpr bool same_container(const shape& first, const shape& second) {
+    const shape& a = node_of(first);
+    const shape& b = node_of(second);
+    if (same_shape(a, b)) return true;
+    if (a.of != b.of || a.of == kind::record || a.child_count != b.child_count) return false;
+    if (static_cast<std::size_t>(a.of) < first_node_id) return a.wide == b.wide;
+    bool same = (a.made_children != nullptr || b.made_children != nullptr) && a.limits == b.limits;
+    for (std::size_t i = 0; same && i != a.child_count; ++i) same = same_container(a.child(i), b.child(i));
+    return same;
+}
+
 /// The nodes of one schema, in breadth-first order from the root.
 class shape_table {
 public:
     constexpr explicit shape_table(const shape& root, bool for_lock = false) : for_lock_(for_lock), root_(id_of(root)) {
         for (std::size_t i = 0; i < count_; ++i) {
             const shape& node = *entries_[i].node;
-            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.children[child]());
+            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.child(child));
         }
     }
     shape_table(const shape_table&) = delete;
@@ -107,7 +127,7 @@ public:
         for (std::size_t i = 0; found_.has(reach::hidden) && i < count_; ++i) {
             const shape& node = *entries_[i].node;
             if (node.reaches.has(reach::hidden)) id_of(node.hidden());
-            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.children[child]());
+            for (std::size_t child = 0; child < node.child_count; ++child) id_of(node.child(child));
         }
         return found_;
     }
@@ -120,11 +140,11 @@ public:
             std::size_t size = 1 + varint_size(node.child_count) + node.attributes_size;
             if (for_lock_ && node.limits != nullptr) size += measure(node.limits);
             for (std::size_t child = 0; child < node.child_count; ++child)
-                size += varint_size(id_of(node.children[child]()));
+                size += varint_size(id_of(node.child(child)));
             out.varint(size);
             out.varint(static_cast<std::uint64_t>(node.of));
             out.varint(node.child_count);
-            for (std::size_t child = 0; child < node.child_count; ++child) out.varint(id_of(node.children[child]()));
+            for (std::size_t child = 0; child < node.child_count; ++child) out.varint(id_of(node.child(child)));
             out.raw(node.attributes, node.attributes_size);
             if (for_lock_ && node.limits != nullptr) node.limits(out);
         }
@@ -141,6 +161,10 @@ private:
         if (node.of == kind::none && node.child_count != 0) return id_of(node.children[0]());
         if (for_lock_ && node.wide) return wide_string_id;
         if (static_cast<std::size_t>(node.of) < first_node_id) return static_cast<std::size_t>(node.of);
+        for (std::size_t i = 0;
+             !std::is_constant_evaluated() && i != count_ && entries_->node->made_children != nullptr; ++i) {
+            if (same_container(*entries_[i].node, node)) return first_node_id + i;
+        }
         std::size_t& bucket = buckets_[node.hash % bucket_count];
         for (std::size_t at = bucket; at != 0; at = entries_[at - 1].next) {
             if (same_shape(*entries_[at - 1].node, node)) return first_node_id + at - 1;

@@ -47,7 +47,8 @@ slot_data data_to_save(const saved_world<Id, Transform>& world) {
 
 template <class T>
 slot_data data_to_load(T& object) {
-    return {.load = &load_object, .type = updatable_of<T>(), .target = address_of(object)};
+    const load_target to = target_of(object);
+    return {.load = &load_object, .type = to.type, .target = to.object};
 }
 
 template <class Id, class Transform>

@@ -97,6 +97,14 @@ public:
         return load_data(id, detail::data_to_load(data), which);
     }
 
+    /// For a temporary `std::tie` or `runtime_object`.
+    template <class T>
+        requires detail::refers_elsewhere<T>
+    result<loaded_slot<Meta>> load_into(const slot_id& id, T&& data,
+                                        const slot_load_options& which = {}) { // NOLINT(*-missing-std-forward)
+        return load_into(id, data, which);
+    }
+
     /// Empty if the save has none.
     result<bytes> thumbnail(const slot_id& id, const slot_load_options& which = {}) {
         return core_.thumbnail(id, which);

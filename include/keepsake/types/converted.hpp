@@ -96,6 +96,11 @@ struct form_traits<form::converted> : basic_traits<kind::marked, converted_ops> 
         ops.function = &read_erased<T>;
         ops.saved = lifetime_of<saved_type<T>>(&construct_blank<saved_type<T>>);
         ops.marked = has_mark<T>;
+        if constexpr (!can_construct<T> && std::is_move_constructible_v<T> && std::is_move_assignable_v<T>) {
+            ops.taken = lifetime_of<T>([](void* where, const void* like, const user_data&) {
+                ::new (where) T(std::move(*const_cast<T*>(static_cast<const T*>(like))));
+            });
+        }
         ops.restore = [](staging& stack, void* saved, commit_function commit, void* target,
                          const user_data& user) -> result<void> {
             auto made = restored<T>::make(std::move(*static_cast<saved_type<T>*>(saved)), user);

@@ -24,15 +24,16 @@ struct diagnose_invalid {
     static constexpr bool keeper = std::is_same_v<T, unknown_fields>;
     static constexpr bool aggregate = !constant && std::is_class_v<T> && std::is_aggregate_v<T> && !unreachable;
 
-    static_assert(!unreachable, "keepsake: a tag must name a non-static data member that is not a reference; "
-                                "check the spelling in SAVEGAME(name)");
+    static_assert(!unreachable, "keepsake: a tag must name a non-static data member; check the spelling in "
+                                "SAVEGAME(name), and make a reference a pointer, since a load cannot rebind one");
     static_assert(!constant, "keepsake: a const or volatile field cannot be loaded; remove the qualifier or the tag");
     static_assert(!pointer || form_of<T> == form::pointer,
                   "keepsake: a raw pointer to void, to text or to a function cannot be saved, nor any without "
                   "<keepsake/keepsake.hpp>; use std::string, or save an id");
     static_assert(!pointer || form_of<T> != form::pointer,
                   "keepsake: a raw pointer has to say what it is; give its field keepsake::owns or keepsake::observes, "
-                  "or if it points into the game's tables, give keepsake::adapter<T*> to_saved and from_saved");
+                  "or if it points into the game's tables, give keepsake::adapter<T*> to_saved and from_saved (const "
+                  "T* has an adapter of its own)");
     static_assert(!is_view<T>, "keepsake: a view does not own its data; use std::string or std::vector");
     static_assert(!long_double, "keepsake: long double differs between platforms; use double");
     static_assert(!enumeration, "keepsake: this enum has no stored names; list them with KEEPSAKE_ENUM or "

@@ -8,6 +8,11 @@
 
 namespace keepsake::detail {
 
+inline const std::byte* read_never(reader& /*in*/, const std::byte* /*at*/, void* /*object*/, int /*depth*/,
+                                   const read_ops& /*self*/) {
+    return nullptr;
+}
+
 template <>
 struct form_traits<form::dynamic> : basic_traits<kind::any, linked_ops> {
     template <class T>
@@ -17,9 +22,7 @@ struct form_traits<form::dynamic> : basic_traits<kind::any, linked_ops> {
 
     template <class T>
     static constexpr void fill_reading(linked_ops& ops) {
-        ops.function = [](reader&, const std::byte*, void*, int, const read_ops&) -> const std::byte* {
-            return nullptr;
-        };
+        ops.function = &read_never;
         ops.read_linked = &read_value_field;
         ops.reset = [](void* object) { *static_cast<T*>(object) = T(); };
     }

@@ -225,6 +225,7 @@ struct product_form : basic_traits<Kind, product_ops, product_write_ops> {
         ops.count = fields_of<T>::size;
         ops.with_parts = &field_table<T>::with_parts;
         ops.names = names_of<T>();
+        ops.frees_itself = frees_itself<T>;
     }
 
     template <class Wire, class T>

@@ -13,10 +13,25 @@ void commit_setter(void* owner, void* item) {
     Field::write(*static_cast<T*>(owner), std::move(*static_cast<typename Field::type*>(item)));
 }
 
+/// Whether a copy of the field would hold objects that its setter frees.
+template <class Field>
+constexpr bool has_raw_owners() {
+    if constexpr (form_of<typename Field::type> <= form::string) return false;
+    else return measure_schema(get_shape<with_role<typename Field::type, role_of<Field>>>()).reaches.has(reach::owners);
+}
+
+template <class Field, class Owner>
+boxed<typename Field::type> argument_for(const Owner& object, bool live, bool exact, const user_data& user) {
+    using type = typename Field::type;
+    if constexpr (updated_in_place<type> && (std::is_array_v<type> || can_make<type>) && has_raw_owners<Field>())
+        return boxed_blank<type>(user);
+    else return setter_argument<Field>(object, live, exact, user);
+}
+
 /// Whether a getter leads to the objects themselves, and not to copies.
 template <class T, class Field>
-concept views_itself =
-    std::is_reference_v<decltype(Field::read(std::declval<const T&>()))> || role_of<Field> == raw_role::owns;
+concept views_itself = std::is_reference_v<decltype(Field::read(std::declval<const T&>()))> ||
+                       role_of<Field> == raw_role::owns || form_of<typename Field::type> == form::view;
 
 template <class T, class Field>
 std::byte* write_property(writer& out, std::byte* at, const void* owner, int depth, const write_ops& /*self*/) {
@@ -33,7 +48,7 @@ const std::byte* read_property(reader& in, const std::byte* at, void* owner, int
     } else {
         if (form_of<typename Field::type> > form::string && in.has_hooks) return nullptr;
         temporary<boxed<typename Field::type>> holder(
-            [&] { return setter_argument<Field>(object, false, true, in.user); });
+            [&] { return argument_for<Field>(object, false, true, in.user); });
         auto& item = (*holder).item;
         at = read_part(in, at, item, depth);
         if (at == nullptr || !fits_field<Field>(object, item)) return nullptr;
@@ -55,7 +70,7 @@ constexpr property_ops make_property() {
                      &commit_setter<T, Field>};
     if constexpr (!restored_directly<type>) {
         ops.stage = [](staging& stack, const void* owner, bool live, bool exact, const user_data& user) -> void* {
-            const auto make = [&] { return setter_argument<Field>(*static_cast<const T*>(owner), live, exact, user); };
+            const auto make = [&] { return argument_for<Field>(*static_cast<const T*>(owner), live, exact, user); };
             return address_of(stack.add<boxed<type>>(nullptr, nullptr, make).item);
         };
     }
@@ -89,8 +104,10 @@ constexpr void fill_property(visit_field& field) {
         };
     }
     // A setter may free the old pointers.
-    if constexpr (!std::is_array_v<type> && role_of<Field> != raw_role::owns) {
-        if constexpr (surely_copyable<type>() && std::is_move_constructible_v<type>) {
+    if constexpr (!std::is_array_v<type> && role_of<Field> != raw_role::owns && form_of<type> != form::view) {
+        constexpr bool copies = !std::is_same_v<decltype(Field::read(std::declval<const T&>())), type>;
+        if constexpr ((!copies || certainly_copyable<type>()) && std::is_move_constructible_v<type> &&
+                      !has_raw_owners<Field>()) {
             field.keep = [](staging& stack, void* owner) {
                 using undo = property_undo<T, Field>;
                 stack.add<undo>(&undo::commit, nullptr, [&] {

@@ -83,6 +83,8 @@ struct diagnose_class {
                   "observes with names");
     static_assert(type_spec_of<T>().name != nullptr || listed::count(option_kind::retired) == listed::size,
                   "keepsake: a versioned or renamed type needs a stored name; give it one with keepsake::type");
+    static_assert(!has_overloaded_hook<T>,
+                  "keepsake: keepsake_check and keepsake_loaded cannot be overloaded or templates; keep one of each");
     static_assert(version_of<T>().consistent,
                   "keepsake: versions start at 1, and each migrate_from needs its own version, from oldest_version "
                   "up to one below version");
@@ -202,6 +204,18 @@ constexpr loadable updatable_of() noexcept {
     static_cast<void>(&diagnose_update<T>);
     return loadable_of<T>();
 }
+
+template <class T>
+KEEPSAKE_DETAIL_INLINE load_target target_of(T& object) noexcept {
+    if constexpr (form_of<T> == form::view) return traits_of<T>::target(object);
+    else return {updatable_of<T>(), address_of(object)};
+}
+
+/// A temporary of such a type can be loaded into, since it refers to something else.
+template <class T>
+inline constexpr bool refers_elsewhere = form_of<T> == form::view;
+template <class... T>
+inline constexpr bool refers_elsewhere<std::tuple<T&...>> = true;
 
 } // namespace keepsake::detail
 

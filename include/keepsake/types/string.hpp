@@ -8,6 +8,17 @@
 
 namespace keepsake::detail {
 
+/// Takes UTF-8 into memory that has room for it; or without any, counts it.
+struct narrow_text {
+    std::byte* start = nullptr;
+    std::size_t size = 0;
+
+    void operator+=(char unit) noexcept {
+        if (start != nullptr) start[size] = static_cast<std::byte>(unit);
+        ++size;
+    }
+};
+
 inline constexpr shape wide_string_shape{.of = kind::string, .wide = true};
 
 template <>
@@ -46,10 +57,13 @@ struct form_traits<form::string> : basic_traits<kind::string, string_ops> {
         if constexpr (sizeof(Char) == 1) {
             return out.text(at, {reinterpret_cast<const char*>(text.data()), text.size()});
         } else {
-            std::string narrow;
-            return to_utf8(text, narrow)
-                       ? out.text(at, narrow, sizeof(Char))
-                       : out.fail(at, errc::invalid_value, "the string has a character beyond Unicode");
+            narrow_text counted;
+            if (!to_utf8(text, counted))
+                return out.fail(at, errc::invalid_value, "the string has a character beyond Unicode");
+            narrow_text written{out.varint(at, counted.size, counted.size)};
+            to_utf8(text, written);
+            out.memory += counted.size * sizeof(Char);
+            return written.start + written.size;
         }
     }
 

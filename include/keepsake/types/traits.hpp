@@ -174,7 +174,7 @@ void construct_blank(void* where, const void* /*like*/, const user_data& user) {
 }
 
 template <class T>
-constexpr lifetime lifetime_of(decltype(lifetime::construct) construct) {
+constexpr lifetime lifetime_of(decltype(lifetime::construct)::plain construct) {
     if constexpr (std::is_trivially_destructible_v<T>) return {sizeof(T), alignof(T), construct, nullptr};
     else return {sizeof(T), alignof(T), construct, &destroy<T>};
 }
@@ -271,7 +271,8 @@ constinit const typename traits_of<T>::read_table type_code<T>::reading = make_r
 
 template <class T>
 KEEPSAKE_DETAIL_INLINE save_source source_of(const T& object) noexcept {
-    return {&type_code<T>::schema, &type_code<T>::writing, {address_of(object), sizeof(T)}, is_slice(object)};
+    if constexpr (form_of<T> == form::view) return traits_of<T>::source(object);
+    else return {&type_code<T>::schema, &type_code<T>::writing, {address_of(object), sizeof(T)}, is_slice(object)};
 }
 
 template <class T>

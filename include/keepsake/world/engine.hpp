@@ -7,18 +7,38 @@
 
 namespace keepsake {
 
-/// A `std::string_view` that cannot be made from a temporary string, which would be gone before it is read.
+/// A `std::string_view` that keeps a copy of a temporary string, which would be gone before it is read.
 struct text_view : std::string_view {
     constexpr text_view() noexcept = default;
     template <std::convertible_to<std::string_view> Text>
         requires(!std::is_same_v<std::remove_cvref_t<Text>, text_view>)
-    constexpr text_view(Text&& text) : std::string_view(text) {
-        static_assert(std::is_lvalue_reference_v<Text> || std::is_trivially_destructible_v<Text>,
-                      "keepsake: this string is a temporary; keep it in the actor or the bridge, and pass that");
+    constexpr text_view(Text&& text) : std::string_view(text) { // NOLINT(*-missing-std-forward)
+        if constexpr (std::is_class_v<Text> && !std::is_same_v<std::remove_const_t<Text>, std::string_view>) {
+            if (!std::is_constant_evaluated()) keep_a_copy();
+        }
     }
+    constexpr text_view(const text_view& other) : std::string_view(other) {
+        if (other.copy_ != nullptr) keep_a_copy();
+    }
+    constexpr text_view(text_view&& other) noexcept { *this = std::move(other); }
+    constexpr text_view& operator=(const text_view& other) { return *this = text_view(other); }
+    constexpr text_view& operator=(text_view&& other) noexcept {
+        swap(other);
+        std::swap(copy_, other.copy_);
+        return *this;
+    }
+    constexpr ~text_view() { delete[] copy_; }
+
+private:
+    void keep_a_copy() {
+        copy_ = new char[size()];
+        std::string_view::operator=({copy_, copy(copy_, size())});
+    }
+
+    char* copy_ = nullptr;
 };
 
-/// What an engine says of one actor, beside its fields. The text has to outlive the call that made the `actor_info`.
+/// What an engine says of one actor, beside its fields.
 template <actor_id Id = guid, class Transform = keepsake::transform>
 struct actor_info {
     Id id{};

@@ -14,20 +14,7 @@ public:
     /// Parts for which `root` has no struct, or whose names it now uses, are left out: the object is of another type.
     kept_splice(const schema_node& root, const kept_parts& parts) : root_(root) {
         for (const kept_part& part : parts) {
-
-            const schema_node* node = &content_of(root);
-            for (const std::string& name : part.path) {
-                const schema_member* field =
-                    node != nullptr && node->of == kind::record ? find_member(*node, name) : nullptr;
-                node = field != nullptr
-                           ? &content_of(*node->children[static_cast<std::size_t>(field - node->members.data())])
-                           : nullptr;
-            }
-            if (node == nullptr || node->of != kind::record || node->open) continue;
-            const auto& names = internals::of(part.fields)->type->root().members;
-            if (std::none_of(names.begin(), names.end(),
-                             [&](const schema_member& kept) { return find_member(*node, kept.name) != nullptr; }))
-                parts_.push_back(&part);
+            if (fits(root, part, 0)) parts_.push_back(&part);
         }
     }
 
@@ -62,6 +49,21 @@ private:
         return *inner;
     }
 
+    /// Behind a `kind::any`, only the payload can tell.
+    static bool fits(const schema_node& from, const kept_part& part, std::size_t level) {
+        const schema_node& node = content_of(from);
+        if (node.of != kind::record) return node.of == kind::any && level != 0;
+        if (level != part.path.size()) {
+            const schema_member* field = find_member(node, part.path[level]);
+            return field != nullptr &&
+                   fits(*node.children[static_cast<std::size_t>(field - node.members.data())], part, level + 1);
+        }
+        const auto& names = internals::of(part.fields)->type->root().members;
+        return !node.open && std::none_of(names.begin(), names.end(), [&](const schema_member& kept) {
+            return find_member(node, kept.name) != nullptr;
+        });
+    }
+
     static const kept_part* ending_at(const part_list& parts, std::size_t level) {
         const auto found =
             std::find_if(parts.begin(), parts.end(), [&](const kept_part* part) { return part->path.size() == level; });
@@ -78,7 +80,7 @@ private:
 
     static std::size_t open_up(schema_builder& builder, const schema_node& node, const part_list& parts,
                                std::size_t level) {
-        if (parts.empty()) return builder.copy(node);
+        if (parts.empty() || node.of == kind::any) return builder.copy(node);
         if (node.of == kind::optional) return builder.add(node, {open_up(builder, node.child(), parts, level)});
         schema_node opened = node;
         opened.open = node.open || ending_at(parts, level) != nullptr;
@@ -95,6 +97,20 @@ private:
         const std::byte* start = in.at;
         const auto passed = [&](bool ok) { return ok ? out.append(at, {start, in.at}) : out.fail(in.take_failure()); };
         if (parts.empty()) return passed(in.skip(node, depth));
+        if (node.of == kind::any) {
+            const schema_node* stored = nullptr;
+            std::size_t number = 0;
+            if (!in.read_type(stored, number)) return passed(false);
+            part_list inside;
+            for (const kept_part* part : parts)
+                (fits(*stored, *part, level) && content_of(*stored).of != kind::any ? inside : emptied_)
+                    .push_back(part);
+            schema_builder builder;
+            at = inside.empty() ? passed(true)
+                                : section_writer<>::of(out.state).write_schema(
+                                      out, at, builder.finish(open_up(builder, *stored, inside, level)));
+            return copy(out, at, in, *stored, inside, level, depth - 1);
+        }
         if (node.of == kind::optional) {
             std::size_t present = 0;
             at = passed(in.read_index(present, 2, "optional flag"));

@@ -29,7 +29,7 @@ public:
         const read_function fast = !disposable || reaches.has(reach::outside) ? &stage_value
                                    : object.type->read != nullptr             ? object.type->read
                                                                               : own.ops->function;
-        if (place.objects_size == 0 && !in_.rehearsal && same_schema(store, place.schema, *own.schema) &&
+        if (place.objects_size == 0 && !in_.rehearsal && same_schema(store, place.schema, own) &&
             read_exact(store.bytes_of(place), fast, own, object.object, in_.options))
 
             return {};
@@ -72,9 +72,13 @@ public:
     }
 
 private:
-    bool same_schema(const record_store& store, std::size_t number, const static_schema& own) {
+    bool same_schema(const record_store& store, std::size_t number, const loadable& type) {
+        const static_schema& own = *type.schema;
         if (matches_.size() <= number) matches_.resize(store.schemas.size());
-        if (matches_[number] != &own && as_text(store.schemas[number]) == as_text(own.bytes)) matches_[number] = &own;
+        if (matches_[number] != &own && as_text(store.schemas[number]) == as_text(own.bytes)) {
+            matches_[number] = &own;
+            reserve_address(described_, type);
+        }
         return matches_[number] == &own;
     }
 
@@ -82,6 +86,7 @@ private:
     planned_reader in_;
     std::shared_ptr<const schema_list> schemas_;
     std::vector<const static_schema*> matches_;
+    reserved_addresses described_;
 };
 
 } // namespace keepsake::detail

@@ -12,6 +12,13 @@ KEEPSAKE_DETAIL_COLD inline error sliced_error() {
                                      "save_state() there, or use saveable::as<Base>"};
 }
 
+using reserved_addresses = std::vector<std::weak_ptr<const void>>;
+
+/// For code that knows a type by its address, which a run-time type that is replaced would give up.
+inline void reserve_address(reserved_addresses& reserved, const loadable& type) {
+    if (type.ops->described != nullptr) reserved.push_back(*type.ops->described);
+}
+
 /// Appends records to a buffer. Unless a record has objects or kept fields, it allocates only as the buffer grows.
 /// After a failure it must not be used again.
 template <class = void>
@@ -39,7 +46,7 @@ public:
             if (KEEPSAKE_DETAIL_RARELY(kept != nullptr)) {
                 write_with_kept(object, *kept, place);
             } else {
-                place.schema = number_of(*object.type->root.schema);
+                place.schema = number_of(object.type->root);
                 at_ = object.type->writing->write(out_, at_, object.object, options_.limits.max_depth);
             }
             if (end(place)) return true;
@@ -115,13 +122,15 @@ private:
         return true;
     }
 
-    KEEPSAKE_DETAIL_INLINE std::uint32_t number_of(const static_schema& type) {
-        if (KEEPSAKE_DETAIL_RARELY(last_type_ != &type)) look_up(type);
+    KEEPSAKE_DETAIL_INLINE std::uint32_t number_of(const loadable& type) {
+        if (KEEPSAKE_DETAIL_RARELY(last_type_ != type.schema)) look_up(type);
         return last_number_;
     }
 
-    KEEPSAKE_DETAIL_NOINLINE void look_up(const static_schema& type) {
+    KEEPSAKE_DETAIL_NOINLINE void look_up(const loadable& root) {
+        const static_schema& type = *root.schema;
         auto known = numbers_.find(&type);
+        if (known == numbers_.end()) reserve_address(described_, root);
         if (known == numbers_.end())
             known = numbers_.emplace(&type, static_cast<std::uint32_t>(tables_.schemas.number(type.bytes))).first;
         last_type_ = &type;
@@ -133,6 +142,7 @@ private:
         const schema_node& root = tables_.cache->intern(own.bytes)->root();
         kept_splice<> splice(root, kept);
         auto known = spliced_.find({&own, splice.key()});
+        if (known == spliced_.end()) reserve_address(described_, object.type->root);
         if (known == spliced_.end())
             known = spliced_
                         .emplace(std::pair(&own, splice.key()),
@@ -164,6 +174,7 @@ private:
     std::uint32_t last_number_ = 0;
     std::unordered_map<const static_schema*, std::uint32_t> numbers_;
     std::map<std::pair<const static_schema*, std::string>, std::uint32_t> spliced_;
+    reserved_addresses described_;
     bytes plain_;
     std::vector<std::pair<kept_parts*, std::vector<std::string>>> emptied_;
 };

@@ -9,13 +9,6 @@ namespace keepsake {
 namespace detail {
 
 /// An actor has straight-line code, since there are many.
-struct record_type {
-    loadable root;
-    const write_ops* writing;
-    read_function read;
-    std::size_t size;
-};
-
 template <class T>
 KEEPSAKE_DETAIL_LOCAL inline constexpr write_ops straight_writing{&write_erased<T>};
 
@@ -51,10 +44,17 @@ public:
         object_.sliced = detail::is_slice(object);
     }
 
+    /// Its type has to outlive the `saveable`.
+    template <std::same_as<runtime_object> T>
+    saveable(T&& object) noexcept : saveable(as<T>(object)) {} // NOLINT(*-missing-std-forward)
+
     /// Just the fields of `T`, for a family of classes that save nothing more than their base does.
     template <class T>
     static saveable as(std::type_identity_t<T>& object) noexcept {
-        return saveable(detail::erased_object{&detail::record_type_of<T>, detail::address_of(object)});
+        if constexpr (detail::form_of<T> == detail::form::view)
+            return saveable(detail::erased_object{&detail::traits_of<T>::type(object),
+                                                  detail::traits_of<T>::target(object).object});
+        else return saveable(detail::erased_object{&detail::record_type_of<T>, detail::address_of(object)});
     }
 
 private:

@@ -132,6 +132,14 @@ public:
         return detail::get_global(*state_, name, detail::state_of(object), options.report);
     }
 
+    /// For a temporary `std::tie` or `runtime_object`.
+    template <class T>
+        requires detail::refers_elsewhere<T>
+    result<void> get_global(std::string_view name, T&& object,
+                            const record_load_options& options = {}) { // NOLINT(*-missing-std-forward)
+        return get_global(name, object, options);
+    }
+
     [[nodiscard]] std::vector<std::string> global_names() const { return detail::global_names(*state_); }
 
     [[nodiscard]] bool has_global(std::string_view name) const { return detail::has_global(*state_, name, false); }

@@ -14,8 +14,9 @@ KEEPSAKE_DETAIL_LAZY bytes bytes_of_state(const saveable& state, const save_opti
 
 /// A type with a destructor that is neither made nor assigned as values are is taken to write itself back.
 template <class State>
-concept could_be_a_copy = !std::is_reference_v<State> && !std::is_same_v<State, saveable> &&
-                          (std::is_trivially_destructible_v<State> || std::semiregular<std::remove_const_t<State>>);
+concept could_be_a_copy =
+    !std::is_reference_v<State> && !one_of<std::remove_const_t<State>, saveable, runtime_object> &&
+    (std::is_trivially_destructible_v<State> || std::semiregular<std::remove_const_t<State>>);
 
 template <class Engine>
 concept may_return_a_copy = has_state_hook<Engine> && requires(Engine& engine, engine_handle<Engine> actor) {

@@ -8,6 +8,8 @@
 
 namespace keepsake {
 
+class runtime_type;
+
 namespace detail {
 
 class schema;
@@ -35,6 +37,12 @@ public:
     template <class T>
     schema_lock& add(std::string_view name) {
         add_shape(name, detail::checked_shape<T>());
+        return *this;
+    }
+
+    template <std::same_as<runtime_type> Type>
+    schema_lock& add(std::string_view name, const Type& type) {
+        add_shape(name, detail::internals::of(type)->get_shape());
         return *this;
     }
 

@@ -75,6 +75,9 @@ public:
     /// A string, or an enumerator's name. Empty for anything else.
     [[nodiscard]] std::string_view text() const noexcept;
 
+    /// A struct's stored name. Empty for one without, and for anything else.
+    [[nodiscard]] std::string_view type_name() const noexcept;
+
     /// The elements, or a struct's fields. Empty for anything else.
     [[nodiscard]] std::span<value> items() noexcept;
     [[nodiscard]] std::span<const value> items() const noexcept { return const_cast<value*>(this)->items(); }

@@ -65,6 +65,13 @@ KEEPSAKE_DETAIL_ONCE bool value::become(kind of) {
 KEEPSAKE_DETAIL_ONCE std::string_view value::text() const noexcept {
     return body_ && kind_ != kind::unknown ? std::string_view(body_->text) : std::string_view();
 }
+KEEPSAKE_DETAIL_ONCE std::string_view value::type_name() const noexcept {
+    if (kind_ != kind::record || !body_) return {};
+    if (!body_->classes.empty())
+        return body_->classes.front().is_base ? std::string_view() : body_->classes.front().name;
+    const detail::schema_class* stored = body_->origin ? detail::core_of(*body_->origin).own_class() : nullptr;
+    return stored != nullptr ? stored->name : std::string_view();
+}
 KEEPSAKE_DETAIL_ONCE std::span<value> value::items() noexcept {
     return body_ ? std::span(body_->items) : std::span<value>();
 }

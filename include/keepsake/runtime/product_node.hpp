@@ -1,0 +1,318 @@
+#ifndef KEEPSAKE_RUNTIME_PRODUCT_NODE_HPP
+#define KEEPSAKE_RUNTIME_PRODUCT_NODE_HPP
+
+#include <keepsake/engine/product_planner.hpp>
+#include <keepsake/runtime/runtime_node.hpp>
+
+namespace keepsake::detail {
+
+/// For the runs of a struct, of which most are too short for a call to `memcpy`.
+KEEPSAKE_DETAIL_INLINE void copy_bytes(std::byte* to, const std::byte* from, std::size_t size) noexcept {
+    const auto both_ends = [&]<std::size_t Width>(index<Width>) {
+        std::memcpy(to, from, Width);
+        std::memcpy(to + size - Width, from + size - Width, Width);
+    };
+    if (size - 4 <= 4) both_ends(index<4>());
+    else if (size - 8 <= 8) both_ends(index<8>());
+    else if (size - 16 <= 16) both_ends(index<16>());
+    else if (size - 32 <= 32) both_ends(index<32>());
+    else std::memcpy(to, from, size);
+}
+
+/// A run-time struct, or a map's entry. Numbers that lie alike in memory and in the file are copied in runs.
+template <class = void>
+class product_node final : public runtime_node<> {
+public:
+    /// A field, as the tables reach it.
+    struct member {
+        /// The type in memory, which behind a `value` is not the one that was described.
+        described_pointer type;
+        std::size_t offset = 0;
+        /// Empty for an offset. `item` is an object of `type`.
+        std::function<result<void>(const void* owner, void* item, const save_options& options)> get{};
+        std::function<void(void* owner, void* item, const user_data& user)> set{};
+        /// May be empty.
+        std::function<void(void* item)> set_default{};
+    };
+
+    std::vector<member> members;
+    std::optional<std::size_t> keeper;
+    /// For a struct.
+    std::optional<type_description> description;
+
+    /// The type as one of these, if it is nothing but runs.
+    static const product_node* of_runs(const described_type& type) noexcept {
+        const auto* node =
+            type.id == nullptr && type.root.ops->is_product() ? static_cast<const product_node*>(of(type)) : nullptr;
+        const auto is_run = [](const step& one) { return one.size != 0; };
+        return node != nullptr && !node->keeper && !node->steps_.empty() &&
+                       std::all_of(node->steps_.begin(), node->steps_.end(), is_run)
+                   ? node
+                   : nullptr;
+    }
+
+    /// For one that is `of_runs`.
+    KEEPSAKE_DETAIL_INLINE std::byte* write_runs(writer& out, std::byte* at, const void* object, int depth) const {
+        if (depth < depth_) return out.too_deep(at);
+        at = out.room(at, reading_.stored.size);
+        for (const step& one : steps_) {
+            copy_bytes(at, static_cast<const std::byte*>(object) + one.offset, one.size);
+            at += one.size;
+        }
+        return at;
+    }
+
+    /// Call it after `set_schema`.
+    void make_tables(form of) {
+        set_tables(of, &read, reading_, writing_);
+        reading_.node = writing_.node = this;
+        reading_.count = visiting.count = members.size();
+        reading_.has_keeper = keeper.has_value();
+        reading_.stored.size = keeper || members.empty() ? 1 : 0;
+        reading_.life.size = size;
+        writing_.function = &write;
+        visiting.names = of == form::record ? stored->attributes : nullptr;
+        bind(reading_.with_parts,
+             [this](const void* object, function_ref<void(void* const*)> use) { with_parts(object, use); });
+        visiting.with_parts = reading_.with_parts;
+        for (std::size_t i = 0; i != members.size(); ++i) add_member(i);
+        if (description) add_class(*description);
+    }
+
+private:
+    /// With a `size`, a run to copy. Otherwise one field.
+    struct step {
+        std::size_t offset;
+        std::size_t size;
+        const read_ops* reading = nullptr;
+        const write_ops* writing = nullptr;
+        const property_ops* property = nullptr;
+        std::size_t field = 0;
+    };
+
+    /// Gives a property its value back, unless it is told that the load has succeeded.
+    struct undo {
+        const member* field;
+        void* owner;
+        void* old;
+
+        ~undo() {
+            if (owner != nullptr) field->set(owner, old, user_of_item(*field, old));
+        }
+    };
+
+    /// A property's temporary has the load's `user` behind it, for the setter.
+    static user_data& user_of_item(const member& field, void* item) noexcept {
+        constexpr std::size_t word = alignof(user_data);
+        return *reinterpret_cast<user_data*>(static_cast<std::byte*>(item) +
+                                             (field.type->life.size + word - 1) / word * word);
+    }
+
+    static void* make_item(const member& field, staging& stack, const user_data& user) {
+        lifetime life = field.type->life;
+        life.size += alignof(user_data) + sizeof(user_data);
+        life.align = (std::max)(life.align, alignof(user_data));
+        void* item = life.make(stack, user).source;
+        ::new (&user_of_item(field, item)) user_data(user);
+        return item;
+    }
+
+    void with_parts(const void* object, function_ref<void(void* const*)> use) const {
+        std::array<void*, 32> few{};
+        std::vector<void*> many(members.size() < few.size() ? 0 : members.size() + 1);
+        void** all = many.empty() ? few.data() : many.data();
+        auto* base = const_cast<std::byte*>(static_cast<const std::byte*>(object));
+        for (std::size_t i = 0; i != members.size(); ++i) all[i] = base + members[i].offset;
+        all[members.size()] = base + keeper.value_or(0);
+        use(all);
+    }
+
+    void add_member(std::size_t i) {
+        const member& field = members[i];
+        const read_ops& type = *field.type->root.ops;
+        children_[i].type = &type;
+        visited_[i].type = field.type->visit;
+        reading_.stored.size += type.stored.size;
+        if (field.set_default) add_default(i);
+        if (field.get) {
+            add_property(i);
+        } else if (const product_node* nested = of_runs(*field.type)) {
+            for (const step& inner : nested->steps_) add_copy(field.offset + inner.offset, inner.size, nested->depth_);
+        } else if (staging memory; type.stored.flat && !type.stored.checked &&
+                                   lies_in_order(type, memory.add(type.life.size, type.life.align).source)) {
+            add_copy(field.offset, type.stored.size, type.stored.depth);
+        } else {
+            steps_.push_back({field.offset, 0, &type, field.type->writing, nullptr, i});
+        }
+    }
+
+    void add_copy(std::size_t offset, std::size_t count, int depth) {
+        depth_ = (std::max)(depth_, depth + 1);
+        if (!steps_.empty() && steps_.back().size != 0 && steps_.back().offset + steps_.back().size == offset)
+            steps_.back().size += count;
+        else steps_.push_back({offset, count});
+    }
+
+    void add_default(std::size_t i) {
+        const member& field = members[i];
+        commit_function apply;
+        bind(apply, [&field, user = description ? description->user : user_data()](void* owner, void*) {
+            if (!field.set) return field.set_default(static_cast<std::byte*>(owner) + field.offset);
+            staging stack;
+            void* item = make_item(field, stack, user);
+            field.set_default(item);
+            field.set(owner, item, user);
+        });
+        bind(children_[i].set_default, [apply](void* owner, staging* staged) {
+            if (staged != nullptr) staged->defer(apply, owner, nullptr);
+            else apply(owner, nullptr);
+        });
+    }
+
+    void add_property(std::size_t i) {
+        const member& field = members[i];
+        property_ops& ops = properties_.emplace_back();
+        bind(ops.stage, [&field](staging& stack, const void* owner, bool /*live*/, bool exact, const user_data& user) {
+            void* item = make_item(field, stack, user);
+            // If the getter has nothing to give, the blank will do.
+            if (updates_in_place(*field.type->root.ops) && !(exact && field.type->wholly_saved))
+                static_cast<void>(field.get(owner, item, {.user = user}));
+            return item;
+        });
+        ops.fits = [](void*, const void*) { return true; };
+        bind(ops.set, [&field](void* owner, void* item) { field.set(owner, item, user_of_item(field, item)); });
+        children_[i].property = &ops;
+        visited_[i].property = true;
+        if (description) {
+            bind(visited_[i].keep, [&field, user = description->user](staging& stack, void* owner) {
+                void* old = make_item(field, stack, user);
+                if (!field.get(owner, old, {.user = user})) return;
+                stack.add<undo>([](void*, void* self) { static_cast<undo*>(self)->owner = nullptr; }, nullptr,
+                                [&] { return undo{&field, owner, old}; });
+            });
+        }
+        steps_.push_back({0, 0, field.type->root.ops, field.type->writing, &ops, i});
+    }
+
+    void add_class(const type_description& said) {
+        for (const auto& [from, function] : said.migrate_from) {
+            migrations_.push_back({from});
+            bind(migrations_.back().run, [&run = function](migration_run& migration) { return run(migration.data); });
+        }
+        class_ = {migrations_, 0, members.size()};
+        reading_.classes = &class_;
+        reading_.migrate = &read_migrated;
+        if (!said.keepsake_check && !said.keepsake_loaded) return;
+        bind(visiting.run_hook, [&said](void* object, hook which, const user_data&) {
+            if (which == hook::notify && said.keepsake_loaded) said.keepsake_loaded(object);
+            return which == hook::check && said.keepsake_check ? said.keepsake_check(object) : result<void>();
+        });
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE std::byte* write_property(writer& out, std::byte* at, const void* owner, int depth,
+                                                       const step& one) const {
+        const save_options& options = out.state.options;
+        if (const auto refusal = check_makers(members[one.field].type->root.schema->reaches, options.user))
+            return out.fail(*refusal);
+        staging stack;
+        void* item = make_item(members[one.field], stack, options.user);
+        if (const result<void> got = members[one.field].get(owner, item, options); !got) return out.fail(got.error());
+        const transient_scope temporary(out.state);
+        return one.writing->write(out, at, item, depth);
+    }
+
+    static std::byte* write(writer& out, std::byte* at, const void* object, int depth, const write_ops& self) {
+        const product_node& node = *static_cast<const with_node<write_ops, product_node>&>(self).node;
+        const auto* base = static_cast<const std::byte*>(object);
+        if (depth-- < node.depth_) return out.too_deep(at);
+        if (node.keeper) at = write_kept(out, at, base + *node.keeper, depth, self);
+        else if (node.steps_.empty()) at = out.varint(at, 0);
+        if (at == nullptr) return nullptr;
+        for (const step& one : node.steps_) {
+            if (one.size != 0) {
+                at = out.room(at, one.size);
+                copy_bytes(at, base + one.offset, one.size);
+                at += one.size;
+                continue;
+            }
+            at = one.property == nullptr ? one.writing->write(out, at, base + one.offset, depth)
+                                         : node.write_property(out, at, object, depth, one);
+            if (KEEPSAKE_DETAIL_RARELY(at == nullptr))
+                return out.within_field(node.visiting.names, one.field, node.members.size());
+        }
+        return at;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE static const std::byte* read_property(reader& in, const std::byte* at, void* owner,
+                                                                   int depth, const step& one) {
+        if (in.has_hooks && one.reading->of > form::string) return nullptr;
+        const staging::scope temporary(*in.stack);
+        void* item = one.property->stage(*in.stack, owner, false, true, in.user);
+        at = one.reading->read(in, at, item, depth);
+        if (at != nullptr) one.property->set(owner, item);
+        return at;
+    }
+
+    static const std::byte* read(reader& in, const std::byte* at, void* object, int depth, const read_ops& self) {
+        const product_node& node = *static_cast<const with_node<product_ops, product_node>&>(self).node;
+        auto* base = static_cast<std::byte*>(object);
+        if (node.keeper || node.steps_.empty()) at = in.zero(at);
+        if (depth-- < node.depth_ || at == nullptr) return nullptr;
+        if (node.keeper) reinterpret_cast<unknown_fields*>(base + *node.keeper)->clear();
+        for (const step& one : node.steps_) {
+            if (one.size != 0) {
+                if (KEEPSAKE_DETAIL_RARELY(in.left(at) < one.size)) return nullptr;
+                copy_bytes(base + one.offset, at, one.size);
+                at += one.size;
+                continue;
+            }
+            at = one.property == nullptr ? one.reading->read(in, at, base + one.offset, depth)
+                                         : read_property(in, at, object, depth, one);
+            if (KEEPSAKE_DETAIL_RARELY(at == nullptr)) return nullptr;
+        }
+        return at;
+    }
+
+    with_node<product_ops, product_node> reading_;
+    with_node<write_ops, product_node> writing_;
+    std::vector<step> steps_;
+    /// The levels that the runs need.
+    int depth_ = 1;
+    std::deque<property_ops> properties_;
+    std::vector<migration_step> migrations_;
+    class_ops class_;
+};
+
+/// Lays the members out one after another, in memory that the library makes.
+KEEPSAKE_DETAIL_LAZY void pack_members(product_node<>& node) {
+    std::size_t end = 0;
+    std::size_t align = 1;
+    for (auto& field : node.members) {
+        const lifetime& life = field.type->life;
+        field.offset = (end + life.align - 1) / life.align * life.align;
+        end = field.offset + life.size;
+        align = (std::max)(align, life.align);
+    }
+    node.size = (std::max)(align, (end + align - 1) / align * align);
+    node.life = {node.size, align};
+    node.wholly_saved = std::all_of(node.members.begin(), node.members.end(),
+                                    [](const auto& field) { return field.type->wholly_saved; });
+    node.bind(node.life.construct, [&node](void* where, const void*, const user_data& user) {
+        for (const auto& field : node.members)
+            field.type->life.construct(static_cast<std::byte*>(where) + field.offset, nullptr, user);
+    });
+    node.bind(node.move, [&node](void* to, void* from) {
+        for (const auto& field : node.members)
+            field.type->move(static_cast<std::byte*>(to) + field.offset, static_cast<std::byte*>(from) + field.offset);
+    });
+    node.bind(node.life.destroy, [&node](void* object) {
+        for (const auto& field : node.members) {
+            if (field.type->life.destroy != nullptr)
+                field.type->life.destroy(static_cast<std::byte*>(object) + field.offset);
+        }
+    });
+}
+
+} // namespace keepsake::detail
+
+#endif

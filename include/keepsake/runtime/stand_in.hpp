@@ -1,0 +1,162 @@
+#ifndef KEEPSAKE_RUNTIME_STAND_IN_HPP
+#define KEEPSAKE_RUNTIME_STAND_IN_HPP
+
+// A field whose getter and setter take a `value` has no memory of the engine's to load into. So it is loaded, by every
+// rule of evolution, into a stand-in: a type with the same schema, in memory of the library's.
+
+#include <keepsake/engine/values.hpp>
+#include <keepsake/runtime/product_node.hpp>
+
+namespace keepsake::detail {
+
+/// The memory of a stand-in for any container. A map's items are its entries.
+template <class = void>
+class loose_items {
+public:
+    [[nodiscard]] std::size_t size() const noexcept { return items_.size(); }
+    [[nodiscard]] void* at(std::size_t i) const noexcept { return items_[i].get(); }
+    void pop() noexcept { items_.pop_back(); }
+
+    void* append(const described_type& type) {
+        const std::align_val_t align{type.life.align};
+        std::unique_ptr<void, release> made(::operator new(type.life.size, align), {align, {}});
+        type.life.construct(made.get(), nullptr, {});
+        made.get_deleter().destroy = type.life.destroy;
+        return items_.emplace_back(std::move(made)).get();
+    }
+
+    static loose_items& of(const void* object) noexcept {
+        return *const_cast<loose_items*>(static_cast<const loose_items*>(object));
+    }
+
+    /// The bytes of a map's keys.
+    std::unordered_set<std::string> keys;
+
+private:
+    struct release {
+        std::align_val_t align;
+        decltype(lifetime::destroy) destroy;
+
+        void operator()(void* item) const {
+            if (destroy != nullptr) destroy(item);
+            ::operator delete(item, align);
+        }
+    };
+
+    std::vector<std::unique_ptr<void, release>> items_;
+};
+
+/// Copies between a stand-in and a `value`.
+template <class = void>
+struct stand_in {
+    using items = loose_items<>;
+
+    static const product_node<>& product(const described_type& type) noexcept {
+        return static_cast<const product_node<>&>(*runtime_node<>::of(type));
+    }
+    static const described_type& inside(const described_type& type) noexcept {
+        return *runtime_node<>::of(type)->parts.front();
+    }
+    static void* member(const described_type& type, const void* object, std::size_t i) noexcept {
+        return const_cast<std::byte*>(static_cast<const std::byte*>(object)) + product(type).members[i].offset;
+    }
+
+    /// `object` is blank.
+    static result<void> fill(const described_type& type, const value& item, void* object, const save_options& options) {
+        if (type.id != nullptr)
+            return type.from_value != nullptr ? type.from_value(item, object)
+                                              : fill_native(type, item, object, options);
+        const kind of = type.stored->of;
+        if (of == kind::optional)
+            return item.is_null() ? result<void>()
+                                  : fill(inside(type), item, items::of(object).append(inside(type)), options);
+        const bool is_same = of == kind::sequence ? is_list(item.type()) : item.type() == of;
+        if (!is_same || (of == kind::tuple && item.items().size() != 2))
+            return error(errc::incompatible, join({"expected ", of == kind::tuple ? "a key and a value" : kind_name(of),
+                                                   ", found ", kind_name(item.type())}));
+        if (of == kind::record) return fill_record(product(type), item, object, options);
+        for (std::size_t i = 0; i != item.items().size(); ++i) {
+            const result<void> filled =
+                of == kind::tuple
+                    ? fill(*product(type).members[i].type, item.items()[i], member(type, object, i), options)
+                    : fill(inside(type), item.items()[i], items::of(object).append(inside(type)), options);
+            if (!filled)
+                return filled.error().within(of == kind::tuple ? tuple_label(i, 2) : join({"[", decimal(i), "]"}));
+        }
+        return {};
+    }
+
+    static result<value> extract(const described_type& type, const void* object, const save_options& options) {
+        if (type.to_value != nullptr) return type.to_value(object);
+        if (type.id != nullptr)
+            return snapshot({type.root.schema, type.writing, {static_cast<const std::byte*>(object), type.size}},
+                            options, nullptr);
+        const kind of = type.stored->of;
+        if (of == kind::optional)
+            return items::of(object).size() == 0 ? value() : extract(inside(type), items::of(object).at(0), options);
+        const bool is_product = of == kind::record || of == kind::tuple;
+        const type_description* said = of == kind::record ? &*product(type).description : nullptr;
+        value whole =
+            said != nullptr && !said->name.empty() ? value::record(said->name, said->version) : value_access::make(of);
+        for (std::size_t i = 0; i != (is_product ? product(type).members.size() : items::of(object).size()); ++i) {
+            result<value> part = is_product ? extract(*product(type).members[i].type, member(type, object, i), options)
+                                            : extract(inside(type), items::of(object).at(i), options);
+            if (!part) return part;
+            if (said != nullptr) whole.set(said->fields[i].name, std::move(*part));
+            else value_access::body(whole).items.push_back(std::move(*part));
+        }
+        return whole;
+    }
+
+    /// Moves an entry in, unless the map has a key with the same bytes.
+    static bool insert(const described_type& entry, items& map, void* key, void* mapped) {
+        const described_type& key_type = *product(entry).members[0].type;
+        const result<bytes> stored = write_document(
+            {key_type.root.schema, key_type.writing, {static_cast<const std::byte*>(key), key_type.size}}, {});
+        if (stored && !map.keys.emplace(as_text(*stored)).second) return false;
+        void* added = map.append(entry);
+        key_type.move(added, key);
+        product(entry).members[1].type->move(member(entry, added, 1), mapped);
+        return true;
+    }
+
+private:
+    static result<void> fill_native(const described_type& type, const value& item, void* object,
+                                    const save_options& options) {
+        const result<bytes> file = encode(item, options);
+        if (!file) return file.error();
+        load_report report;
+        result<void> loaded = load_document(*file, type.root, object, {},
+                                            {.report = &report, .limits = options.limits, .user = options.user});
+        for (const report_entry& entry : report.entries) {
+            if (entry.lost() && entry.what != change::rounded)
+                return error(errc::data_lost,
+                             join({"the type has no place for this: ", change_name(entry.what), " ", entry.note}),
+                             entry.path);
+        }
+        return loaded;
+    }
+
+    static result<void> fill_record(const product_node<>& node, const value& item, void* object,
+                                    const save_options& options) {
+        const std::vector<field_description>& fields = node.description->fields;
+        for (const std::string& name : item.names()) {
+            if (std::none_of(fields.begin(), fields.end(),
+                             [&](const field_description& field) { return field.name == name; }))
+                return error(errc::data_lost, "the type has no such field", name);
+        }
+        for (std::size_t i = 0; i != fields.size(); ++i) {
+            const value* given = item.find(fields[i].name);
+            if (given == nullptr && node.members[i].set_default) node.members[i].set_default(member(node, object, i));
+            const result<void> filled = given != nullptr
+                                            ? fill(*node.members[i].type, *given, member(node, object, i), options)
+                                            : result<void>();
+            if (!filled) return filled.error().within(fields[i].name);
+        }
+        return {};
+    }
+};
+
+} // namespace keepsake::detail
+
+#endif

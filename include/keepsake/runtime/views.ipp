@@ -1,0 +1,54 @@
+#ifndef KEEPSAKE_RUNTIME_VIEWS_IPP
+#define KEEPSAKE_RUNTIME_VIEWS_IPP
+
+// A `runtime_object` as a field.
+
+#include <keepsake/engine/value_writer.hpp>
+#include <keepsake/runtime/runtime_node.hpp>
+
+namespace keepsake::detail {
+
+KEEPSAKE_DETAIL_DEFINE const described_type& null_type() {
+    static const described_pointer type = [] {
+        auto node = runtime_node<>::make<runtime_node<>>();
+        node->set_schema(kind::any, {});
+        node->refuse({errc::null_reference, "the runtime_object is null"});
+        return node;
+    }();
+    return *type;
+}
+
+KEEPSAKE_DETAIL_DEFINE std::byte* write_view(writer& out, std::byte* at, const void* view, int depth,
+                                             const write_ops& /*self*/) {
+    const auto& object = *static_cast<const runtime_object*>(view);
+    if (depth < 1) return out.too_deep(at);
+    if (!object) return write_typed_value(out, at, value(), depth - 1);
+    const described_type& type = *internals::of(object);
+    return type.writing->write(out, section_writer<>::of(out.state).write_schema(out, at, type.root.schema->bytes),
+                               object.get(), depth - 1);
+}
+
+KEEPSAKE_DETAIL_DEFINE outcome read_view(planned_reader& in, plan& job, void* target, int depth, bool staged) {
+    const auto& object = *static_cast<const runtime_object*>(target);
+    if (!object) {
+        value unwanted;
+        if (!value_reader(in).read_root(*job.stored, unwanted, depth)) return outcome::failed;
+        in.leave_out();
+        if (!unwanted.is_null() && in.report.wants(job.event_noted, change::skipped))
+            in.report.add(change::skipped, "the runtime_object is null");
+        return outcome::ok;
+    }
+    const described_type& type = *internals::of(object);
+    if (in.viewed.empty() || in.viewed.back() != internals::of(object)) in.viewed.push_back(internals::of(object));
+    if (const auto refusal = check_makers(type.root.schema->reaches, in.in.user))
+        return planned_reader::done(in.fail(*refusal));
+    in.graph->prepare_for(type.root.schema->reaches);
+    in.in.has_hooks = in.graph->has_hooks;
+    plan_mode mode = job.mode;
+    mode.visit = type.visit;
+    return in.read(in.cache.find(*job.stored, type.root, mode), object.get(), depth, staged);
+}
+
+} // namespace keepsake::detail
+
+#endif
