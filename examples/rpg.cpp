@@ -1,15 +1,18 @@
-// A small scripted game with several characters, a load menu and autosaves. Run it again on the same folder, and it
-// continues from the last save. Usage: rpg FOLDER
+// A small scripted game with several characters, a load menu, a loading screen and autosaves. Run it again on the same
+// folder, and it continues from the last save. Usage: rpg FOLDER
 
 #include <keepsake/file_storage.hpp>
 #include <keepsake/keepsake.hpp>
 #include <keepsake/thread_executor.hpp>
 
+#include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdio>
 #include <list>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -49,6 +52,10 @@ struct Region {
         return all;
     }
     static keepsake::actor_info<> info(const Chest* chest) { return {.id = chest->id}; }
+    Chest* find(const guid& id) {
+        const auto found = std::find_if(chests.begin(), chests.end(), [&](const Chest& one) { return one.id == id; });
+        return found != chests.end() ? &*found : nullptr;
+    }
     void destroy(const Chest* chest) {
         chests.remove_if([&](const Chest& other) { return &other == chest; });
     }
@@ -64,6 +71,8 @@ bool none(const std::vector<keepsake::error>& failures) {
     return failures.empty() || ok(result<void>(failures.front()));
 }
 
+void next_frame(float /*progress*/) { std::this_thread::sleep_for(std::chrono::milliseconds(1)); }
+
 class Game {
 public:
     explicit Game(const std::string& folder)
@@ -71,11 +80,11 @@ public:
           slots_(saves_, {.game_version = "1.0", .scratch = &scratch_, .background = keepsake::thread_executor()}) {}
 
     bool run() {
-        auto menu = slots_.list();
+        auto menu = waited_for(slots_.list_async());
         if (ok(menu) && menu->empty()) {
             std::puts("New characters:");
             if (!create("Přemysl") || !create("Ada")) return false;
-            menu = slots_.list();
+            menu = waited_for(slots_.list_async());
         }
         if (!menu) return false;
         std::puts("Load menu:");
@@ -95,6 +104,16 @@ public:
     }
 
 private:
+    /// Stands for the game's loop, which would draw a spinner or a progress bar meanwhile.
+    template <class T>
+    result<T> waited_for(keepsake::load_ticket<T> ticket) {
+        while (!ticket.done()) {
+            none(slots_.update());
+            next_frame(ticket.progress());
+        }
+        return std::move(ticket).outcome();
+    }
+
     bool create(const std::string& name) {
         world_.reset();
         hero_ = {name, 0, 0, {}};
@@ -107,7 +126,7 @@ private:
     }
 
     bool load(const keepsake::slot_id& id) {
-        const auto slot = slots_.load_into(id, world_);
+        const auto slot = waited_for(slots_.load_into_async(id, world_));
         if (!ok(slot) || !ok(world_.get_global("hero", hero_)) || !enter(world_.current_map())) return false;
         for (const keepsake::error& damage : slot->fallbacks)
             std::printf("Using a backup, because %s\n", damage.message().c_str());
@@ -138,7 +157,9 @@ private:
         if (!ok(map)) return false;
         map_ = std::move(*map);
         hero_.quests.insert("found " + name);
-        const auto restored = map_.restore(region_);
+        auto restoring = map_.restore_in_steps(region_);
+        while (!restoring.step(1000)) next_frame(restoring.progress());
+        const auto restored = restoring.outcome();
         return ok(restored) && restored->problems.empty() && ok(slots_.page_out(world_));
     }
 
@@ -148,6 +169,8 @@ private:
     }
 
     bool play_a_day() {
+        if (!ok(waited_for(slots_.prefetch(world_, region_on(hero_.day + 1)))))
+            return false; // on the way to the portal
         region_.chests.front().gold -= 5;
         hero_.gold += 5;
         x_ += 10;

@@ -9,7 +9,20 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ROOT / "include" / "keepsake"
 TARGET = ROOT / "single_include" / "keepsake"
-LAYERS = ["base", "reflect", "schema", "engine", "types", "objects", "runtime", "assets", "world", "storage", "slots", "ext"]
+LAYERS = [
+    "base",
+    "reflect",
+    "schema",
+    "engine",
+    "types",
+    "objects",
+    "runtime",
+    "assets",
+    "world",
+    "storage",
+    "slots",
+    "ext",
+]
 # These two work when copied alone. The other public headers lean on keepsake.hpp, so that nothing is there twice.
 STANDALONE = ["keepsake.hpp", "tags.hpp"]
 # Each public header has its own copy of these.

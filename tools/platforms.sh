@@ -48,7 +48,7 @@ gcc16() {
 # Under TSan, which cannot cope with the widest address randomization.
 clang19() {
     tools/install-packages.sh clang-19 libclang-rt-19-dev
-    build clang++-19 -std=c++20 -g1 -fsanitize=thread -- slots/background_test.cpp
+    build clang++-19 -std=c++20 -g1 -fsanitize=thread -- slots/async_test.cpp slots/background_test.cpp
     run setarch -R "$out/tests"
 }
 

@@ -1,7 +1,7 @@
 #ifndef KEEPSAKE_THREAD_EXECUTOR_HPP
 #define KEEPSAKE_THREAD_EXECUTOR_HPP
 
-// A thread for background saves, for games without a job system.
+// Threads for background saves and loads, for games without a job system.
 
 #include <keepsake/base/enter.hpp>
 #if KEEPSAKE_DETAIL_CXX20
@@ -15,18 +15,24 @@
 namespace keepsake {
 namespace detail {
 
-class worker_thread {
+class worker_threads {
 public:
-    worker_thread() = default;
-    worker_thread(const worker_thread&) = delete;
-    worker_thread& operator=(const worker_thread&) = delete;
+    worker_threads() = default;
+    worker_threads(const worker_threads&) = delete;
+    worker_threads& operator=(const worker_threads&) = delete;
 
-    ~worker_thread() {
-        post(nullptr);
-        thread_.join();
+    ~worker_threads() {
+        for (std::size_t i = 0; i < threads_.size(); ++i) post(nullptr);
+        for (std::thread& thread : threads_) thread.join();
     }
 
-    /// An empty task stops the thread.
+    void add_thread() {
+        threads_.emplace_back([this] {
+            while (const std::function<void()> task = take()) task();
+        });
+    }
+
+    /// An empty task stops a thread.
     void post(std::function<void()> task) {
         {
             const std::lock_guard guard(mutex_);
@@ -47,18 +53,17 @@ private:
     std::mutex mutex_;
     std::condition_variable ready_;
     std::deque<std::function<void()>> tasks_;
-    std::thread thread_{[this] {
-        while (const std::function<void()> task = take()) task();
-    }};
+    std::vector<std::thread> threads_;
 };
 
 } // namespace detail
 
-/// Runs tasks in order on one new thread, which finishes them and ends when the last copy is destroyed.
-inline executor thread_executor() {
-    return [worker = std::make_shared<detail::worker_thread>()](std::function<void()> task) {
-        worker->post(std::move(task));
-    };
+/// Starts tasks in order on that many new threads, and at least one. They finish the tasks and end when the last copy
+/// is destroyed.
+inline executor thread_executor(unsigned threads = 1) {
+    const auto workers = std::make_shared<detail::worker_threads>();
+    for (unsigned i = 0; i < threads || i == 0; ++i) workers->add_thread();
+    return [workers](std::function<void()> task) { workers->post(std::move(task)); };
 }
 
 } // namespace keepsake

@@ -398,8 +398,8 @@ enum class errc : std::uint8_t {
     io_error,            ///< The storage failed.
     storage_full,        ///< The disk or a quota is full.
     access_denied,       ///< The storage is read-only, or not this user's.
-    busy,                ///< Another process is changing the slot.
-    pending,             ///< The change is not durable yet.
+    busy,                ///< Another process is changing the slot, or a load is about to replace what is being saved.
+    pending,             ///< The work is not finished, or the change not durable, yet.
     missing_codec,       ///< A section is compressed with a codec that was not given.
     missing_key,         ///< The slot is encrypted, and no cipher was given.
     wrong_key,           ///< The key is not the slot's, or the slot was edited.
@@ -409,6 +409,7 @@ enum class errc : std::uint8_t {
     unknown_name,        ///< See `unknown`.
     wrong_user,          ///< A function takes the options' `user`, which is missing or of another type.
     invalid_description, ///< A run-time type was described wrongly.
+    cancelled,           ///< The work was called off, and has changed nothing.
 };
 
 /// A failure: its cause, the field where it happened, and the place in the file.
@@ -4756,6 +4757,7 @@ struct shape {
 
 /// The node that a shape stands for.
 constexpr const shape& node_of(const shape& type) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): shapes are never temporaries
     return type.of == kind::none && type.child_count != 0 ? node_of(type.children[0]()) : type;
 }
 
@@ -5567,7 +5569,7 @@ T make_blank([[maybe_unused]] const user_data& user) {
 /// Whether `make_blank` may need a `user`.
 template <class T>
 constexpr bool has_user_maker() {
-    return makes_with_user<T> || !std::is_default_constructible_v<T> || requires { std::tuple_size<T>::value; };
+    return makes_with_user<T> || !std::is_default_constructible_v<T> || requires { sizeof(std::tuple_size<T>); };
 }
 
 template <class T>
@@ -6103,6 +6105,7 @@ constexpr auto make_reading() noexcept {
     return ops;
 }
 
+// NOLINTBEGIN(bugprone-multi-level-implicit-pointer-conversion): `T` may be a pointer
 template <class T, class Base>
 KEEPSAKE_DETAIL_LOCAL inline constexpr base_link base_link_of{
     &type_id_of<Base>, [](void* object) -> void* { return static_cast<Base*>(static_cast<T*>(object)); },
@@ -6112,6 +6115,7 @@ KEEPSAKE_DETAIL_LOCAL inline constexpr base_link base_link_of{
             return dynamic_cast<const void*>(static_cast<const Base*>(base));
         else return nullptr;
     }};
+// NOLINTEND(bugprone-multi-level-implicit-pointer-conversion)
 
 template <class T, class... Classes>
 concat<list_if<std::is_convertible_v<T*, Classes*>, Classes>...> reachable_bases(type_list<Classes...>);
@@ -6711,7 +6715,7 @@ struct KEEPSAKE_DETAIL_LOCAL standard_node {
         if constexpr (std_adapter<T>::keepsake_repeats || requires { typename T::key_compare; })
             all.insert(all.end(), std::move(one));
         else one = all.insert(std::move(one)).node; // which is empty unless it was refused
-        return one.empty();
+        return one.empty(); // NOLINT(bugprone-use-after-move): an insertion that refuses the node leaves it
     }
 
     static constexpr node_ops ops{lifetime_of<node>(&construct), &element, &insert, true};
@@ -8163,7 +8167,7 @@ constexpr const write_ops* plain_writing() {
 
 template <class T, class Field>
 std::byte* write_in_role(writer& out, std::byte* at, const void* object, int depth, const write_ops& /*self*/) {
-    const raw_role outer = std::exchange(out.state.role, role_of<Field>);
+    const auto outer = std::exchange(out.state.role, role_of<Field>);
     at = plain_writing<T, Field>()->write(out, at, object, depth);
     out.state.role = outer;
     return at;
@@ -9880,7 +9884,7 @@ concept names_its_type = requires(const T& object) {
 /// What the `pointer_traits` of all pointers to a `Pointee` share. `Self` adds `holds`, `operations`, `get` and
 /// `write`.
 template <class Self, class Pointer, class Pointee>
-struct basic_pointer_traits {
+struct basic_pointer_traits { // NOLINT(bugprone-crtp-constructor-accessibility): it is never constructed
     using pointee = std::remove_const_t<Pointee>;
     static constexpr bool polymorphic = std::is_polymorphic_v<pointee> && !std::is_final_v<pointee>;
     /// The schema has the pointee, unless that is polymorphic.
@@ -10304,13 +10308,15 @@ public:
         static_assert(std::is_void_v<std::invoke_result_t<Set&, void*, type>>,
                       "keepsake: a setter runs once the load has succeeded, so it cannot refuse; have it return void");
         how_.type = &detail::type_id_of<type>;
-        how_.get = [get](const void* object, void* item) -> result<void> {
+        how_.get = [get = std::move(get)](const void* object, void* item) -> result<void> {
             result<type> found = get(object);
             if (!found) return found.error();
             *static_cast<type*>(item) = std::move(*found);
             return {};
         };
-        how_.set = [set](void* object, void* item) { set(object, std::move(*static_cast<type*>(item))); };
+        how_.set = [set = std::move(set)](void* object, void* item) {
+            set(object, std::move(*static_cast<type*>(item)));
+        };
     }
 
 private:
@@ -10451,10 +10457,165 @@ struct form_traits<form::view> : basic_traits<kind::any, linked_ops> {
 
 // All of `slot_manager` that does not depend on the game's types.
 
+#ifndef KEEPSAKE_SLOTS_SLOT_OPTIONS_HPP
+#define KEEPSAKE_SLOTS_SLOT_OPTIONS_HPP
+
+#ifndef KEEPSAKE_SLOTS_CODEC_HPP
+#define KEEPSAKE_SLOTS_CODEC_HPP
+
+#ifndef KEEPSAKE_STORAGE_STORAGE_HPP
+#define KEEPSAKE_STORAGE_STORAGE_HPP
+
+namespace keepsake {
+
+/// A blob as it was when it was opened.
+class blob_reader : public detail::polymorphic_base {
+public:
+    [[nodiscard]] virtual std::uint64_t size() const = 0;
+    /// Fills all of `out`. The range is within `size()`.
+    virtual result<void> read(std::uint64_t offset, std::span<std::byte> out) = 0;
+};
+
+/// A blob's new contents. Destroying it before `finish` abandons them.
+class blob_writer : public detail::polymorphic_base {
+public:
+    virtual result<void> append(byte_view data) = 0;
+    virtual result<void> finish() = 0;
+};
+
+/// Held for as long as it lives.
+class storage_lock : public detail::polymorphic_base {
+public:
+    /// False if the store could not lock, and lets the caller go on regardless. Another run may then be at work.
+    [[nodiscard]] virtual bool obtained() const { return true; }
+};
+
+enum class durability : std::uint8_t { durable, pending };
+
+/// Whole named blobs, with no rename. New names are lower-case ASCII letters, digits and `._-`; `open` and `remove` are
+/// also given other names that `list` gave. With background work it is used from the executor's thread; scratch
+/// storage is used from that and the game's at once.
+class storage : public detail::polymorphic_base {
+public:
+    /// Whether a crash during a write leaves the blob as it was or as it was written, and never in between.
+    [[nodiscard]] virtual bool atomic_writes() const = 0;
+
+    /// Whether reading a part of a blob costs only that part. If not, other slots' headers are read less often.
+    [[nodiscard]] virtual bool ranged_reads() const { return true; }
+
+    /// `errc::not_found` if there is no such blob.
+    virtual result<std::unique_ptr<blob_reader>> open(const std::string& name) = 0;
+    virtual result<std::unique_ptr<blob_writer>> create(const std::string& name) = 0;
+    /// Succeeds if there is no such blob.
+    virtual result<void> remove(const std::string& name) = 0;
+    virtual result<std::vector<std::string>> list() = 0;
+
+    /// Makes every finished write and removal survive a power cut. After `pending` it is called again until it settles.
+    virtual result<durability> commit() { return durability::durable; }
+
+    /// Keeps everything else that uses the store away from `name`, or fails at once with `errc::busy`.
+    virtual result<std::unique_ptr<storage_lock>> lock(const std::string& name) = 0;
+};
+
+/// A whole blob, such as a plain document that is not in a slot.
+result<bytes> read_blob(storage& store, const std::string& name, const limits& allowed = {});
+
+/// It is atomic if the store's writes are. A store with an explicit `commit` needs that next.
+result<void> write_blob(storage& store, const std::string& name, byte_view data);
+
+} // namespace keepsake
+
+#endif
+
+namespace keepsake {
+
+/// Compresses a slot's sections. It may be called from several threads at once.
+class codec : public detail::polymorphic_base {
+public:
+    /// Stored in the file. 1 is LZ4 and 2 is Zstandard; yours start at 128.
+    [[nodiscard]] virtual std::uint32_t id() const = 0;
+    /// Not stored. JSON notes it, so that an unedited slot is compressed again as it was.
+    [[nodiscard]] virtual int level() const { return 0; }
+    [[nodiscard]] virtual result<bytes> compress(byte_view data) const = 0;
+    /// Has to fill `out` exactly, and never write past it.
+    [[nodiscard]] virtual result<void> decompress(byte_view data, std::span<std::byte> out) const = 0;
+};
+
+/// Authenticated encryption for a slot's sections. It may be called from several threads at once.
+class cipher : public detail::polymorphic_base {
+public:
+    /// Stored in the file. 1 is XChaCha20-Poly1305; yours start at 128.
+    [[nodiscard]] virtual std::uint32_t id() const = 0;
+    /// `context` is authenticated, but not stored.
+    [[nodiscard]] virtual result<bytes> seal(byte_view data, byte_view context) const = 0;
+    /// `errc::wrong_key` unless `sealed` was made with this key and `context`.
+    [[nodiscard]] virtual result<bytes> open(byte_view sealed, byte_view context) const = 0;
+};
+
+} // namespace keepsake
+
+#endif
+
+namespace keepsake {
+
+/// Runs a task once, on any thread, sooner or later.
+using executor = std::function<void(std::function<void()>)>;
+
+struct slot_options {
+    /// Written into each slot's header.
+    std::string game_version{};
+    /// Earlier saves kept for each slot. A store without atomic writes always keeps one.
+    unsigned backups = 1;
+    /// Copies kept for each slot from before a migrated, lossy or failed load was saved over: the first, and the
+    /// latest. Less than 2 counts as 2.
+    unsigned pinned_backups = 4;
+    unsigned autosaves = 3;
+
+    std::shared_ptr<const codec> compression{};
+    /// Codecs that older saves used.
+    std::vector<std::shared_ptr<const codec>> other_codecs{};
+    std::shared_ptr<const cipher> encryption{};
+    /// With `encryption`: whether slots saved without it still load.
+    bool accept_unencrypted = true;
+
+    /// Where maps are paged out to. It has to outlive the manager and every world that was loaded or paged with it.
+    storage* scratch = nullptr;
+    /// Runs background work. It is called only from the manager's thread. Without one, `slot_manager::update` does.
+    executor background{};
+
+    /// These two are for a plain struct and for `Meta`, as in `load_options`. A world has its own.
+    const type_registry* types = nullptr;
+    bool default_incompatible = false;
+    /// For each section.
+    keepsake::limits limits{};
+    /// Milliseconds since 1970, in place of the system's clock.
+    std::function<std::int64_t()> clock{};
+    /// As in `load_options`, for a plain struct and for `Meta`.
+    bool fail_on_loss = false;
+    /// As in `load_options`, for a plain struct and for `Meta`.
+    user_data user{};
+};
+
+namespace detail {
+
+inline load_options load_options_of(const slot_options& options, load_report* report) noexcept {
+    return {.report = report,
+            .types = options.types,
+            .limits = options.limits,
+            .default_incompatible = options.default_incompatible,
+            .fail_on_loss = options.fail_on_loss,
+            .user = options.user};
+}
+
+} // namespace detail
+} // namespace keepsake
+
+#endif
+#ifndef KEEPSAKE_SLOTS_TICKET_HPP
+#define KEEPSAKE_SLOTS_TICKET_HPP
+
 #ifndef KEEPSAKE_SLOTS_SAVE_SLOT_HPP
 #define KEEPSAKE_SLOTS_SAVE_SLOT_HPP
-
-#include <atomic>
 
 namespace keepsake {
 
@@ -10556,193 +10717,136 @@ struct map_recovery {
     std::vector<std::string> lost{};
 };
 
+} // namespace keepsake
+
+#endif
+
+#include <atomic>
+
+namespace keepsake {
+
 namespace detail {
 
-/// What a job shares with its ticket. `outcome` may be read once `done` is set.
+struct job_status;
+
+class job_runner {
+public:
+    /// Returns early only while the store's commit is pending.
+    virtual void run_until_done(const job_status& job) = 0;
+
+protected:
+    ~job_runner() = default;
+};
+
+/// What a job shares with its tickets. `outcome` may be read once `done` is set.
 struct job_status {
     std::atomic<float> progress{0};
     std::atomic<bool> done{false};
+    std::atomic<bool> cancelled{false};
     result<slot_id> outcome = slot_id();
+    std::weak_ptr<job_runner> runner;
+
+    void settle(result<slot_id> ending) {
+        outcome = std::move(ending);
+        progress = 1;
+        done.store(true, std::memory_order_release);
+    }
+};
+
+class ticket_base {
+public:
+    /// From 0 to 1.
+    [[nodiscard]] float progress() const noexcept { return status_ ? status_->progress.load() : 1; }
+    [[nodiscard]] bool done() const noexcept { return !status_ || status_->done.load(std::memory_order_acquire); }
+
+    /// Calls the work off, unless it is too late for that. The outcome says which.
+    void cancel() const noexcept {
+        if (status_) status_->cancelled = true;
+    }
+
+protected:
+    ticket_base() = default;
+    explicit ticket_base(std::shared_ptr<job_status> status) noexcept : status_(std::move(status)) {}
+
+    void finish() const {
+        if (const auto runner = done() ? nullptr : status_->runner.lock()) runner->run_until_done(*status_);
+    }
+
+    /// `what` is "save" or "load", and `unfinished` what it has yet to be.
+    [[nodiscard]] result<slot_id> ending(std::string_view what, std::string_view unfinished) const {
+        if (!status_) return error(errc::null_reference, join({"the ticket follows no ", what}));
+        if (done()) return status_->outcome;
+        return error(errc::pending,
+                     join({"the ", what, " is not ", unfinished, " yet; keep calling slot_manager::update"}));
+    }
+
+private:
+    std::shared_ptr<job_status> status_;
+};
+
+/// What a load's tickets share. Only they own it, so the game's objects never die on the executor.
+template <class T>
+struct delivery {
+    std::optional<result<T>> value;
+    std::optional<result<T>> failure;
+    /// The object that is being loaded, until it moves into `value`.
+    std::shared_ptr<void> blank;
 };
 
 } // namespace detail
 
 /// Follows a background save. Dropping it does not stop the save.
-class save_ticket {
+class save_ticket : public detail::ticket_base {
 public:
     /// Follows no save: it is `done`, and its outcome is `errc::null_reference`.
     save_ticket() = default;
-    explicit save_ticket(std::shared_ptr<const detail::job_status> status) noexcept : status_(std::move(status)) {}
-
-    /// From 0 to 1.
-    [[nodiscard]] float progress() const noexcept { return status_ ? status_->progress.load() : 1; }
-    [[nodiscard]] bool done() const noexcept { return !status_ || status_->done.load(std::memory_order_acquire); }
+    /// For `slot_manager`.
+    explicit save_ticket(std::shared_ptr<detail::job_status> status) noexcept : ticket_base(std::move(status)) {}
 
     /// The slot's id once the save is durable; `errc::pending` until it is `done`.
-    [[nodiscard]] result<slot_id> outcome() const {
-        if (!status_) return error(errc::null_reference, "the ticket follows no save");
-        return done() ? status_->outcome
-                      : error(errc::pending, "the save is not durable yet; keep calling slot_manager::update");
+    [[nodiscard]] result<slot_id> outcome() const { return ending("save", "durable"); }
+
+    /// Finishes the save on the manager's thread, unless the store's commit is pending, and gives the outcome.
+    result<slot_id> wait() const {
+        finish();
+        return outcome();
     }
+};
+
+/// Follows a background load, listing, thumbnail or prefetch. Copies share one outcome, and dropping the last cancels.
+template <class T>
+class [[nodiscard]] load_ticket : public detail::ticket_base {
+public:
+    /// Follows no load: it is `done`, and its outcome is `errc::null_reference`.
+    load_ticket() = default;
+    /// For `slot_manager`.
+    load_ticket(std::shared_ptr<detail::job_status> status, std::shared_ptr<detail::delivery<T>> box) noexcept
+        : ticket_base(std::move(status)), box_(std::move(box)) {}
+
+    /// What the blocking call would have returned; `errc::pending` until it is `done`. You may move from it.
+    [[nodiscard]] result<T>& outcome() const& {
+        const result<slot_id> ended = ending("load", "finished");
+        if (ended) return *box_->value;
+        if (!box_) box_ = std::make_shared<detail::delivery<T>>();
+        std::optional<result<T>>& failure = box_->failure;
+        if (!failure || *failure || failure->error().code() == errc::pending) failure.emplace(ended.error());
+        return *failure;
+    }
+    [[nodiscard]] result<T> outcome() && { return taken(outcome()); }
+
+    /// Finishes the load on the manager's thread, unless the store's commit is pending, and gives the outcome.
+    result<T>& wait() const& {
+        finish();
+        return outcome();
+    }
+    result<T> wait() && { return taken(wait()); }
 
 private:
-    std::shared_ptr<const detail::job_status> status_;
+    static result<T> taken(result<T>& own) { return own ? std::move(own) : result<T>(own.error()); }
+
+    mutable std::shared_ptr<detail::delivery<T>> box_;
 };
 
-} // namespace keepsake
-
-#endif
-#ifndef KEEPSAKE_SLOTS_SLOT_OPTIONS_HPP
-#define KEEPSAKE_SLOTS_SLOT_OPTIONS_HPP
-
-#ifndef KEEPSAKE_SLOTS_CODEC_HPP
-#define KEEPSAKE_SLOTS_CODEC_HPP
-
-#ifndef KEEPSAKE_STORAGE_STORAGE_HPP
-#define KEEPSAKE_STORAGE_STORAGE_HPP
-
-namespace keepsake {
-
-/// A blob as it was when it was opened.
-class blob_reader : public detail::polymorphic_base {
-public:
-    [[nodiscard]] virtual std::uint64_t size() const = 0;
-    /// Fills all of `out`. The range is within `size()`.
-    virtual result<void> read(std::uint64_t offset, std::span<std::byte> out) = 0;
-};
-
-/// A blob's new contents. Destroying it before `finish` abandons them.
-class blob_writer : public detail::polymorphic_base {
-public:
-    virtual result<void> append(byte_view data) = 0;
-    virtual result<void> finish() = 0;
-};
-
-/// Held for as long as it lives.
-class storage_lock : public detail::polymorphic_base {
-public:
-    /// False if the store could not lock, and lets the caller go on regardless. Another run may then be at work.
-    [[nodiscard]] virtual bool obtained() const { return true; }
-};
-
-enum class durability : std::uint8_t { durable, pending };
-
-/// Whole named blobs, with no rename. New names are lower-case ASCII letters, digits and `._-`; `open` and `remove` are
-/// also given other names that `list` gave. With background saves it is used from the executor's thread; scratch
-/// storage is used from that and the game's at once.
-class storage : public detail::polymorphic_base {
-public:
-    /// Whether a crash during a write leaves the blob as it was or as it was written, and never in between.
-    [[nodiscard]] virtual bool atomic_writes() const = 0;
-
-    /// Whether reading a part of a blob costs only that part. If not, other slots' headers are read less often.
-    [[nodiscard]] virtual bool ranged_reads() const { return true; }
-
-    /// `errc::not_found` if there is no such blob.
-    virtual result<std::unique_ptr<blob_reader>> open(const std::string& name) = 0;
-    virtual result<std::unique_ptr<blob_writer>> create(const std::string& name) = 0;
-    /// Succeeds if there is no such blob.
-    virtual result<void> remove(const std::string& name) = 0;
-    virtual result<std::vector<std::string>> list() = 0;
-
-    /// Makes every finished write and removal survive a power cut. After `pending` it is called again until it settles.
-    virtual result<durability> commit() { return durability::durable; }
-
-    /// Keeps everything else that uses the store away from `name`, or fails at once with `errc::busy`.
-    virtual result<std::unique_ptr<storage_lock>> lock(const std::string& name) = 0;
-};
-
-/// A whole blob, such as a plain document that is not in a slot.
-result<bytes> read_blob(storage& store, const std::string& name, const limits& allowed = {});
-
-/// It is atomic if the store's writes are. A store with an explicit `commit` needs that next.
-result<void> write_blob(storage& store, const std::string& name, byte_view data);
-
-} // namespace keepsake
-
-#endif
-
-namespace keepsake {
-
-/// Compresses a slot's sections. It may be called from two threads at once.
-class codec : public detail::polymorphic_base {
-public:
-    /// Stored in the file. 1 is LZ4 and 2 is Zstandard; yours start at 128.
-    [[nodiscard]] virtual std::uint32_t id() const = 0;
-    /// Not stored. JSON notes it, so that an unedited slot is compressed again as it was.
-    [[nodiscard]] virtual int level() const { return 0; }
-    [[nodiscard]] virtual result<bytes> compress(byte_view data) const = 0;
-    /// Has to fill `out` exactly, and never write past it.
-    [[nodiscard]] virtual result<void> decompress(byte_view data, std::span<std::byte> out) const = 0;
-};
-
-/// Authenticated encryption for a slot's sections. It may be called from two threads at once.
-class cipher : public detail::polymorphic_base {
-public:
-    /// Stored in the file. 1 is XChaCha20-Poly1305; yours start at 128.
-    [[nodiscard]] virtual std::uint32_t id() const = 0;
-    /// `context` is authenticated, but not stored.
-    [[nodiscard]] virtual result<bytes> seal(byte_view data, byte_view context) const = 0;
-    /// `errc::wrong_key` unless `sealed` was made with this key and `context`.
-    [[nodiscard]] virtual result<bytes> open(byte_view sealed, byte_view context) const = 0;
-};
-
-} // namespace keepsake
-
-#endif
-
-namespace keepsake {
-
-/// Runs a task once, on any thread, sooner or later.
-using executor = std::function<void(std::function<void()>)>;
-
-struct slot_options {
-    /// Written into each slot's header.
-    std::string game_version{};
-    /// Earlier saves kept for each slot. A store without atomic writes always keeps one.
-    unsigned backups = 1;
-    /// Copies kept for each slot from before a migrated, lossy or failed load was saved over: the first, and the
-    /// latest. Less than 2 counts as 2.
-    unsigned pinned_backups = 4;
-    unsigned autosaves = 3;
-
-    std::shared_ptr<const codec> compression{};
-    /// Codecs that older saves used.
-    std::vector<std::shared_ptr<const codec>> other_codecs{};
-    std::shared_ptr<const cipher> encryption{};
-    /// With `encryption`: whether slots saved without it still load.
-    bool accept_unencrypted = true;
-
-    /// Where maps are paged out to. It has to outlive the manager and every world that was loaded or paged with it.
-    storage* scratch = nullptr;
-    /// Runs background saves. Without one, `slot_manager::update` does.
-    executor background{};
-
-    /// These two are for a plain struct and for `Meta`, as in `load_options`. A world has its own.
-    const type_registry* types = nullptr;
-    bool default_incompatible = false;
-    /// For each section.
-    keepsake::limits limits{};
-    /// Milliseconds since 1970, in place of the system's clock.
-    std::function<std::int64_t()> clock{};
-    /// As in `load_options`, for a plain struct and for `Meta`.
-    bool fail_on_loss = false;
-    /// As in `load_options`, for a plain struct and for `Meta`.
-    user_data user{};
-};
-
-namespace detail {
-
-inline load_options load_options_of(const slot_options& options, load_report* report) noexcept {
-    return {.report = report,
-            .types = options.types,
-            .limits = options.limits,
-            .default_incompatible = options.default_incompatible,
-            .fail_on_loss = options.fail_on_loss,
-            .user = options.user};
-}
-
-} // namespace detail
 } // namespace keepsake
 
 #endif
@@ -11094,6 +11198,8 @@ public:
     copy_on_write() = default;
     explicit copy_on_write(T object) : object_(std::make_shared<T>(std::move(object))) {}
 
+    explicit copy_on_write(std::shared_ptr<T> unshared) noexcept : object_(std::move(unshared)) {}
+
     explicit operator bool() const noexcept { return object_ != nullptr; }
     const T& operator*() const noexcept { return *object_; }
     const T* operator->() const noexcept { return object_.get(); }
@@ -11108,6 +11214,9 @@ public:
         shared_ = object_ != nullptr;
         return object_;
     }
+
+    /// Those that it was shared with may still be reading it.
+    std::shared_ptr<T> release() && noexcept { return std::move(object_); }
 
 private:
     std::shared_ptr<T> object_;
@@ -11142,10 +11251,39 @@ public:
     /// What the last capture left over, for the next to write into.
     bytes spare;
 
+    /// The records that the last capture in steps replaced, for the next to write over.
+    std::shared_ptr<map_content> spare_content;
+
+    /// What happens to the map between a capture's steps.
+    struct interlude {
+        /// The capture's. The number before it is not used by any pass.
+        std::uint32_t pass = 0;
+        /// The slots to take again.
+        std::vector<std::uint32_t> changed;
+        /// How many times that was one that the capture had met.
+        std::size_t retracted = 0;
+    };
+    std::optional<interlude> between;
+
     /// In the order of their marks.
     [[nodiscard]] const std::vector<std::uint32_t>& dirty() const noexcept { return dirty_; }
 
+    /// False unless a capture is between its steps.
+    bool note_change(std::uint32_t slot) {
+        if (!between || between->pass != pass) return false;
+        const std::uint32_t last = std::exchange(statuses[slot].pass, pass - 1);
+        if (last != pass - 1) between->changed.push_back(slot);
+        if (last == pass) ++between->retracted;
+        return true;
+    }
+
+    /// A change to a record, which only a capture in steps can make up for.
+    void note_edit(std::uint32_t slot) {
+        if (!note_change(slot)) ++pass;
+    }
+
     void mark_dirty(std::uint32_t slot) {
+        note_change(slot);
         if (!statuses[slot].dirty) dirty_.push_back(slot);
         statuses[slot].dirty = true;
     }
@@ -11168,16 +11306,16 @@ public:
     }
 
     /// The actor leaves play, and its marks stay.
-    void release(std::uint32_t slot) noexcept {
+    void release(std::uint32_t slot) {
+        note_edit(slot);
         statuses[slot].live = false;
         drop_kept(slot);
-        ++pass;
     }
 
     /// The slot no longer stands for what it did.
-    void clear(std::uint32_t slot) noexcept {
-        if (std::exchange(statuses[slot], {}).dirty) std::erase(dirty_, slot);
+    void clear(std::uint32_t slot) {
         release(slot);
+        if (std::exchange(statuses[slot], {.pass = statuses[slot].pass}).dirty) std::erase(dirty_, slot);
     }
 
     /// Takes the marks off the actors that this pass has met, or off `all`.
@@ -11417,6 +11555,8 @@ struct world_core {
     std::shared_ptr<void> place;
     /// Set when the world lets go of it, for a capture or a restore that is still holding on.
     bool replaced;
+    /// Where its `saved_world` keeps it, for a load that ends later. That sets it, and a move of the world updates it.
+    std::shared_ptr<world_core>* holder;
 
     static constexpr std::uint64_t tag_mask = std::uint64_t{0xFFF} << 52;
 
@@ -11449,6 +11589,12 @@ struct world_core {
 };
 
 using world_pointer = std::shared_ptr<world_core>;
+
+/// Whether the game has let go of it.
+inline bool is_replaced(const std::weak_ptr<world_core>& world) noexcept {
+    const world_pointer state = world.lock();
+    return !state || state->replaced;
+}
 
 // What `saved_world` and its views do.
 
@@ -11632,6 +11778,23 @@ auto handle_of(const Element& element) {
     }
 }
 
+/// Calls `use` on up to `count` elements from the position `first` on. Returns how many there were.
+template <class Actors, class Use>
+KEEPSAKE_DETAIL_INLINE std::size_t for_each_from(Actors& actors, std::size_t first, std::size_t count, const Use& use) {
+    auto [at, end] = [&] {
+        using std::begin, std::end;
+        return std::pair(begin(actors), end(actors));
+    }();
+    if constexpr (std::random_access_iterator<decltype(at)> && std::sized_sentinel_for<decltype(end), decltype(at)>) {
+        at += static_cast<std::iter_difference_t<decltype(at)>>((std::min)(first, static_cast<std::size_t>(end - at)));
+    } else {
+        for (; first != 0 && at != end; --first) ++at;
+    }
+    std::size_t used = 0;
+    for (; used < count && at != end; ++at, ++used) use(*at);
+    return used;
+}
+
 template <class Engine>
 using engine_handle = decltype(handle_of(
     *std::begin(std::declval<std::add_lvalue_reference_t<decltype(std::declval<Engine&>().actors())>>())));
@@ -11693,9 +11856,125 @@ concept level_engine = requires(Engine& engine, detail::engine_handle<Engine> ac
     { engine.info(actor) } -> std::same_as<actor_info<Id, Transform>>;
 };
 
+/// One that can look an actor up by its id.
+template <class Engine, class Id, class Transform>
+concept searchable_engine =
+    level_engine<Engine, Id, Transform> && requires(Engine& engine, const Id& id) { engine.find(id); };
+
 template <class Engine, class Id, class Transform>
 concept restoring_engine = level_engine<Engine, Id, Transform> &&
                            requires(Engine& engine, detail::engine_handle<Engine> actor) { engine.destroy(actor); };
+
+} // namespace keepsake
+
+#endif
+#ifndef KEEPSAKE_WORLD_STEPWISE_HPP
+#define KEEPSAKE_WORLD_STEPWISE_HPP
+
+namespace keepsake {
+
+namespace detail {
+
+template <class Report>
+class stepper {
+public:
+    /// Empty until it has ended.
+    virtual std::optional<result<Report>> step(std::size_t actors) = 0;
+    [[nodiscard]] virtual float progress() const noexcept = 0;
+    virtual void cancel() noexcept {}
+
+protected:
+    ~stepper() = default;
+};
+
+/// What a step may still do. Looking over a slot costs a fraction of what an actor does.
+class step_budget {
+public:
+    explicit step_budget(std::size_t actors = 0) noexcept
+        : left_(std::clamp<std::size_t>(actors, 1, SIZE_MAX / slots_per_actor) * slots_per_actor) {}
+
+    explicit operator bool() const noexcept { return left_ != 0; }
+    /// Rounded up.
+    [[nodiscard]] std::size_t actors() const noexcept { return (left_ + slots_per_actor - 1) / slots_per_actor; }
+    void spend_actors(std::size_t count = 1) noexcept { left_ -= (std::min)(left_, count * slots_per_actor); }
+    void spend_slot() noexcept { left_ -= left_ != 0 ? 1U : 0U; }
+
+private:
+    static constexpr std::size_t slots_per_actor = 16;
+
+    std::size_t left_;
+};
+
+} // namespace detail
+
+/// A restore or a capture that is spread over frames. Nothing happens but in `step` and `wait`.
+template <class Report>
+class [[nodiscard]] stepwise {
+public:
+    /// Has nothing to do: it is `done`, and its outcome is `errc::null_reference`.
+    stepwise() = default;
+    /// For `loaded_map`.
+    explicit stepwise(std::shared_ptr<detail::stepper<Report>> work) : state_(std::make_shared<state>()) {
+        state_->work = std::move(work);
+    }
+    stepwise(stepwise&&) noexcept = default;
+    stepwise& operator=(stepwise&&) noexcept = default;
+    ~stepwise() = default;
+
+    /// Handles about that many actors, and at least one. Returns `done()`.
+    bool step(std::size_t actors) {
+        if (done()) return true;
+        // The engine's functions may cancel or replace this object.
+        const std::shared_ptr<state> own = state_;
+        const std::shared_ptr<detail::stepper<Report>> work = own->work;
+        if (std::exchange(own->stepping, true)) {
+            own->end(error(errc::stale, "an exception interrupted the last step, or that step is still under way"));
+            return true;
+        }
+        std::optional<result<Report>> ended = work->step(actors);
+        own->stepping = false;
+        if (ended) own->end(std::move(*ended));
+        return own->work == nullptr;
+    }
+
+    /// From 0 to 1.
+    [[nodiscard]] float progress() const noexcept { return done() ? 1 : state_->work->progress(); }
+    [[nodiscard]] bool done() const noexcept { return !state_ || !state_->work; }
+
+    /// What the single call would have returned; `errc::pending` until it is `done`.
+    [[nodiscard]] result<Report> outcome() const {
+        if (!state_) return error(errc::null_reference, "this follows no restore or capture");
+        return state_->outcome;
+    }
+
+    /// Does the rest in one step.
+    result<Report> wait() {
+        const std::shared_ptr<state> own = state_;
+        step(SIZE_MAX);
+        return own ? own->outcome : outcome();
+    }
+
+    /// A capture leaves the map as it was. A restore leaves the level half restored, and every record as it was.
+    void cancel() {
+        if (done()) return;
+        state_->work->cancel();
+        state_->end(error(errc::cancelled, "the steps were cancelled"));
+    }
+
+private:
+    struct state {
+        std::shared_ptr<detail::stepper<Report>> work;
+        result<Report> outcome = error(errc::pending, "there are steps left; keep calling step");
+        bool stepping = false;
+
+        void end(result<Report> ending) {
+            outcome = std::move(ending);
+            work.reset();
+        }
+    };
+
+    std::shared_ptr<state> state_;
+};
 
 } // namespace keepsake
 
@@ -11705,18 +11984,38 @@ namespace keepsake {
 
 namespace detail {
 
-class capture_core : public polymorphic_base {
+class actor_sink : public polymorphic_base {
 public:
     /// Set while actors are not where they are guessed to be.
     const world_core* searching = nullptr;
 
     virtual void reserve(std::size_t count) = 0;
     virtual void add(const actor_facts& facts, function_ref<saveable()> state) = 0;
+};
+
+class capture_core {
+public:
+    virtual actor_sink& sink() noexcept = 0;
     virtual void add_missing(any_id id) = 0;
     virtual result<capture_report> commit() = 0;
+
+protected:
+    ~capture_core() = default;
+};
+
+/// A loaded level, for a capture in steps. It holds no actor from one call to the next.
+class actor_source : public polymorphic_base {
+public:
+    virtual std::size_t size() = 0;
+    /// Offers up to `count` actors, from that position on. Returns how many there were.
+    virtual std::size_t offer(actor_sink& to, std::size_t first, std::size_t count) = 0;
+    /// Offers the actor, if the level has it.
+    virtual void offer(actor_sink& to, any_id id) = 0;
 };
 
 KEEPSAKE_DETAIL_DECLARE std::shared_ptr<capture_core> start_capture(const map_link& link, bool full);
+KEEPSAKE_DETAIL_DECLARE std::shared_ptr<stepper<capture_report>>
+start_capture_steps(const map_link& link, std::unique_ptr<actor_source> level);
 
 } // namespace detail
 
@@ -11731,12 +12030,12 @@ public:
     map_capture& operator=(const map_capture&) = delete;
 
     /// Optional: how many actors are coming.
-    void reserve(std::size_t count) { core_->reserve(count); }
+    void reserve(std::size_t count) { core_->sink().reserve(count); }
 
     /// `actor` is a tagged object, one with a `save_state()`, or a `saveable`.
     template <class Actor>
     void add(const actor_info<Id, Transform>& info, Actor&& actor) {
-        core_->add(info, [&] { return detail::state_of_actor(actor); });
+        core_->sink().add(info, [&] { return detail::state_of_actor(actor); });
     }
 
     /// For an actor that the engine no longer has. If it was live it is destroyed, as in a full capture.
@@ -11747,7 +12046,7 @@ public:
 
 private:
     friend detail::internals;
-    [[nodiscard]] const detail::capture_core& internals() const noexcept { return *core_; }
+    [[nodiscard]] detail::actor_sink& internals() const noexcept { return core_->sink(); }
 
     std::shared_ptr<detail::capture_core> core_;
 };
@@ -11782,12 +12081,12 @@ KEEPSAKE_DETAIL_INLINE void prefetch_buffers([[maybe_unused]] const T& object) n
 
 /// Hands an engine's actors to a capture, each a few actors after its memory was asked for. Actors lie all over the
 /// heap, and this way the waits for them overlap.
-template <class Id, class Transform, class Engine>
+template <class Engine>
 class actor_pipeline {
 public:
     using handle = engine_handle<Engine>;
 
-    actor_pipeline(map_capture<Id, Transform>& target, Engine& engine) noexcept : target_(target), engine_(engine) {}
+    actor_pipeline(actor_sink& target, Engine& engine) noexcept : target_(target), engine_(engine) {}
 
     KEEPSAKE_DETAIL_INLINE void add(std::optional<handle> actor) {
         if constexpr (requires { sizeof **actor; }) {
@@ -11795,14 +12094,14 @@ public:
         }
         if (const std::optional<handle>& nearer = ring_[(next_ + size / 2) % size]) {
             if constexpr (saves_own_fields<Engine>) prefetch_buffers(**nearer);
-            if (const world_core* world = internals::of(target_).searching)
-                world->prefetch_entry(engine_.info(*nearer).id);
+            if (const world_core* world = target_.searching) world->prefetch_entry(engine_.info(*nearer).id);
         }
         if (const std::optional<handle> due = std::exchange(ring_[next_++ % size], actor)) add_now(*due);
     }
 
     KEEPSAKE_DETAIL_INLINE void add_now(handle actor) {
-        with_state(engine_, actor, [&](const saveable& state) { target_.add(engine_.info(actor), state); });
+        with_state(engine_, actor,
+                   [&](const saveable& state) { target_.add(engine_.info(actor), [&] { return state; }); });
     }
 
     KEEPSAKE_DETAIL_NOINLINE void flush() {
@@ -11812,10 +12111,56 @@ public:
 private:
     static constexpr std::size_t size = 16;
 
-    map_capture<Id, Transform>& target_;
+    actor_sink& target_;
     Engine& engine_;
     std::optional<handle> ring_[size]{};
     std::size_t next_ = 0;
+};
+
+/// Returns how many of the `count` from `first` on there were.
+template <class Engine, class Actors>
+std::size_t offer_actors(actor_sink& target, Engine& engine, Actors& actors, std::size_t first = 0,
+                         std::size_t count = SIZE_MAX) {
+    actor_pipeline<Engine> pipeline(target, engine);
+    const std::size_t offered = for_each_from(actors, first, count, [&](const auto& element) {
+        // A smart pointer that the range makes as it goes may be all that keeps its actor alive.
+        if constexpr (std::forward_iterator<decltype(std::begin(actors))> &&
+                      (std::is_lvalue_reference_v<decltype(*std::begin(actors))> ||
+                       std::is_same_v<decltype(*std::begin(actors)), engine_handle<Engine>>))
+            pipeline.add(handle_of(element));
+        else pipeline.add_now(handle_of(element));
+    });
+    pipeline.flush();
+    return offered;
+}
+
+/// `Held` is an engine, or a reference to one.
+template <class Id, class Held>
+class engine_source final : public actor_source {
+    using engine_type = std::remove_reference_t<Held>;
+
+public:
+    explicit engine_source(Held&& engine) : engine_(std::forward<Held>(engine)) {} // NOLINT(*-param-not-moved)
+
+    std::size_t size() override {
+        auto&& actors = engine_.actors();
+        if constexpr (requires { std::size(actors); }) return static_cast<std::size_t>(std::size(actors));
+        else return for_each_from(actors, 0, SIZE_MAX, [](const auto& /*actor*/) {});
+    }
+
+    std::size_t offer(actor_sink& to, std::size_t first, std::size_t count) override {
+        auto&& actors = engine_.actors();
+        return offer_actors(to, engine_, actors, first, count);
+    }
+
+    void offer(actor_sink& to, any_id id) override {
+        const Id own = *static_cast<const Id*>(id);
+        const auto actor = found_handle<engine_type>(engine_.find(own));
+        if (actor) actor_pipeline<engine_type>(to, engine_).add_now(*actor);
+    }
+
+private:
+    Held engine_;
 };
 
 } // namespace keepsake::detail
@@ -11966,7 +12311,7 @@ namespace keepsake::detail {
 
 /// A loaded level, for code that does not know the engine. Its actors go by number, in the order that they were listed
 /// and spawned.
-class level_bridge {
+class level_bridge : public polymorphic_base {
 public:
     /// Whether the engine has these hooks.
     bool defers = false;
@@ -11987,27 +12332,36 @@ public:
     virtual void link(std::size_t actor) = 0;
     virtual void restored(std::size_t actor) = 0;
 
-protected:
-    ~level_bridge() = default;
+    // After the game has played on, an actor may be gone. These two find out without touching it.
+
+    /// How many of the `count` actors from `first` on are still at those positions in the engine's list.
+    virtual std::size_t still_listed(std::size_t first, std::size_t count) = 0;
+    /// False if the engine no longer has it.
+    virtual bool find_again(std::size_t actor, any_id id) = 0;
 };
 
 /// By value: a hook may replace the handle that `link` is from.
 KEEPSAKE_DETAIL_DECLARE result<restore_report> restore_map(map_link link, level_bridge& level);
+KEEPSAKE_DETAIL_DECLARE std::shared_ptr<stepper<restore_report>>
+start_restore_steps(const map_link& link, std::unique_ptr<level_bridge> level);
 
-template <class Id, class Transform, class Engine>
+/// `Held` is an engine, or a reference to one.
+template <class Id, class Transform, class Held, bool InSteps = false>
 class engine_bridge final : public level_bridge {
+    using Engine = std::remove_reference_t<Held>;
     using record = saved_actor<Id, Transform>;
     static constexpr bool has_defer = requires { &Engine::defer_spawn; } ||
                                       requires(Engine& engine, const record& saved) { engine.defer_spawn(saved); };
 
 public:
-    explicit engine_bridge(Engine& engine) noexcept : engine_(engine) {
+    explicit engine_bridge(Held&& engine) : engine_(std::forward<Held>(engine)) { // NOLINT(*-param-not-moved)
         defers = has_defer;
         links = has_link_hook<Engine>;
         notifies = has_restored_hook<Engine>;
     }
 
     std::size_t list(std::size_t expected) override {
+        actors_.clear();
         actors_.reserve(expected);
         for (const auto& element : engine_.actors()) actors_.push_back(handle_of(element));
         return actors_.size();
@@ -12056,10 +12410,32 @@ public:
         if constexpr (has_restored_hook<Engine>) engine_.restored(at(actor));
     }
 
+    std::size_t still_listed([[maybe_unused]] std::size_t first, [[maybe_unused]] std::size_t count) override {
+        std::size_t same = 0;
+        if constexpr (InSteps) {
+            auto&& now = engine_.actors();
+            bool shifted = false;
+            for_each_from(now, first, (std::min)(count, actors_.size() - first), [&](const auto& element) {
+                const engine_handle<Engine> actor = handle_of(element);
+                // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
+                shifted = shifted || std::memcmp(std::addressof(actor), &actors_[first + same], sizeof actor) != 0;
+                same += shifted ? 0U : 1U;
+            });
+        }
+        return same;
+    }
+
+    bool find_again([[maybe_unused]] std::size_t actor, [[maybe_unused]] any_id id) override {
+        std::optional<engine_handle<Engine>> found;
+        if constexpr (InSteps) found = found_handle<Engine>(engine_.find(*static_cast<const Id*>(id)));
+        if (found) actors_[actor] = *found;
+        return found.has_value();
+    }
+
 private:
     [[nodiscard]] const engine_handle<Engine>& at(std::size_t actor) const noexcept { return actors_[actor]; }
 
-    Engine& engine_;
+    Held engine_;
     std::vector<engine_handle<Engine>> actors_;
 };
 
@@ -12106,8 +12482,17 @@ public:
     template <class Engine>
         requires restoring_engine<std::remove_reference_t<Engine>, Id, Transform>
     result<restore_report> restore(Engine&& engine) {
-        detail::engine_bridge<Id, Transform, std::remove_reference_t<Engine>> level(engine);
+        detail::engine_bridge<Id, Transform, Engine&> level(engine);
         return detail::restore_map(link_, level);
+    }
+
+    /// `restore`, spread over frames. It keeps a temporary `engine`, and refers to any other.
+    template <class Engine>
+        requires restoring_engine<std::remove_reference_t<Engine>, Id, Transform> &&
+                 searchable_engine<std::remove_reference_t<Engine>, Id, Transform>
+    stepwise<restore_report> restore_in_steps(Engine&& engine) {
+        return stepwise(detail::start_restore_steps(
+            link_, std::make_unique<detail::engine_bridge<Id, Transform, Engine, true>>(std::forward<Engine>(engine))));
     }
 
     /// Restores one actor as it begins play, or after a deferred spawn. After an error its record is kept as it is.
@@ -12135,10 +12520,18 @@ public:
         return finish(all, engine, actors);
     }
 
+    /// `capture`, spread over frames. The last step takes the actors again that have been marked dirty since this call,
+    /// and only then does the map change. It keeps a temporary `engine`, and refers to any other.
+    template <class Engine>
+        requires searchable_engine<std::remove_reference_t<Engine>, Id, Transform>
+    stepwise<capture_report> capture_in_steps(Engine&& engine) {
+        return stepwise(detail::start_capture_steps(
+            link_, std::make_unique<detail::engine_source<Id, Engine>>(std::forward<Engine>(engine))));
+    }
+
     /// Records only the actors marked dirty, which it gets from the engine's `find(id)`. One that is gone is destroyed.
     template <class Engine>
-        requires level_engine<std::remove_reference_t<Engine>, Id, Transform> &&
-                 requires(Engine& engine, const Id& id) { engine.find(id); }
+        requires searchable_engine<std::remove_reference_t<Engine>, Id, Transform>
     result<capture_report> capture_changes(Engine&& engine) {
         capture_type changes = begin_changes();
         std::vector<detail::engine_handle<std::remove_reference_t<Engine>>> found;
@@ -12190,16 +12583,7 @@ public:
 private:
     template <class Engine, class Actors>
     static result<capture_report> finish(capture_type& target, Engine& engine, Actors& actors) {
-        detail::actor_pipeline<Id, Transform, Engine> pipeline(target, engine);
-        for (const auto& element : actors) {
-            // A smart pointer that the range makes as it goes may be all that keeps its actor alive.
-            if constexpr (std::forward_iterator<decltype(std::begin(actors))> &&
-                          (std::is_lvalue_reference_v<decltype(*std::begin(actors))> ||
-                           std::is_same_v<decltype(*std::begin(actors)), detail::engine_handle<Engine>>))
-                pipeline.add(detail::handle_of(element));
-            else pipeline.add_now(detail::handle_of(element));
-        }
-        pipeline.flush();
+        detail::offer_actors(detail::internals::of(target), engine, actors);
         return target.commit();
     }
 
@@ -12451,11 +12835,14 @@ public:
     explicit saved_world(world_options options) : saved_world() { detail::set_options(*state_, std::move(options)); }
 
     /// The world that is moved from can then only be assigned to or destroyed.
-    saved_world(saved_world&&) noexcept = default;
+    saved_world(saved_world&& other) noexcept : state_(std::move(other.state_)) {
+        if (state_) state_->holder = &state_;
+    }
     /// Takes the other's options, renames and redirects too, unless it was loaded and has been given none.
     saved_world& operator=(saved_world other) noexcept {
         if (state_ && other.state_) detail::succeed(*other.state_, *state_);
         state_.swap(other.state_);
+        if (state_) state_->holder = &state_;
         return *this;
     }
     ~saved_world() {
@@ -12613,24 +13000,33 @@ template <class = void>
 struct slot_source;
 template <class = void>
 class slot_state;
+template <class = void>
+class content_reader;
 
 /// What goes into a slot's sections, or comes out of them: a plain object, or a world.
 struct slot_data {
     result<void> (*take)(save_job<>& job, const slot_data& self, const slot_options& options) = nullptr;
-    result<void> (*load)(const slot_source<>& from, const slot_data& self) = nullptr;
+    std::unique_ptr<content_reader<>> (*read)(const slot_source<>& from, const slot_data& self) = nullptr;
     save_source source{};
     loadable type{};
     void* target = nullptr;
     world_core* world = nullptr;
     const world_sections* sections = nullptr;
+    /// For a load, which may end after the game has replaced the world.
+    std::weak_ptr<world_core> into{};
+    const world_types* types = nullptr;
     /// Whether the target is moved after the load.
     bool moves = false;
+
+    [[nodiscard]] const void* address() const noexcept {
+        return world != nullptr ? world : target != nullptr ? target : source.memory.data();
+    }
 };
 
 KEEPSAKE_DETAIL_DECLARE result<void> take_object(save_job<>& job, const slot_data& data, const slot_options& options);
 KEEPSAKE_DETAIL_DECLARE result<void> take_world(save_job<>& job, const slot_data& data, const slot_options& options);
-KEEPSAKE_DETAIL_DECLARE result<void> load_object(const slot_source<>& from, const slot_data& data);
-KEEPSAKE_DETAIL_DECLARE result<void> load_world(const slot_source<>& from, const slot_data& data);
+KEEPSAKE_DETAIL_DECLARE std::unique_ptr<content_reader<>> read_object(const slot_source<>& from, const slot_data& data);
+KEEPSAKE_DETAIL_DECLARE std::unique_ptr<content_reader<>> read_world(const slot_source<>& from, const slot_data& data);
 
 template <class T>
 slot_data data_to_save(const T& object) {
@@ -12646,12 +13042,18 @@ slot_data data_to_save(const saved_world<Id, Transform>& world) {
 template <class T>
 slot_data data_to_load(T& object) {
     const load_target to = target_of(object);
-    return {.load = &load_object, .type = to.type, .target = to.object};
+    return {.read = &read_object, .type = to.type, .target = to.object};
 }
 
 template <class Id, class Transform>
 slot_data data_to_load(saved_world<Id, Transform>& world) {
-    return {.load = &load_world, .target = &internals::of(world), .sections = &world_code<Id, Transform>::sections()};
+    world_pointer& state = internals::of(world);
+    state->holder = &state;
+    return {.read = &read_world,
+            .world = state.get(),
+            .sections = &world_code<Id, Transform>::sections(),
+            .into = state,
+            .types = state->types};
 }
 
 /// Points to a `Meta`.
@@ -12666,6 +13068,20 @@ template <class Meta>
 meta_type meta_type_of() {
     return {loadable_of<Meta>(), []() -> any_meta { return std::make_shared<Meta>(); }};
 }
+
+using slot_listing = std::vector<slot_entry<any_meta>>;
+
+/// Where a job puts what it has read. `give` may be called only while `wanted` is locked.
+template <class Read>
+struct receiver {
+    std::weak_ptr<void> wanted;
+    std::function<void(Read&)> give;
+};
+
+using job_pointer = std::shared_ptr<job_status>;
+
+/// Whether a call returns at once, or when its job is done.
+enum class timing : std::uint8_t { later, now };
 
 /// `resave` is `given`, with the header and thumbnail that the slot has.
 enum class slot_naming : std::uint8_t { given, resave, fresh, autosave };
@@ -12688,16 +13104,24 @@ public:
                                               const slot_data& data, bool insist);
     KEEPSAKE_DETAIL_DECLARE result<slot_id> wait(const save_ticket& ticket, const slot_save_options& how);
     KEEPSAKE_DETAIL_DECLARE save_ticket in_background(const save_ticket& ticket, const slot_save_options& how);
-    KEEPSAKE_DETAIL_DECLARE std::vector<error> update(bool finish);
+    /// `steps` bounds the work that it does for want of an executor.
+    KEEPSAKE_DETAIL_DECLARE std::vector<error> update(std::size_t steps);
+    KEEPSAKE_DETAIL_DECLARE std::vector<error> flush();
     KEEPSAKE_DETAIL_DECLARE [[nodiscard]] bool busy() const noexcept;
 
-    KEEPSAKE_DETAIL_DECLARE result<loaded_slot<any_meta>> load(const slot_id& id, const slot_load_options& which,
-                                                               const meta_type& meta, const slot_data& data);
+    KEEPSAKE_DETAIL_DECLARE job_pointer load(timing when, const slot_id& id, const slot_load_options& which,
+                                             const meta_type& meta, const slot_data& data,
+                                             receiver<loaded_slot<any_meta>> to);
     KEEPSAKE_DETAIL_DECLARE [[nodiscard]] const user_data& user() const noexcept;
-    KEEPSAKE_DETAIL_DECLARE result<bytes> thumbnail(const slot_id& id, const slot_load_options& which);
+    KEEPSAKE_DETAIL_DECLARE job_pointer thumbnail(timing when, const slot_id& id, const slot_load_options& which,
+                                                  receiver<bytes> to);
     /// One user's slots, the latest first; or the `only` one, which has to exist.
-    KEEPSAKE_DETAIL_DECLARE result<std::vector<slot_entry<any_meta>>> list(std::uint32_t user, const slot_id* only,
-                                                                           const meta_type& meta);
+    KEEPSAKE_DETAIL_DECLARE job_pointer list(timing when, std::uint32_t user, const slot_id* only,
+                                             const meta_type& meta, receiver<slot_listing> to);
+    KEEPSAKE_DETAIL_DECLARE job_pointer prefetch(const world_pointer& world, std::string_view map,
+                                                 std::weak_ptr<void> wanted);
+    /// A job that has ended before it began.
+    KEEPSAKE_DETAIL_DECLARE static job_pointer settled(result<slot_id> outcome);
 
     KEEPSAKE_DETAIL_DECLARE result<slot_id> transfer(slot_id from, slot_id to, std::optional<std::string> display_name,
                                                      bool move, bool whole_family);
@@ -12705,7 +13129,7 @@ public:
     KEEPSAKE_DETAIL_DECLARE result<slot_id> settle(slot_id id, branch_id chosen);
 
     KEEPSAKE_DETAIL_DECLARE result<std::size_t> page_out(world_core& world, const world_sections& sections);
-    KEEPSAKE_DETAIL_DECLARE result<map_recovery> recover(world_core& world);
+    KEEPSAKE_DETAIL_DECLARE result<map_recovery> recover(const world_pointer& own);
 
     /// The character's own slot, or with `quick` its quicksave.
     KEEPSAKE_DETAIL_DECLARE static slot_id relative_of(const slot_id& id, bool quick);
@@ -12728,9 +13152,9 @@ namespace keepsake {
 /// A store's save slots. After a crash at any point a slot loads as the whole old or new save, and after a reported
 /// success as the new one. `data` is a `saved_world` or any saveable type.
 ///
-/// Use it from one thread. Changes land in the order that they were asked for, and a blocking call first finishes the
-/// background saves before it. Destroying the manager finishes them too, but reports nothing, so `flush` first. The
-/// store has to outlive it.
+/// Use it from one thread. Work is done in the order that it was asked for, and a blocking call first finishes the
+/// background work before it. Destroying the manager cancels loads and finishes saves, but reports nothing, so `flush`
+/// first. The store has to outlive it.
 template <class Meta = no_meta>
 class slot_manager {
     using slot = save_slot<Meta>;
@@ -12787,26 +13211,29 @@ public:
         return core_.in_background(start(info, data, how, naming::autosave), how);
     }
 
-    /// Call it every frame. It runs the callbacks of finished saves and polls a pending commit; without an executor it
-    /// also does the saving. Returns the errors of saves that had no callback.
-    [[nodiscard]] std::vector<error> update() { return core_.update(false); }
+    /// Call it every frame. It delivers finished loads, runs the callbacks of finished saves and polls a pending
+    /// commit. Without an executor it also does the work. Returns the errors of saves that had no callback.
+    [[nodiscard]] std::vector<error> update() { return core_.update(SIZE_MAX); }
 
-    /// Finishes the background saves, unless a commit is pending, and then does an `update`.
-    [[nodiscard]] std::vector<error> flush() { return core_.update(true); }
+    /// Without an executor, it stops after that many steps. A step reads or writes about one section, such as a map.
+    [[nodiscard]] std::vector<error> update(std::size_t steps) { return core_.update(steps); }
 
-    /// Whether a save has yet to be reported by `update`.
+    /// Finishes the background work, unless a commit is pending, and then does an `update`.
+    [[nodiscard]] std::vector<error> flush() { return core_.flush(); }
+
+    /// Whether background work is left, or a save has yet to be reported by `update`.
     [[nodiscard]] bool busy() const noexcept { return core_.busy(); }
 
     /// The slot's header with a new `T`, as by `keepsake::load`. Otherwise it is like `load_into`.
     template <std::move_constructible T>
     result<loaded_game<T, Meta>> load(const slot_id& id, const slot_load_options& which = {}) {
-        if (auto refusal = detail::cannot_make<T>(core_.user())) return std::move(*refusal);
-        detail::temporary<T> data(detail::blank_maker<T>{core_.user()});
-        detail::slot_data target = detail::data_to_load(*data);
-        target.moves = true;
-        result<loaded_slot<Meta>> loaded = load_data(id, target, which);
-        if (!loaded) return loaded.error();
-        return loaded_game<T, Meta>{std::move(*loaded), std::move(*data)};
+        return load_new<T>(timing::now, id, which).outcome();
+    }
+
+    /// Reads, decrypts, inflates and checks on the executor. The `T` is made and filled on your thread.
+    template <std::move_constructible T>
+    load_ticket<loaded_game<T, Meta>> load_async(const slot_id& id, const slot_load_options& which = {}) {
+        return load_new<T>(timing::later, id, which);
     }
 
     /// Updates `data`, as by `keepsake::load_into`. A damaged save falls back to the one before it, and says so. After
@@ -12814,7 +13241,7 @@ public:
     template <class T>
         requires(!std::is_const_v<T>)
     result<loaded_slot<Meta>> load_into(const slot_id& id, T& data, const slot_load_options& which = {}) {
-        return load_data(id, detail::data_to_load(data), which);
+        return load_over(timing::now, id, detail::data_to_load(data), which).outcome();
     }
 
     /// For a temporary `std::tie` or `runtime_object`.
@@ -12825,19 +13252,37 @@ public:
         return load_into(id, data, which);
     }
 
+    /// `data` changes on your thread, as the ticket becomes `done`. Until then it cannot be saved, and a later load
+    /// into it cancels this one. A world that is reset or destroyed meanwhile makes the load `stale`. Before you do
+    /// that to any other `T`, or move it, cancel or drop the ticket.
+    template <class T>
+        requires(!std::is_const_v<T>)
+    load_ticket<loaded_slot<Meta>> load_into_async(const slot_id& id, T& data, const slot_load_options& which = {}) {
+        return load_over(timing::later, id, detail::data_to_load(data), which);
+    }
+
     /// Empty if the save has none.
     result<bytes> thumbnail(const slot_id& id, const slot_load_options& which = {}) {
-        return core_.thumbnail(id, which);
+        return image(timing::now, id, which).outcome();
+    }
+
+    load_ticket<bytes> thumbnail_async(const slot_id& id, const slot_load_options& which = {}) {
+        return image(timing::later, id, which);
     }
 
     /// One user's slots, the last saved first, whatever the clock said. Files that are not slots are ignored.
-    result<std::vector<slot_entry<Meta>>> list(std::uint32_t user = 0) { return entries(user, nullptr); }
+    result<std::vector<slot_entry<Meta>>> list(std::uint32_t user = 0) {
+        return entries(timing::now, user, nullptr).outcome();
+    }
+
+    load_ticket<std::vector<slot_entry<Meta>>> list_async(std::uint32_t user = 0) {
+        return entries(timing::later, user, nullptr);
+    }
 
     /// One slot's header, such as its game version, without loading it.
     result<slot_entry<Meta>> peek(const slot_id& id) {
-        auto found = entries(id.user, &id);
+        auto found = entries(timing::now, id.user, &id).outcome();
         if (!found) return found.error();
-
         return std::move(found->front());
     }
 
@@ -12873,22 +13318,65 @@ public:
         return core_.page_out(*detail::internals::of(world), detail::world_code<Id, Transform>::sections());
     }
 
+    /// Pages a map in, in the background, so that `enter` need not. It stays until the next `page_out`. A map that is
+    /// resident, or that the world does not have, is `done` at once.
+    template <class Id, class Transform>
+    load_ticket<void> prefetch(saved_world<Id, Transform>& world, std::string_view map) {
+        const auto box = std::make_shared<detail::delivery<void>>();
+        box->value.emplace();
+        return {core_.prefetch(detail::internals::of(world), map, box), box};
+    }
+
     /// For when scratch storage has lost pages. It takes each map back from any slot that has it unchanged.
     template <class Id, class Transform>
     result<map_recovery> recover_maps(saved_world<Id, Transform>& world) {
-        return core_.recover(*detail::internals::of(world));
+        return core_.recover(detail::internals::of(world));
     }
 
 private:
-    result<loaded_slot<Meta>> load_data(const slot_id& id, const detail::slot_data& data,
-                                        const slot_load_options& which) {
-        auto loaded = core_.load(id, which, detail::meta_type_of<Meta>(), data);
-        if (!loaded) return loaded.error();
-        return loaded_slot<Meta>{typed(*loaded), std::move(loaded->fallbacks), std::move(loaded->changes),
-                                 loaded->branch, typed(loaded->conflicts)};
+    using naming = detail::slot_naming;
+    using timing = detail::timing;
+    using untyped_slot = loaded_slot<detail::any_meta>;
+
+    template <class T>
+    load_ticket<loaded_game<T, Meta>> load_new(timing when, const slot_id& id, const slot_load_options& which) {
+        const auto box = std::make_shared<detail::delivery<loaded_game<T, Meta>>>();
+        if (auto refusal = detail::cannot_make<T>(core_.user())) return {core_.settled(std::move(*refusal)), box};
+        const auto blank = std::make_shared<detail::temporary<T>>(detail::blank_maker<T>{core_.user()});
+        box->blank = blank;
+        detail::slot_data target = detail::data_to_load(**blank);
+        target.moves = true;
+        const auto give = [to = box.get(), data = blank.get()](untyped_slot& loaded) {
+            to->value.emplace(loaded_game<T, Meta>{typed(loaded), std::move(**data)});
+            to->blank.reset();
+        };
+        return {core_.load(when, id, which, detail::meta_type_of<Meta>(), target, {box, give}), box};
     }
 
-    using naming = detail::slot_naming;
+    load_ticket<loaded_slot<Meta>> load_over(timing when, const slot_id& id, const detail::slot_data& data,
+                                             const slot_load_options& which) {
+        const auto box = std::make_shared<detail::delivery<loaded_slot<Meta>>>();
+        const auto give = [to = box.get()](untyped_slot& loaded) { to->value.emplace(typed(loaded)); };
+        return {core_.load(when, id, which, detail::meta_type_of<Meta>(), data, {box, give}), box};
+    }
+
+    load_ticket<bytes> image(timing when, const slot_id& id, const slot_load_options& which) {
+        const auto box = std::make_shared<detail::delivery<bytes>>();
+        const auto give = [to = box.get()](bytes& read) { to->value.emplace(std::move(read)); };
+        return {core_.thumbnail(when, id, which, {box, give}), box};
+    }
+
+    load_ticket<std::vector<slot_entry<Meta>>> entries(timing when, std::uint32_t user, const slot_id* only) {
+        const auto box = std::make_shared<detail::delivery<std::vector<slot_entry<Meta>>>>();
+        const auto give = [to = box.get()](detail::slot_listing& found) {
+            std::vector<slot_entry<Meta>>& all = *to->value.emplace(std::vector<slot_entry<Meta>>());
+            all.reserve(found.size());
+            for (auto& entry : found)
+                all.push_back({header(entry), std::move(entry.problem), entry.damaged, entry.pinned_count, entry.branch,
+                               typed(entry.conflicts)});
+        };
+        return {core_.list(when, user, only, detail::meta_type_of<Meta>(), {box, give}), box};
+    }
 
     template <class T>
     save_ticket start(const slot& info, const T& data, const slot_save_options& how, naming name_is) {
@@ -12897,7 +13385,7 @@ private:
         return core_.start(info.id, name_is, &head, detail::data_to_save(data), how.insist);
     }
 
-    static slot typed(save_slot<detail::any_meta>& info) {
+    static slot header(save_slot<detail::any_meta>& info) {
         return {std::move(info.id),
                 std::move(info.display_name),
                 info.play_seconds,
@@ -12910,19 +13398,13 @@ private:
     static std::vector<slot_conflict<Meta>> typed(std::vector<slot_conflict<detail::any_meta>>& others) {
         std::vector<slot_conflict<Meta>> conflicts;
         conflicts.reserve(others.size());
-        for (auto& other : others) conflicts.push_back({typed(other), other.branch, std::move(other.problem)});
+        for (auto& other : others) conflicts.push_back({header(other), other.branch, std::move(other.problem)});
         return conflicts;
     }
 
-    result<std::vector<slot_entry<Meta>>> entries(std::uint32_t user, const slot_id* only) {
-        auto found = core_.list(user, only, detail::meta_type_of<Meta>());
-        if (!found) return found.error();
-        std::vector<slot_entry<Meta>> all;
-        all.reserve(found->size());
-        for (auto& entry : *found)
-            all.push_back({typed(entry), std::move(entry.problem), entry.damaged, entry.pinned_count, entry.branch,
-                           typed(entry.conflicts)});
-        return all;
+    static loaded_slot<Meta> typed(untyped_slot& loaded) {
+        return {header(loaded), std::move(loaded.fallbacks), std::move(loaded.changes), loaded.branch,
+                typed(loaded.conflicts)};
     }
 
     detail::slot_core core_;
@@ -15670,27 +16152,48 @@ public:
         return opened ? result<void>() : opened.error();
     }
 
-    [[nodiscard]] result<packed_section> read_packed(const section_entry& entry) const {
-        result<bytes> data = read(entry.offset, entry.size);
-        if (data && crc32c(*data) != entry.crc) return damaged(entry);
-        if (data && entry.cipher != 0)
+    /// A section as it lies in the file.
+    struct stored_section {
+        const section_entry* entry = nullptr;
+        std::shared_ptr<const codec> with;
+        bytes data;
+    };
+
+    /// The only part of reading a section that uses the blob. Any thread may `unseal` or `inflate` the result.
+    [[nodiscard]] result<stored_section> fetch(std::string_view name) const {
+        const section_entry* entry = find(name);
+        if (entry == nullptr) return missing_section(name);
+        auto with = codec_for(*entry, *options_);
+        if (!with) return with.error();
+        result<bytes> data = read(entry->offset, entry->size);
+        if (!data) return data.error().within(name);
+        return stored_section{entry, std::move(*with), std::move(*data)};
+    }
+
+    [[nodiscard]] result<packed_section> unseal(const section_entry& entry, bytes stored) const {
+        if (crc32c(stored) != entry.crc) return damaged(entry);
+        result<bytes> data = std::move(stored);
+        if (entry.cipher != 0)
             data = usable(entry.cipher) ? options_->encryption->open(*data, section_context(head.save_id, entry.name))
                                         : missing_key();
         if (!data) return data.error().within(entry.name);
         return packed_section{std::move(*data), entry.codec, entry.raw_size};
     }
 
-    [[nodiscard]] result<bytes> read_section(std::string_view name) const {
-        const section_entry* entry = find(name);
-        if (entry == nullptr) return missing_section(name);
-        const auto with = codec_for(*entry, *options_);
-        if (!with) return with.error();
-        result<packed_section> packed = read_packed(*entry);
+    [[nodiscard]] result<bytes> inflate(result<stored_section> stored) const {
+        result<packed_section> packed = stored ? unseal(*stored->entry, std::move(stored->data)) : stored.error();
         if (!packed) return packed.error();
-        result<bytes> raw = inflate(std::move(*packed), with->get());
-        if (!raw) return raw.error().within(name);
+        result<bytes> raw = detail::inflate(std::move(*packed), stored->with.get());
+        if (!raw) return raw.error().within(stored->entry->name);
         return raw;
     }
+
+    [[nodiscard]] result<packed_section> read_packed(const section_entry& entry) const {
+        result<bytes> data = read(entry.offset, entry.size);
+        return data ? unseal(entry, std::move(*data)) : data.error().within(entry.name);
+    }
+
+    [[nodiscard]] result<bytes> read_section(std::string_view name) const { return inflate(fetch(name)); }
 
     /// Empty if there is none.
     [[nodiscard]] result<bytes> read_thumbnail() const {
@@ -15755,6 +16258,19 @@ private:
 
 namespace keepsake::detail {
 
+/// A section on its way into a file. Any thread may `process` it.
+struct outgoing_section {
+    std::string name;
+    packed_section section;
+    /// Null to leave it as it is.
+    const codec* with = nullptr;
+    std::optional<result<bytes>> smaller{};
+
+    KEEPSAKE_DETAIL_LAZY void process() {
+        if (with != nullptr && section.codec == 0) smaller = with->compress(section.data);
+    }
+};
+
 /// Writes one slot file, a section at a time.
 template <class = void>
 class slot_writer {
@@ -15766,14 +16282,20 @@ public:
 
     result<void> start() { return append_frame({}); }
 
-    /// Compresses it unless it is compressed already, would not shrink, or would shrink further than a load allows.
     result<void> add(std::string name, packed_section section, bool compress = true) {
-        section_entry entry{std::move(name), offset_, 0, 0, section.codec, head_.cipher, section.raw_size};
-        if (compress && section.codec == 0 && options_.compression) {
-            result<bytes> smaller = options_.compression->compress(section.data);
+        outgoing_section next{std::move(name), std::move(section), compress ? options_.compression.get() : nullptr};
+        next.process();
+        return add(std::move(next));
+    }
+
+    /// Takes its compressed form, unless that is no smaller or has shrunk further than a load allows.
+    result<void> add(outgoing_section next) {
+        packed_section& section = next.section;
+        section_entry entry{std::move(next.name), offset_, 0, 0, section.codec, head_.cipher, section.raw_size};
+        if (next.smaller) {
+            result<bytes>& smaller = *next.smaller;
             if (!smaller) return smaller.error().within(entry.name);
-            const section_entry packed{entry.name,    0, smaller->size(), 0, options_.compression->id(), 0,
-                                       entry.raw_size};
+            const section_entry packed{entry.name, 0, smaller->size(), 0, next.with->id(), 0, entry.raw_size};
             if (packed.size < packed.raw_size && !inflates_too_far(packed.size, packed.raw_size, options_.limits) &&
                 indexes_.allows(packed, options_.limits)) {
                 section.data = std::move(*smaller);
@@ -15943,6 +16465,12 @@ KEEPSAKE_DETAIL_LAZY result<map_content> unpack_content(const std::vector<presen
         offset += content.records[slot].place.total();
     }
     return content;
+}
+
+KEEPSAKE_DETAIL_LAZY result<map_content> page_in(const map_source& source, const std::vector<presence>& states,
+                                                 const load_options& options) {
+    result<packed_content> packed = source.read(options);
+    return packed ? unpack_content(states, std::move(*packed)) : packed.error();
 }
 
 } // namespace keepsake::detail
@@ -19104,9 +19632,13 @@ public:
     static constexpr std::size_t max_maps = (1 << 20) - 1;
 
     explicit world_state(const world_types& of)
-        : world_core{
-              &of,  reinterpret_cast<std::uintptr_t>(this), std::vector<std::uint64_t>(16), {}, of.place(nullptr),
-              false} {}
+        : world_core{&of,
+                     reinterpret_cast<std::uintptr_t>(this),
+                     std::vector<std::uint64_t>(16),
+                     {},
+                     of.place(nullptr),
+                     false,
+                     nullptr} {}
 
     static world_state& of(world_core& core) noexcept { return static_cast<world_state&>(core); }
 
@@ -19282,17 +19814,21 @@ public:
     result<void> require_content(std::uint32_t number) {
         map_data& map = *maps[number];
         if (map.content) return {};
-        result<packed_content> packed = read_content(map, &map.changes);
-        auto content = packed ? unpack_content(map.index->states, std::move(*packed)) : packed.error();
+        load_report changes;
+        result<map_content> content = page_in(*map.source, map.index->states, paging_options(&changes));
         if (!content) return content.error().within(map.name());
-        map.content = copy_on_write(std::move(*content));
-        if (alters(map.changes)) altered = true;
+        make_resident(map, copy_on_write(std::move(*content)), std::move(changes));
         return {};
     }
 
-    result<packed_content> read_content(const map_data& map, load_report* report) const {
-        return map.source->read(
-            {.report = report, .limits = settings->options.limits, .fail_on_loss = settings->options.fail_on_loss});
+    void make_resident(map_data& map, copy_on_write<map_content> content, load_report changes) {
+        map.content = std::move(content);
+        map.changes = std::move(changes);
+        if (alters(map.changes)) altered = true;
+    }
+
+    [[nodiscard]] load_options paging_options(load_report* report) const noexcept {
+        return {.report = report, .limits = settings->options.limits, .fail_on_loss = settings->options.fail_on_loss};
     }
 
     /// The map must be resident.
@@ -21262,7 +21798,7 @@ KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fie
     std::vector<simple_step> simple;
     std::vector<plan_note> notes;
     bool all_simple = !job.own->open && !job.stored->open &&
-                      !(job.mode.visit != nullptr && (job.own->dynamic || job.stored->dynamic));
+                      (job.mode.visit == nullptr || (!job.own->dynamic && !job.stored->dynamic));
     for (field_step& step : fields.steps) {
         void* address = nullptr;
         if (step.does == field_step::type::read && step.field->property == nullptr && step.field->stable) {
@@ -25126,16 +25662,471 @@ KEEPSAKE_DETAIL_ONCE std::vector<std::string_view> unknown_fields::names() const
 #ifndef KEEPSAKE_SLOTS_SLOT_CONTENT_IPP
 #define KEEPSAKE_SLOTS_SLOT_CONTENT_IPP
 
-// How a plain struct or a world becomes a slot's sections, and comes back.
+// What a `slot_core` does that depends on whether it holds a plain struct or a world.
 
-#ifndef KEEPSAKE_SLOTS_SLOT_STATE_HPP
-#define KEEPSAKE_SLOTS_SLOT_STATE_HPP
+#ifndef KEEPSAKE_SLOTS_CONTENT_READER_HPP
+#define KEEPSAKE_SLOTS_CONTENT_READER_HPP
 
-#ifndef KEEPSAKE_SLOTS_SAVE_JOB_HPP
-#define KEEPSAKE_SLOTS_SAVE_JOB_HPP
+// How a slot's sections become a plain struct or a world.
 
-#ifndef KEEPSAKE_SLOTS_LOCKING_JOB_HPP
-#define KEEPSAKE_SLOTS_LOCKING_JOB_HPP
+#ifndef KEEPSAKE_SLOTS_PAGING_HPP
+#define KEEPSAKE_SLOTS_PAGING_HPP
+
+#include <atomic>
+#include <mutex>
+
+namespace keepsake::detail {
+
+/// One run's pages in the scratch storage. Its lock tells other runs that they are in use.
+template <class = void>
+class scratch_session {
+public:
+    static constexpr std::string_view prefix = "page-";
+
+    /// Also removes the pages of every run that has ended.
+    static result<std::shared_ptr<scratch_session>> start(storage& store) {
+        auto session = std::make_shared<scratch_session>(store);
+        auto lock = store.lock(session->name_);
+        const auto blobs = lock ? store.list() : lock.error();
+        if (!blobs) return blobs.error();
+        session->lock_ = std::move(*lock);
+        // Where a lock can be taken twice, as in a browser, getting one says nothing about its last holder.
+        const auto again = store.lock(session->name_);
+        if (again || again.error().code() != errc::busy) return session;
+        for (const std::string& blob : *blobs) {
+            if (!blob.starts_with(prefix) || blob.starts_with(session->name_)) continue;
+            const auto ended = store.lock(blob.substr(0, blob.find('.')));
+            if (ended && really_locked(*ended) && !blob.ends_with(".lock")) static_cast<void>(store.remove(blob));
+        }
+        return session;
+    }
+
+    explicit scratch_session(storage& scratch) : store(scratch), name_(std::string(prefix) + guid::random().text()) {}
+
+    storage& store;
+    std::string next_name() { return join({name_, ".", decimal(std::uint64_t{pages_++})}); }
+
+private:
+    std::string name_;
+    std::unique_ptr<storage_lock> lock_;
+    std::atomic<std::size_t> pages_{0};
+};
+
+/// A map's records as a slot holds them, in scratch storage or else in memory. It is the only kind of `map_source`.
+/// It never points into a slot, so that saving over or removing one takes nothing from a running game.
+template <class = void>
+class map_page final : public map_source {
+public:
+    /// It starts in memory.
+    map_page(packed_section section, std::shared_ptr<const codec> with,
+             const section_type<packed_content>& type) noexcept
+        : section_(std::move(section)), codec_(std::move(with)), type_(type) {}
+
+    ~map_page() override {
+        if (scratch_) static_cast<void>(scratch_->store.remove(name_));
+    }
+
+    /// Call it before the page is shared. After an error it stays in memory.
+    result<void> move_to(const std::shared_ptr<scratch_session<>>& scratch) {
+        scratch_ = scratch;
+        name_ = scratch->next_name();
+        crc_ = crc32c(section_.data);
+        result<void> written = write_blob(scratch->store, name_, section_.data);
+        if (written) section_.data = bytes();
+        in_memory_ = !written;
+        return written;
+    }
+
+    [[nodiscard]] result<packed_section> packed(const limits& allowed) const {
+        const std::lock_guard guard(mutex_);
+        if (in_memory_) return section_;
+        result<bytes> data = read_blob(scratch_->store, name_, allowed);
+        failed_ = !data || crc32c(*data) != crc_;
+        if (!data) return data.error();
+        if (failed_) return error(errc::checksum_mismatch, "the map was damaged in scratch storage");
+        return packed_section{std::move(*data), section_.codec, section_.raw_size};
+    }
+
+    [[nodiscard]] result<packed_content> read(const load_options& options) const override {
+        result<packed_section> section = packed(options.limits);
+        const result<bytes> file = section ? inflate(std::move(*section), codec_.get()) : section.error();
+        return file ? type_.load(*file, options) : file.error();
+    }
+
+    [[nodiscard]] bool has_failed() const override {
+        const std::lock_guard guard(mutex_);
+        return failed_;
+    }
+
+    [[nodiscard]] std::uint64_t raw_size() const noexcept { return section_.raw_size; }
+
+    /// Whether this is what was moved to scratch storage.
+    [[nodiscard]] bool matches(const packed_section& other) const noexcept {
+        return other.codec == section_.codec && other.raw_size == section_.raw_size && crc32c(other.data) == crc_;
+    }
+
+    /// Takes bytes that it `matches` in place of those that scratch storage has lost.
+    void put_back(const bytes& data) const {
+        const std::lock_guard guard(mutex_);
+        in_memory_ = !write_blob(scratch_->store, name_, data);
+        if (in_memory_) section_.data = data;
+        failed_ = false;
+    }
+
+    /// The same records in a new page in scratch storage; null if they are there already.
+    [[nodiscard]] result<std::shared_ptr<const map_page>>
+    paged_out(const std::shared_ptr<scratch_session<>>& scratch) const {
+        const std::lock_guard guard(mutex_);
+        if (!in_memory_) return std::shared_ptr<const map_page>();
+        const auto page = std::make_shared<map_page>(section_, codec_, type_);
+        if (const result<void> moved = page->move_to(scratch); !moved) return moved.error();
+        return std::shared_ptr<const map_page>(page);
+    }
+
+private:
+    /// Guards where the bytes are, which a save on another thread may change.
+    mutable std::mutex mutex_;
+    mutable bool in_memory_ = true;
+    mutable bool failed_ = false;
+    mutable packed_section section_;
+    std::shared_ptr<const codec> codec_;
+    section_type<packed_content> type_;
+    std::shared_ptr<scratch_session<>> scratch_;
+    std::string name_;
+    std::uint32_t crc_ = 0;
+};
+
+KEEPSAKE_DETAIL_LAZY std::shared_ptr<const map_page<>>
+page_of(const std::shared_ptr<const map_source>& source) noexcept {
+    return std::static_pointer_cast<const map_page<>>(source);
+}
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_WORK_SHARING_HPP
+#define KEEPSAKE_SLOTS_WORK_SHARING_HPP
+
+// How the thread that runs a job hands its sections to the executor's other threads.
+
+#include <condition_variable>
+#include <mutex>
+
+namespace keepsake::detail {
+
+/// Tasks that one thread, the driver, adds and then finishes in order. Helpers may take some, but the driver never
+/// depends on one turning up.
+template <class = void>
+class work_sharing {
+public:
+    /// Makes the calling thread the driver, for as long as it lives.
+    class driving {
+    public:
+        explicit driving(work_sharing& shared) : shared_(shared), before_(shared.change_driver(this_thread())) {}
+        driving(const driving&) = delete;
+        driving& operator=(const driving&) = delete;
+        ~driving() { shared_.change_driver(before_); }
+
+    private:
+        work_sharing& shared_;
+        const void* before_;
+    };
+
+    /// From now until `close`, helpers are wanted.
+    void open() {
+        const std::lock_guard guard(mutex_);
+        open_ = true;
+    }
+
+    /// Drops the tasks that have not started, and waits for the others.
+    void close() {
+        std::unique_lock lock(mutex_);
+        open_ = false;
+        changed_.notify_all();
+        changed_.wait(lock, [&] { return running_ == 0; });
+        tasks_.clear();
+        started_ = 0;
+    }
+
+    /// Each task holds a section in memory, so without helpers there is room for one.
+    [[nodiscard]] bool has_room() {
+        const std::lock_guard guard(mutex_);
+        return tasks_.size() <= tasks_per_helper * helpers_;
+    }
+
+    void add(std::function<void()> work) {
+        const std::lock_guard guard(mutex_);
+        tasks_.push_back({std::move(work)});
+        changed_.notify_all();
+    }
+
+    /// Throws what that task threw.
+    void finish_first() {
+        std::unique_lock lock(mutex_);
+        while (!tasks_.front().done) {
+            if (started_ < tasks_.size()) run_next(lock);
+            else changed_.wait(lock);
+        }
+        const std::exception_ptr thrown = std::move(tasks_.front().thrown);
+        tasks_.pop_front();
+        --started_;
+        if (thrown) std::rethrow_exception(thrown);
+    }
+
+    /// Whether the caller should have the executor run `help`. One call waits there at a time, so the helpers grow in
+    /// number until the executor has no thread left.
+    bool invite() {
+        const std::lock_guard guard(mutex_);
+        return open_ && helpers_ < most_helpers && !std::exchange(invited_, true);
+    }
+
+    /// It waits for more tasks only while another thread is there to add them.
+    void help() {
+        std::unique_lock lock(mutex_);
+        invited_ = false;
+        ++helpers_;
+        while (open_ && driver_ != nullptr && driver_ != this_thread()) {
+            if (started_ < tasks_.size()) run_next(lock);
+            else changed_.wait(lock);
+        }
+        --helpers_;
+    }
+
+private:
+    static constexpr std::size_t tasks_per_helper = 6;
+    static constexpr std::size_t most_helpers = 31;
+
+    struct task {
+        std::function<void()> work;
+        bool done = false;
+        std::exception_ptr thrown{};
+    };
+
+    /// Not <thread>, which would bring in <format>.
+    static const void* this_thread() noexcept {
+        static thread_local char mark = 0;
+        return &mark;
+    }
+
+    const void* change_driver(const void* thread) {
+        const std::lock_guard guard(mutex_);
+        changed_.notify_all();
+        return std::exchange(driver_, thread);
+    }
+
+    void run_next(std::unique_lock<std::mutex>& lock) {
+        task& next = tasks_[started_++];
+        ++running_;
+        lock.unlock();
+#if KEEPSAKE_HAS_EXCEPTIONS
+        try {
+            next.work();
+        } catch (...) {
+            next.thrown = std::current_exception();
+        }
+#else
+        next.work();
+#endif
+        lock.lock();
+        next.done = true;
+        --running_;
+        changed_.notify_all();
+    }
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<task> tasks_;
+    std::size_t started_ = 0;
+    std::size_t running_ = 0;
+    std::size_t helpers_ = 0;
+    const void* driver_ = nullptr;
+    bool open_ = false;
+    bool invited_ = false;
+};
+
+/// Items that come out in the order that they went in, each after some thread has called its `process()`.
+template <class Item>
+class pipeline {
+public:
+    /// Without `worth_sharing`, no helper is asked for.
+    pipeline(work_sharing<>& shared, bool worth_sharing) : shared_(shared) {
+        if (worth_sharing) shared.open();
+    }
+    pipeline(const pipeline&) = delete;
+    pipeline& operator=(const pipeline&) = delete;
+    ~pipeline() { shared_.close(); }
+
+    [[nodiscard]] bool has_room() { return shared_.has_room(); }
+
+    void add(Item item) {
+        shared_.add([added = &items_.emplace_back(std::move(item))] { added->process(); });
+    }
+
+    Item take() {
+        shared_.finish_first();
+        Item first = std::move(items_.front());
+        items_.pop_front();
+        return first;
+    }
+
+private:
+    work_sharing<>& shared_;
+    std::deque<Item> items_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// One file that is being loaded.
+template <class>
+struct slot_source {
+    const slot_reader<>& file;
+    const slot_options& options;
+    work_sharing<>& shared;
+    /// Null if there is no scratch storage that works.
+    std::function<std::shared_ptr<scratch_session<>>()> scratch;
+};
+
+template <class>
+class content_reader : public polymorphic_base {
+public:
+    /// Reads a section or a map, and changes nothing of the game's. Returns the part that is done, which ends at 1.
+    virtual result<float> step() = 0;
+    /// Puts it in place, on the game's thread.
+    virtual result<void> deliver(load_report& report) = 0;
+};
+
+inline error other_content(bool wanted_world) {
+    return {errc::wrong_type,
+            wanted_world ? "the slot holds a plain struct, not a world" : "the slot holds a world, not a plain struct"};
+}
+
+template <class = void>
+class object_content final : public content_reader<> {
+public:
+    object_content(slot_source<> from, slot_data data) : from_(std::move(from)), data_(std::move(data)) {}
+
+    result<float> step() override {
+        if (from_.file.find(world_section) != nullptr) return other_content(false);
+        result<bytes> section = from_.file.read_section(data_section);
+        if (!section) return section.error();
+        document_ = std::move(*section);
+        return 1.F;
+    }
+
+    result<void> deliver(load_report& report) override {
+        return load_document(document_, data_.type, data_.target, {.staged = true, .moves = data_.moves},
+                             load_options_of(from_.options, &report));
+    }
+
+private:
+    slot_source<> from_;
+    slot_data data_;
+    bytes document_;
+};
+
+/// Each map's records are checked and set aside as they are, and decoded when the map is first needed.
+template <class = void>
+class world_content final : public content_reader<> {
+public:
+    world_content(slot_source<> from, slot_data data)
+        : from_(std::move(from)), data_(std::move(data)), count_(count_maps(from_.file.index)) {}
+
+    result<float> step() override {
+        const result<void> read = world_ ? add_map() : start();
+        if (!read || added_ == count_) maps_.reset();
+        if (!read) return read.error();
+        return added_ == count_ ? 1.F : static_cast<float>(added_) / static_cast<float>(count_);
+    }
+
+    /// The world that it replaces stays here, to be freed with the job and not in the game's frame.
+    result<void> deliver(load_report& report) override {
+        world_pointer old = data_.into.lock();
+        merge_report(report, changes_);
+        replace_world(*old->holder, std::move(world_));
+        if (old.use_count() != 1) return {};
+        world_state<>::of(*old).settings.reset();
+        world_ = std::move(old);
+        return {};
+    }
+
+private:
+    using stored_section = slot_reader<>::stored_section;
+
+    struct incoming_map {
+        const slot_reader<>* file;
+        result<stored_section> stored_index;
+        result<stored_section> stored_records;
+        result<bytes> index = bytes();
+        result<packed_section> records = packed_section();
+
+        void process() {
+            index = file->inflate(std::move(stored_index));
+            records = stored_records ? file->unseal(*stored_records->entry, std::move(stored_records->data))
+                                     : stored_records.error();
+        }
+    };
+
+    template <class Packed>
+    result<Packed> decode(const result<bytes>& section, std::string_view name, const section_type<Packed>& type) {
+        if (!section) return section.error();
+        load_report changes;
+        result<Packed> loaded = type.load(
+            *section, {.report = &changes, .limits = from_.options.limits, .fail_on_loss = from_.options.fail_on_loss});
+        merge_report(changes_, changes);
+        if (!loaded) return loaded.error().within(name);
+        return loaded;
+    }
+
+    result<void> start() {
+        const slot_reader<>& file = from_.file;
+        if (file.find(data_section) != nullptr) return other_content(true);
+        session_ = from_.scratch();
+        result<packed_head> head = decode(file.read_section(world_section), world_section, data_.sections->head);
+        result<world_pointer> world = head ? unpack_world({std::move(*head), {}}, *data_.types) : head.error();
+        if (!world) return world.error();
+        world_ = std::move(*world);
+        const auto is_packed = [](const section_entry& entry) { return entry.codec != 0 || entry.cipher != 0; };
+        maps_ = std::make_unique<pipeline<incoming_map>>(
+            from_.shared, count_ > 1 && std::any_of(file.index.begin(), file.index.end(), is_packed));
+        return file.check_inflation();
+    }
+
+    result<void> add_map() {
+        const slot_reader<>& file = from_.file;
+        for (; fetched_ < count_ && maps_->has_room(); ++fetched_)
+            maps_->add({&file, file.fetch(map_section(fetched_, false)), file.fetch(map_section(fetched_, true))});
+        incoming_map map = maps_->take();
+        result<map_index> index = decode(map.index, map_section(added_++, false), data_.sections->index);
+        if (!index || !map.records) return index ? map.records.error() : index.error();
+        auto page =
+            std::make_shared<map_page<>>(std::move(*map.records), map.stored_records->with, data_.sections->content);
+        if (session_ && !page->move_to(session_)) session_.reset(); // this map and the rest stay in memory
+        return world_state<>::of(*world_).add_map(std::move(*index), {}, std::move(page));
+    }
+
+    slot_source<> from_;
+    slot_data data_;
+    std::size_t count_;
+    std::size_t fetched_ = 0;
+    std::size_t added_ = 0;
+    load_report changes_;
+    std::shared_ptr<scratch_session<>> session_;
+    world_pointer world_;
+    std::unique_ptr<pipeline<incoming_map>> maps_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_PREFETCH_JOB_HPP
+#define KEEPSAKE_SLOTS_PREFETCH_JOB_HPP
+
+#ifndef KEEPSAKE_SLOTS_READ_JOB_HPP
+#define KEEPSAKE_SLOTS_READ_JOB_HPP
 
 #ifndef KEEPSAKE_SLOTS_JOB_QUEUE_HPP
 #define KEEPSAKE_SLOTS_JOB_QUEUE_HPP
@@ -25217,19 +26208,29 @@ struct slot_memory {
 template <class = void>
 class job_queue;
 
-/// A change to the store, made in steps. Each step is durable before the next starts.
+/// Work on the store, done in steps. What a step has changed is durable before the next starts.
 class slot_job : public polymorphic_base {
 public:
     /// True once the last step is made.
     virtual result<bool> step(job_queue<>& queue) = 0;
+    /// The part that runs the game's code, and so on the game's thread. It follows a step that set `hands_over`.
+    virtual void deliver(const slot_options& /*options*/) {}
 
     slot_id id;
     std::shared_ptr<job_status> status = std::make_shared<job_status>();
+    /// It never changes the store, and it settles its own `status`.
+    bool reads = false;
+    /// Set by a step that has left nothing to commit.
+    bool quiet = false;
+    bool hands_over = false;
     bool complete = false;
 };
 
-/// Runs jobs in order, on whichever thread calls `drain`. So a thread that needs them finished runs them itself, and
-/// never waits for an executor to get round to it.
+/// What keeps a queue from its next step.
+enum class hold_up : std::uint8_t { none, empty, commit, game };
+
+/// Runs jobs in order, on whichever thread holds it. So a thread that needs them finished runs them itself, and never
+/// waits for an executor to get round to it.
 template <class>
 class job_queue {
 public:
@@ -25237,46 +26238,116 @@ public:
 
     storage& store;
     const slot_options options;
-    /// Held while a job runs or a slot is read. It guards the two maps.
-    std::mutex work;
+    const std::shared_ptr<work_sharing<>> shared = std::make_shared<work_sharing<>>();
+    /// These two are for the thread that holds the queue.
     std::map<slot_id, slot_memory> memory;
     /// By user, once all of that user's headers have been read.
     std::map<std::uint32_t, latest_save> latest;
+
+    /// The game's thread takes the queue over from the executor, after the step that is under way. It can be nested.
+    class held {
+    public:
+        explicit held(job_queue& queue) : queue_(queue) {
+            if (queue.holds_++ == 0) lock_ = std::unique_lock(queue.work_);
+            driving_.emplace(*queue.shared);
+        }
+        held(const held&) = delete;
+        held& operator=(const held&) = delete;
+        ~held() {
+            if (!queue_.idle()) queue_.parked_ = true;
+            --queue_.holds_;
+        }
+
+    private:
+        job_queue& queue_;
+        std::unique_lock<std::mutex> lock_;
+        std::optional<work_sharing<>::driving> driving_;
+    };
 
     void push(std::unique_ptr<slot_job> job) {
         const std::lock_guard guard(list_);
         jobs_.push_back(std::move(job));
     }
 
-    /// Whether jobs are waiting for a pending commit. Asking clears it.
+    /// Whether jobs are left that no task of the executor's will come for. Asking clears it.
     bool take_parked() noexcept { return parked_.exchange(false); }
 
     [[nodiscard]] bool idle() { return front() == nullptr; }
 
-    /// Call it with `work` held. It stops early if a commit is pending.
-    void drain() {
-        while (slot_job* job = front()) {
-            const result<bool> finished = guarded(*job);
-            if (finished && !*finished) return parked_.store(true);
-            const std::shared_ptr<job_status> status = job->status;
-            status->outcome = finished ? result<slot_id>(job->id) : finished.error().within(job->id.name);
-            pop(); // releases its locks and its snapshot first
-            status->progress = 1;
-            status->done.store(true, std::memory_order_release);
+    /// Call it with the queue held.
+    hold_up step() {
+        slot_job* job = front();
+        if (job == nullptr) return hold_up::empty;
+        if (turn_ != turn::worker) return hold_up::game;
+        const result<hold_up> stepped = guarded(*job);
+        if (stepped && *stepped != hold_up::empty) {
+            if (*stepped == hold_up::commit) parked_ = true;
+            if (*stepped == hold_up::game) turn_ = turn::game;
+            return *stepped;
         }
+        const std::shared_ptr<job_status> status = job->status;
+        result<slot_id> outcome = stepped ? result<slot_id>(job->id) : stepped.error().within(job->id.name);
+        pop(); // releases its locks and its snapshot first
+        if (!status->done) status->settle(std::move(outcome));
+        return hold_up::none;
+    }
+
+    /// An executor's task. If another is at work already, that one goes round again in its place.
+    void work_in_background() {
+        if (requests_++ != 0) return;
+        for (std::size_t served = 1; served != 0; served = requests_ -= served) {
+            if (holds_ != 0) {
+                parked_ = true;
+                continue;
+            }
+            const std::lock_guard lock(work_);
+            const work_sharing<>::driving driving(*shared);
+            hold_up reason = hold_up::none;
+            while (reason == hold_up::none && holds_ == 0) reason = step();
+            if (reason == hold_up::none) parked_ = true;
+        }
+    }
+
+    /// For the game's thread. False unless the first job was waiting for it.
+    bool deliver() {
+        if (turn_ != turn::game) return false;
+        struct delivering {
+            job_queue& queue;
+            ~delivering() {
+                queue.parked_ = true;
+                queue.turn_ = turn::worker;
+            }
+        } const until_the_end{*this};
+        turn_ = turn::delivering;
+        front()->deliver(options);
+        return true;
     }
 
     /// For a manager that is going away while a commit is pending.
     void abandon() {
         while (slot_job* job = front()) {
-            job->status->outcome =
-                error(errc::pending, "the manager was destroyed before the store had committed", job->id.name);
-            job->status->done.store(true, std::memory_order_release);
+            if (!job->status->done)
+                job->status->settle(error(job->reads ? errc::cancelled : errc::pending,
+                                          "the manager was destroyed before the store had committed", job->id.name));
             pop();
         }
     }
 
+    /// Null without scratch storage. Any thread may call it.
+    result<std::shared_ptr<scratch_session<>>> scratch() {
+        const std::lock_guard guard(starting_scratch_);
+        if (scratch_ || options.scratch == nullptr) return scratch_;
+        auto started = scratch_session<>::start(*options.scratch);
+        if (started) scratch_ = *started;
+        return started;
+    }
+
+    /// For a manager that is going away, since the executor may keep the queue for longer than scratch storage lives.
+    void end_scratch() { scratch_.reset(); }
+
 private:
+    enum class turn : std::uint8_t { worker, game, delivering };
+
     slot_job* front() {
         const std::lock_guard guard(list_);
         return jobs_.empty() ? nullptr : jobs_.front().get();
@@ -25289,47 +26360,58 @@ private:
         jobs_.pop_front();
     }
 
-    /// False if a commit is pending.
-    result<bool> advance(slot_job& job) {
-        while (true) {
-            if (uncommitted_) {
-                const result<durability> committed = store.commit();
-                if (!committed) return committed.error();
-                if (*committed == durability::pending) return false;
-                uncommitted_ = false;
-            }
-            if (job.complete) return true;
-            uncommitted_ = true;
-            const result<bool> last = job.step(*this);
-            if (!last) return last;
-            job.complete = *last;
+    /// `empty` once the job has no step left.
+    result<hold_up> advance(slot_job& job) {
+        if (uncommitted_ && !job.reads) {
+            const result<durability> committed = store.commit();
+            if (!committed) return committed.error();
+            if (*committed == durability::pending) return hold_up::commit;
+            uncommitted_ = false;
         }
+        if (job.complete) return hold_up::empty;
+        if (!job.reads) uncommitted_ = true;
+        const result<bool> last = job.step(*this);
+        if (!last) return last.error();
+        if (std::exchange(job.quiet, false)) uncommitted_ = false;
+        job.complete = *last;
+        if (std::exchange(job.hands_over, false)) return hold_up::game;
+        return job.complete && job.reads ? hold_up::empty : hold_up::none;
     }
 
     /// An exception must not escape into an executor.
-    result<bool> guarded(slot_job& job) {
+    result<hold_up> guarded(slot_job& job) {
 #if KEEPSAKE_HAS_EXCEPTIONS
+        const std::string_view stopped = job.reads ? "an exception stopped the load" : "an exception stopped the save";
         try {
             return advance(job);
         } catch (const std::exception& thrown) {
-            return error(errc::io_error, join({"an exception stopped the save: ", thrown.what()}));
+            return error(errc::io_error, join({stopped, ": ", thrown.what()}));
         } catch (...) {
-            return error(errc::io_error, "an exception stopped the save");
+            return error(errc::io_error, std::string(stopped));
         }
 #else
         return advance(job);
 #endif
     }
 
-    std::mutex list_;
-    std::deque<std::unique_ptr<slot_job>> jobs_;
+    std::mutex work_;
+    std::atomic<std::size_t> holds_{0};
+    std::atomic<std::size_t> requests_{0};
+    std::atomic<turn> turn_{turn::worker};
     std::atomic<bool> parked_{false};
     bool uncommitted_ = false;
+    std::mutex starting_scratch_;
+    std::shared_ptr<scratch_session<>> scratch_;
+    std::mutex list_;
+    std::deque<std::unique_ptr<slot_job>> jobs_;
 };
 
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_SLOTS_SLOT_SEARCH_HPP
+#define KEEPSAKE_SLOTS_SLOT_SEARCH_HPP
+
 #ifndef KEEPSAKE_SLOTS_SLOT_SAVES_HPP
 #define KEEPSAKE_SLOTS_SLOT_SAVES_HPP
 
@@ -25374,7 +26456,8 @@ struct slot_copy {
     /// The store lists it but cannot read it, or does not even find it. It may well be sound, so nothing replaces it.
     bool unread = false;
     bool missing = false;
-    bool checked = false;
+    /// How many of its index and its sections have been checked.
+    std::size_t checked = 0;
     /// Its own order, or that of a save that it continues if that is higher.
     std::int64_t order = INT64_MIN;
 
@@ -25393,17 +26476,22 @@ struct slot_copy {
     /// Whether a load goes on to the next file.
     [[nodiscard]] bool passed_over() const noexcept { return unread || damaged(); }
 
+    /// Checks its index or its next section. False if there was nothing left to check.
+    KEEPSAKE_DETAIL_LAZY bool check_more() {
+        if (problem || checked > file->index.size()) return false;
+        const section_entry* entry = checked != 0 ? &file->index[checked - 1] : nullptr;
+        ++checked;
+        result<void> intact = entry != nullptr ? file->check_section(*entry) : file->read_index();
+        if (intact && entry != nullptr && !known_section(entry->name)) intact = file->check_copyable(*entry);
+        if (!intact) problem = intact.error();
+        return true;
+    }
+
     /// Reads all of it, and checks that the next save could take over its unknown sections.
     KEEPSAKE_DETAIL_LAZY result<void> check_whole() {
-        if (problem) return *problem;
-        if (std::exchange(checked, true)) return {};
-        result<void> intact = file->read_index();
-        for (std::size_t i = 0; intact && i < file->index.size(); ++i) {
-            intact = file->check_section(file->index[i]);
-            if (intact && !known_section(file->index[i].name)) intact = file->check_copyable(file->index[i]);
+        while (check_more()) {
         }
-        if (!intact) problem = intact.error();
-        return intact;
+        return problem ? result<void>(*problem) : result<void>();
     }
 
     /// Copies it as it is, damaged or not.
@@ -25489,6 +26577,15 @@ public:
         const auto known =
             std::find_if(copies.begin(), copies.end(), [](const slot_copy& one) { return one.id() != 0; });
         return known != copies.end() ? &*known : nullptr;
+    }
+
+    /// Does a section's worth of the reading that `latest_whole` needs. False if none was left.
+    bool check_more() {
+        for (slot_copy& copy : copies) {
+            if (copy.check_more()) return true;
+            if (!copy.passed_over()) break;
+        }
+        return false;
     }
 
     /// The latest that is whole, or null if all are passed over. Any other trouble with a later one is the error.
@@ -25665,9 +26762,286 @@ KEEPSAKE_DETAIL_LAZY latest_save latest_among(storage& store, const std::vector<
 
 #endif
 
-// A slot is a ring of files. A save replaces the least valuable one and never the latest good one, so there is no
-// rename, and the same logic is safe with and without atomic writes. A step writes one file at most, and the steps come
-// in an order that leaves a whole save after a crash at any point.
+// Which of a slot's files a listing shows, and which a load takes.
+namespace keepsake::detail {
+
+struct found_conflict {
+    std::optional<slot_header> head;
+    branch_id branch{};
+    std::optional<error> problem;
+};
+
+struct found_save {
+    branch_id branch{};
+    latest_save made;
+    std::vector<found_conflict> conflicts;
+    /// Why files were passed over.
+    std::vector<error> fallbacks;
+    /// For a listing, why the slot cannot be loaded.
+    std::optional<error> problem;
+    /// For a load, what the game's next save to the slot continues.
+    save_line line;
+    /// Whether the load took the current save or another side of a conflict, or else a backup.
+    bool is_backup = false;
+};
+
+using header_use = function_ref<result<void>(const slot_header&)>;
+
+KEEPSAKE_DETAIL_LAZY std::vector<found_conflict> conflicts_in(slot_saves<>& saves, const slot_copy& tip) {
+    std::vector<found_conflict> conflicts;
+    for (const slot_copy* other : saves.conflicts_with(tip)) {
+        conflicts.push_back({other->id() != 0 ? std::optional(other->head()) : std::nullopt, branch_id{other->branch()},
+                             other->problem});
+    }
+    return conflicts;
+}
+
+/// Calls `use` on the latest header, and on older ones for as long as it meets damage. Empty if there is no such slot.
+KEEPSAKE_DETAIL_LAZY std::optional<found_save> find_header(storage& store, const std::vector<copy_name>& files,
+                                                           const slot_options& options, const header_use& use) {
+    slot_saves<> saves(store, files, options);
+    if (saves.copies.empty()) return std::nullopt;
+    found_save found;
+    const slot_copy* shown = nullptr;
+    for (slot_copy& copy : saves.copies) {
+        const result<void> used = copy.id() != 0 ? use(copy.head()) : result<void>();
+        if (!used) copy.problem = used.error();
+        if (copy.id() != 0) shown = &copy;
+        found.problem = copy.problem;
+        if (!copy.problem || !copy.passed_over()) break;
+        found.fallbacks.push_back(*copy.problem);
+    }
+    if (shown == nullptr) return found;
+    found.branch = branch_id{shown->id()};
+    found.made = {shown->order, shown->head().saved_at};
+    found.conflicts = conflicts_in(saves, *shown);
+    return found;
+}
+
+/// The files that a load tries in turn. Going `back` follows the current save's own line first.
+KEEPSAKE_DETAIL_LAZY std::vector<slot_copy*> ring_candidates(slot_saves<>& saves, const slot_load_options& which) {
+    const save_line line = which.back != 0 && saves.latest() != nullptr ? saves.line_of(*saves.latest()) : save_line();
+    std::vector<slot_copy*> candidates;
+    std::vector<slot_copy*> others;
+    save_line met;
+    for (slot_copy& copy : saves.copies) {
+        if (which.branch != branch_id::current) {
+            if (branch_id{copy.branch()} == which.branch) candidates.push_back(&copy);
+        } else if (which.back == 0 || (copy.id() == 0 && copy.in_ring())) {
+            candidates.push_back(&copy);
+        } else if (!met.has(copy.branch())) {
+            (line.has(copy.id()) ? candidates : others).push_back(&copy);
+            met.ids.push_back(copy.branch());
+        }
+    }
+    candidates.insert(candidates.end(), others.begin(), others.end());
+    return candidates;
+}
+
+/// Offers the chosen file of a slot, and then older ones for as long as each is rejected as damaged.
+template <class = void>
+class file_search {
+public:
+    file_search(storage& store, slot_id id, const std::vector<copy_name>& files, const slot_options& options,
+                const slot_load_options& which)
+        : store_(store), options_(options), id_(std::move(id)), back_(which.back),
+          by_branch_(which.branch != branch_id::current), pinned_(which.pinned && !by_branch_),
+          saves_(store, files, options), pins_(pinned_among(files)), candidates_(ring_candidates(saves_, which)),
+          next_(by_branch_ ? 0 : which.back) {}
+
+    /// The next file, with its index read; or why the load fails.
+    result<const slot_reader<>*> next() {
+        while (!fatal_ && next_ < (pinned_ ? pins_.size() : candidates_.size())) {
+            if (pinned_) pin_ = open_copy(store_, pins_[next_], options_);
+            offered_ = !pinned_ ? candidates_[next_] : pin_ ? &*pin_ : nullptr;
+            ++next_;
+            if (offered_ == nullptr) continue;
+            // What only stops a save from copying the file does not stop a load.
+            const result<void> opened = offered_->problem && offered_->id() == 0 ? result<void>(*offered_->problem)
+                                                                                 : offered_->file->read_index();
+            if (opened) return static_cast<const slot_reader<>*>(offered_->file.get());
+            reject(opened.error());
+        }
+        if (fatal_) return *fatal_;
+        if (fallbacks_.empty()) return by_branch_ ? no_such_branch().within(id_.name) : no_such_slot(id_);
+        const error& damage = fallbacks_.front();
+        if (pinned_ || pins_.empty()) return damage;
+        return error(damage.code(), damage.reason() + "; the slot also has a pinned backup", damage.path(),
+                     damage.offset());
+    }
+
+    /// The file that `next` gave will not do.
+    void reject(const error& cause) {
+        offered_->problem = cause;
+        if (offered_->passed_over()) fallbacks_.push_back(cause.within(id_.name));
+        else fatal_ = cause.within(id_.name);
+    }
+
+    /// What it means to load the file that `next` gave. That can still be rejected.
+    found_save describe() {
+        found_save found;
+        found.fallbacks = fallbacks_;
+        found.is_backup = !by_branch_ && (pinned_ ? offered_->name.kind != copy_kind::branch : back_ != 0);
+        const slot_copy* tip = found.is_backup ? saves_.latest() : offered_;
+        found.branch = branch_id{offered_->id()};
+        found.line = found.is_backup ? saves_.line_unloaded(tip) : saves_.line_of(*offered_);
+        if (tip == nullptr) return found;
+        found.made = {tip->order, tip->head().saved_at};
+        found.conflicts = conflicts_in(saves_, *tip);
+        return found;
+    }
+
+private:
+    storage& store_;
+    const slot_options& options_;
+    slot_id id_;
+    unsigned back_;
+    bool by_branch_;
+    bool pinned_;
+    slot_saves<> saves_;
+    std::vector<copy_name> pins_;
+    std::vector<slot_copy*> candidates_;
+    std::size_t next_;
+    std::optional<slot_copy> pin_;
+    slot_copy* offered_ = nullptr;
+    std::vector<error> fallbacks_;
+    std::optional<error> fatal_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// A job that reads the store for a `load_ticket`, or for a blocking call.
+template <class = void>
+class read_job : public slot_job {
+public:
+    explicit read_job(std::weak_ptr<void> tickets) noexcept : wanted(std::move(tickets)) { reads = true; }
+
+    /// Expires with the last ticket.
+    const std::weak_ptr<void> wanted;
+
+    result<bool> step(job_queue<>& queue) final {
+        if (!status->done && interrupted_)
+            status->settle(error(errc::io_error, "an exception stopped the load", id.name));
+        if (!called_off()) read(queue);
+        else if (!std::exchange(wrapped_up_, true)) wrap_up(queue);
+        return wrapped_up_;
+    }
+
+    void deliver(const slot_options& options) final {
+        const std::shared_ptr<void> box = wanted.lock();
+        if (called_off()) return;
+        interrupted_ = true; // until the game's own code has returned
+        give(options);
+        interrupted_ = false;
+    }
+
+protected:
+    /// One step. Either this or `give` settles the status in the end.
+    virtual void read(job_queue<>& queue) = 0;
+    virtual void give(const slot_options& /*options*/) {}
+    /// The step after the status is settled.
+    virtual void wrap_up(job_queue<>& /*queue*/) {}
+
+private:
+    /// Also true if it is over.
+    bool called_off() {
+        if (!status->done && (status->cancelled || wanted.expired()))
+            status->settle(error(errc::cancelled, "the load was cancelled", id.name));
+        return status->done;
+    }
+
+    bool interrupted_ = false;
+    bool wrapped_up_ = false;
+};
+
+KEEPSAKE_DETAIL_LAZY void note_made(job_queue<>& queue, std::uint32_t user, const latest_save& made) {
+    if (const auto known = queue.latest.find(user); known != queue.latest.end()) known->second.note(made);
+}
+
+/// Fills in all that can be read of a header, which may be null.
+KEEPSAKE_DETAIL_LAZY result<void> describe_slot(save_slot<any_meta>& info, const slot_id& id, const slot_header* head,
+                                                const meta_type& meta, const load_options& options) {
+    info = {.id = id, .display_name = id.name, .meta = meta.make()};
+    if (head == nullptr) return {};
+    if (!head->display_name.empty()) info.display_name = head->display_name;
+    info.play_seconds = head->play_seconds;
+    info.game_version = head->game_version;
+    info.saved_at = head->saved_at;
+    const result<void> loaded = load_document(head->meta, meta.type, info.meta.get(), {.moves = true}, options);
+    if (!loaded) info.meta = meta.make();
+    return loaded ? loaded : loaded.error().within("meta");
+}
+
+KEEPSAKE_DETAIL_LAZY std::vector<slot_conflict<any_meta>>
+conflicts_of(const slot_id& id, const found_save& found, const meta_type& meta, const load_options& options) {
+    std::vector<slot_conflict<any_meta>> conflicts;
+    for (const found_conflict& other : found.conflicts) {
+        slot_conflict<any_meta>& conflict = conflicts.emplace_back();
+        const result<void> described = describe_slot(conflict, id, other.head ? &*other.head : nullptr, meta, options);
+        conflict.branch = other.branch;
+        conflict.problem = described ? other.problem : described.error();
+    }
+    return conflicts;
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// Pages a map in. Its records cannot change while it is out, so they are still right if it has the same source.
+template <class = void>
+class prefetch_job final : public read_job<> {
+public:
+    prefetch_job(const world_pointer& world, std::uint32_t number, std::weak_ptr<void> tickets)
+        : read_job(std::move(tickets)), world_(world), number_(number), source_(world->maps[number]->source),
+          states_(world->maps[number]->index->states), options_(world_state<>::of(*world).paging_options(&changes_)) {
+        id.name = world->maps[number]->name();
+    }
+
+private:
+    void read(job_queue<>& /*queue*/) override {
+        result<map_content> content = page_in(*source_, states_, options_);
+        if (!content) return status->settle(content.error().within(id.name));
+        content_ = copy_on_write(std::move(*content));
+        hands_over = true;
+    }
+
+    void give(const slot_options& /*options*/) override {
+        const world_pointer world = is_replaced(world_) ? nullptr : world_.lock();
+        map_data* map = world ? world->maps[number_].get() : nullptr;
+        if (map == nullptr || (!map->content && map->source != source_))
+            return status->settle(error(errc::stale, "the world or the map changed during the prefetch", id.name));
+        if (!map->content) world_state<>::of(*world).make_resident(*map, std::move(content_), std::move(changes_));
+        status->settle(id);
+    }
+
+    std::weak_ptr<world_core> world_;
+    std::uint32_t number_;
+    std::shared_ptr<const map_source> source_;
+    std::vector<presence> states_;
+    load_report changes_;
+    load_options options_;
+    copy_on_write<map_content> content_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_SAVE_JOB_HPP
+#define KEEPSAKE_SLOTS_SAVE_JOB_HPP
+
+#ifndef KEEPSAKE_SLOTS_LOCKING_JOB_HPP
+#define KEEPSAKE_SLOTS_LOCKING_JOB_HPP
+
+#ifndef KEEPSAKE_SLOTS_RING_WRITER_HPP
+#define KEEPSAKE_SLOTS_RING_WRITER_HPP
+
 namespace keepsake::detail {
 
 /// The next file of a slot's ring.
@@ -25684,6 +27058,71 @@ struct next_save {
     /// See `save_lineage`.
     std::uint64_t origin = 0;
 };
+
+/// Writes a `next_save`. Destroying it before `finish` abandons the file.
+template <class = void>
+class ring_writer {
+public:
+    result<void> start(job_queue<>& queue, const slot_id& slot, const slot_saves<>& saves, next_save next) {
+        const std::size_t ring =
+            std::size_t{1} + (std::max)(queue.options.backups, queue.store.atomic_writes() ? 0U : 1U);
+        slot_header& head = next.head;
+        head.generation = next.continues.generation + 1;
+        head.save_id = queue.options.encryption ? guid::random() : guid();
+        for (const slot_copy& copy : saves.copies) {
+            if (copy.id() != 0 && copy.in_ring())
+                head.generation = (std::max)(head.generation, copy.head().generation + 1);
+        }
+        if (head.generation > last_generation)
+            return error(errc::limit_exceeded, "the slot has run out of generations; copy it to another name");
+        line_ = {saves.ancestors_from(next.continues), head.generation, next.continues.origin};
+        origin_ = next.origin;
+        played_on_ = next.played_on;
+        head.lineage.reset();
+        if (head.generation != 1 || next.order != head.saved_at || next.has_rivals)
+            head.lineage = {next.order, line_.ids, next.origin};
+
+        auto blob = queue.store.create(copy_name::of(slot, copy_kind::ring, saves.next_in_ring(next.keep, ring)).blob);
+        if (!blob) return blob.error();
+        blob_ = std::move(*blob);
+        out_ = std::make_unique<slot_writer<>>(*blob_, std::move(head), queue.options);
+        return out_->start();
+    }
+
+    [[nodiscard]] slot_writer<>& out() const noexcept { return *out_; }
+
+    /// It closes `saves`, because Windows does not replace a file that is open.
+    result<void> finish(job_queue<>& queue, const slot_id& slot, slot_saves<>& saves) {
+        result<void> written = out_->end();
+        if (!written) return written;
+        // A write that reports failure may have landed, and must not then look like another machine's.
+        line_.ids.insert(line_.ids.begin(), out_->id());
+        slot_memory unused;
+        slot_memory& memory = played_on_ ? queue.memory[slot] : unused;
+        save_line& playing = memory.line.emplace(std::move(line_));
+        memory.provisional = false;
+        saves.copies.clear();
+        written = blob_->finish();
+        if (written) playing.origin = origin_ != 0 ? origin_ : out_->id();
+        return written;
+    }
+
+private:
+    std::unique_ptr<blob_writer> blob_;
+    std::unique_ptr<slot_writer<>> out_;
+    save_line line_;
+    std::uint64_t origin_ = 0;
+    bool played_on_ = false;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+// A slot is a ring of files. A save replaces the least valuable one and never the latest good one, so there is no
+// rename, and the same logic is safe with and without atomic writes. A step writes one file at most, and the steps come
+// in an order that leaves a whole save after a crash at any point.
+namespace keepsake::detail {
 
 template <class = void>
 class locking_job : public slot_job {
@@ -25708,43 +27147,13 @@ protected:
         return files_among(*blobs, slot);
     }
 
-    /// `fill` adds the sections. It closes `saves`, because Windows does not replace a file that is open.
+    /// `fill` adds the sections. It closes `saves`.
     static result<void> write_next(job_queue<>& queue, const slot_id& slot, slot_saves<>& saves, next_save next,
                                    function_ref<result<void>(slot_writer<>&)> fill) {
-        const std::size_t ring =
-            std::size_t{1} + (std::max)(queue.options.backups, queue.store.atomic_writes() ? 0U : 1U);
-        slot_header& head = next.head;
-        head.generation = next.continues.generation + 1;
-        head.save_id = queue.options.encryption ? guid::random() : guid();
-        for (const slot_copy& copy : saves.copies) {
-            if (copy.id() != 0 && copy.in_ring())
-                head.generation = (std::max)(head.generation, copy.head().generation + 1);
-        }
-        if (head.generation > last_generation)
-            return error(errc::limit_exceeded, "the slot has run out of generations; copy it to another name");
-        save_line line{saves.ancestors_from(next.continues), head.generation, next.continues.origin};
-        head.lineage.reset();
-        if (head.generation != 1 || next.order != head.saved_at || next.has_rivals)
-            head.lineage = {next.order, line.ids, next.origin};
-
-        const auto blob =
-            queue.store.create(copy_name::of(slot, copy_kind::ring, saves.next_in_ring(next.keep, ring)).blob);
-        if (!blob) return blob.error();
-        slot_writer<> out(**blob, std::move(head), queue.options);
-        result<void> written = out.start();
-        if (written) written = fill(out);
-        if (written) written = out.end();
-        if (!written) return written;
-        // A write that reports failure may have landed, and must not then look like another machine's.
-        line.ids.insert(line.ids.begin(), out.id());
-        slot_memory unused;
-        slot_memory& memory = next.played_on ? queue.memory[slot] : unused;
-        save_line& playing = memory.line.emplace(std::move(line));
-        memory.provisional = false;
-        saves.copies.clear();
-        written = (*blob)->finish();
-        if (written) playing.origin = next.origin != 0 ? next.origin : out.id();
-        return written;
+        ring_writer<> file;
+        result<void> written = file.start(queue, slot, saves, std::move(next));
+        if (written) written = fill(file.out());
+        return written ? file.finish(queue, slot, saves) : written;
     }
 
     /// Copies a file to the slot's next numbered pin. With `make_room` it first removes pins, but never the earliest.
@@ -25831,143 +27240,11 @@ private:
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_SLOTS_SECTION_FEED_HPP
+#define KEEPSAKE_SLOTS_SECTION_FEED_HPP
+
 #ifndef KEEPSAKE_SLOTS_PAGE_RECOVERY_HPP
 #define KEEPSAKE_SLOTS_PAGE_RECOVERY_HPP
-
-#ifndef KEEPSAKE_SLOTS_PAGING_HPP
-#define KEEPSAKE_SLOTS_PAGING_HPP
-
-#include <mutex>
-
-namespace keepsake::detail {
-
-/// One run's pages in the scratch storage. Its lock tells other runs that they are in use.
-template <class = void>
-class scratch_session {
-public:
-    static constexpr std::string_view prefix = "page-";
-
-    /// Also removes the pages of every run that has ended.
-    static result<std::shared_ptr<scratch_session>> start(storage& store) {
-        auto session = std::make_shared<scratch_session>(store);
-        auto lock = store.lock(session->name_);
-        const auto blobs = lock ? store.list() : lock.error();
-        if (!blobs) return blobs.error();
-        session->lock_ = std::move(*lock);
-        // Where a lock can be taken twice, as in a browser, getting one says nothing about its last holder.
-        const auto again = store.lock(session->name_);
-        if (again || again.error().code() != errc::busy) return session;
-        for (const std::string& blob : *blobs) {
-            if (!blob.starts_with(prefix) || blob.starts_with(session->name_)) continue;
-            const auto ended = store.lock(blob.substr(0, blob.find('.')));
-            if (ended && really_locked(*ended) && !blob.ends_with(".lock")) static_cast<void>(store.remove(blob));
-        }
-        return session;
-    }
-
-    explicit scratch_session(storage& scratch) : store(scratch), name_(std::string(prefix) + guid::random().text()) {}
-
-    storage& store;
-    std::string next_name() { return join({name_, ".", decimal(pages_++)}); }
-
-private:
-    std::string name_;
-    std::unique_ptr<storage_lock> lock_;
-    std::uint64_t pages_ = 0;
-};
-
-/// A map's records as a slot holds them, in scratch storage or else in memory. It is the only kind of `map_source`.
-/// It never points into a slot, so that saving over or removing one takes nothing from a running game.
-template <class = void>
-class map_page final : public map_source {
-public:
-    /// It starts in memory.
-    map_page(packed_section section, std::shared_ptr<const codec> with,
-             const section_type<packed_content>& type) noexcept
-        : section_(std::move(section)), codec_(std::move(with)), type_(type) {}
-
-    ~map_page() override {
-        if (scratch_) static_cast<void>(scratch_->store.remove(name_));
-    }
-
-    /// Call it before the page is shared. After an error it stays in memory.
-    result<void> move_to(const std::shared_ptr<scratch_session<>>& scratch) {
-        scratch_ = scratch;
-        name_ = scratch->next_name();
-        crc_ = crc32c(section_.data);
-        result<void> written = write_blob(scratch->store, name_, section_.data);
-        if (written) section_.data = bytes();
-        in_memory_ = !written;
-        return written;
-    }
-
-    [[nodiscard]] result<packed_section> packed(const limits& allowed) const {
-        const std::lock_guard guard(mutex_);
-        if (in_memory_) return section_;
-        result<bytes> data = read_blob(scratch_->store, name_, allowed);
-        failed_ = !data || crc32c(*data) != crc_;
-        if (!data) return data.error();
-        if (failed_) return error(errc::checksum_mismatch, "the map was damaged in scratch storage");
-        return packed_section{std::move(*data), section_.codec, section_.raw_size};
-    }
-
-    [[nodiscard]] result<packed_content> read(const load_options& options) const override {
-        result<packed_section> section = packed(options.limits);
-        const result<bytes> file = section ? inflate(std::move(*section), codec_.get()) : section.error();
-        return file ? type_.load(*file, options) : file.error();
-    }
-
-    [[nodiscard]] bool has_failed() const override {
-        const std::lock_guard guard(mutex_);
-        return failed_;
-    }
-
-    [[nodiscard]] std::uint64_t raw_size() const noexcept { return section_.raw_size; }
-
-    /// Whether this is what was moved to scratch storage.
-    [[nodiscard]] bool matches(const packed_section& other) const noexcept {
-        return other.codec == section_.codec && other.raw_size == section_.raw_size && crc32c(other.data) == crc_;
-    }
-
-    /// Takes bytes that it `matches` in place of those that scratch storage has lost.
-    void put_back(const bytes& data) const {
-        const std::lock_guard guard(mutex_);
-        in_memory_ = !write_blob(scratch_->store, name_, data);
-        if (in_memory_) section_.data = data;
-        failed_ = false;
-    }
-
-    /// The same records in a new page in scratch storage; null if they are there already.
-    [[nodiscard]] result<std::shared_ptr<const map_page>>
-    paged_out(const std::shared_ptr<scratch_session<>>& scratch) const {
-        const std::lock_guard guard(mutex_);
-        if (!in_memory_) return std::shared_ptr<const map_page>();
-        const auto page = std::make_shared<map_page>(section_, codec_, type_);
-        if (const result<void> moved = page->move_to(scratch); !moved) return moved.error();
-        return std::shared_ptr<const map_page>(page);
-    }
-
-private:
-    /// Guards where the bytes are, which a save on another thread may change.
-    mutable std::mutex mutex_;
-    mutable bool in_memory_ = true;
-    mutable bool failed_ = false;
-    mutable packed_section section_;
-    std::shared_ptr<const codec> codec_;
-    section_type<packed_content> type_;
-    std::shared_ptr<scratch_session<>> scratch_;
-    std::string name_;
-    std::uint32_t crc_ = 0;
-};
-
-KEEPSAKE_DETAIL_LAZY std::shared_ptr<const map_page<>>
-page_of(const std::shared_ptr<const map_source>& source) noexcept {
-    return std::static_pointer_cast<const map_page<>>(source);
-}
-
-} // namespace keepsake::detail
-
-#endif
 
 namespace keepsake::detail {
 
@@ -26059,6 +27336,73 @@ private:
 } // namespace keepsake::detail
 
 #endif
+
+namespace keepsake::detail {
+
+/// A section that is encoded when its turn comes, so that few are in memory at a time.
+struct section_source {
+    std::string name;
+    /// Empty for a map that is paged out.
+    std::function<result<packed_section>()> make;
+    /// Where a map's records are ready as they are, or null.
+    std::shared_ptr<const map_page<>> page{};
+    std::string map_name{};
+};
+
+KEEPSAKE_DETAIL_LAZY section_source ready_section(std::string_view name, bytes data) {
+    return {std::string(name), [data = std::move(data)]() mutable { return unpacked(std::move(data)); }};
+}
+
+/// Encodes a save's sections, has them compressed, and gives them out in order.
+template <class = void>
+class section_feed {
+public:
+    section_feed(job_queue<>& queue, const slot_id& slot, std::span<const section_source> sections)
+        : options_(queue.options), sections_(sections), recovery_(queue.store, queue.options, slot),
+          compressing_(*queue.shared, options_.compression && sections.size() > 2) {}
+
+    [[nodiscard]] bool empty() const noexcept { return given_ == sections_.size(); }
+    [[nodiscard]] float progress() const noexcept {
+        return static_cast<float>(given_) / static_cast<float>(sections_.size() + 1);
+    }
+
+    result<outgoing_section> next() {
+        for (; made_ < sections_.size() && compressing_.has_room(); ++made_) {
+            const section_source& source = sections_[made_];
+            result<packed_section> section = source.page ? source.page->packed(options_.limits) : source.make();
+            if (!section && source.page) section = source.make ? source.make() : recovery_.fetch(*source.page);
+            if (!section && !source.make && is_lost(section.error())) return lost_maps(section.error());
+            if (!section) return section.error().within(source.name);
+            compressing_.add({source.name, std::move(*section),
+                              source.name != thumbnail_section ? options_.compression.get() : nullptr});
+        }
+        ++given_;
+        return compressing_.take();
+    }
+
+private:
+    error lost_maps(const error& cause) {
+        std::string names;
+        for (const section_source& source : sections_.subspan(made_)) {
+            const result<packed_section> found = source.make ? packed_section() : recovery_.fetch(*source.page);
+            if (!found && is_lost(found.error())) names += join({names.empty() ? "\"" : ", \"", source.map_name, "\""});
+        }
+        return {cause.code(),
+                join({"scratch storage has lost maps that no slot has in that state: ", names, " (", cause.reason(),
+                      "); to save the rest, forget_map each of them; recover_maps lists them"})};
+    }
+
+    const slot_options& options_;
+    std::span<const section_source> sections_;
+    page_recovery<> recovery_;
+    pipeline<outgoing_section> compressing_;
+    std::size_t made_ = 0;
+    std::size_t given_ = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif
 #ifndef KEEPSAKE_SLOTS_SLOT_CHOICE_HPP
 #define KEEPSAKE_SLOTS_SLOT_CHOICE_HPP
 
@@ -26112,20 +27456,6 @@ KEEPSAKE_DETAIL_LAZY slot_id oldest_autosave(job_queue<>& queue, slot_catalog& c
 
 namespace keepsake::detail {
 
-/// A section that is encoded when its turn comes, so that only one is in memory at a time.
-struct section_source {
-    std::string name;
-    /// Empty for a map that is paged out.
-    std::function<result<packed_section>()> make;
-    /// Where a map's records are ready as they are, or null.
-    std::shared_ptr<const map_page<>> page{};
-    std::string map_name{};
-};
-
-KEEPSAKE_DETAIL_LAZY section_source ready_section(std::string_view name, bytes data) {
-    return {std::string(name), [data = std::move(data)]() mutable { return unpacked(std::move(data)); }};
-}
-
 template <class>
 class save_job final : public locking_job<> {
 public:
@@ -26142,32 +27472,65 @@ public:
 
     result<bool> step(job_queue<>& queue) override {
         if (written_) return tidy(queue);
-        const result<std::vector<copy_name>> files = choose_slot(queue);
-        if (!files) return files.error();
-        slot_saves<> saves(queue.store, *files, queue.options);
-        const result<slot_copy*> whole = saves.latest_whole();
-        if (!whole && !needs_another_build(whole.error())) return whole.error();
-        if (!line_) {
-            if (const result<void> planned = plan(queue, saves, whole); !planned) return planned.error();
+        if (status->cancelled) return error(errc::cancelled, "the save was cancelled");
+        if (feed_) return feed_->empty() ? finish_file(queue) : write_section();
+        if (!saves_) {
+            result<std::vector<copy_name>> files = choose_slot(queue);
+            if (!files) return files.error();
+            files_ = std::move(*files);
+            saves_ = std::make_unique<slot_saves<>>(queue.store, files_, queue.options);
         }
-        if (!to_pin_.empty()) return pin_next(queue, *files, saves);
-
-        const save_line line = saves.brought_up_to_date(line_.value_or(save_line()));
-        if (result<bool> safe = pin_rivals(queue, saves, line); !safe || !*safe) return safe;
-        const slot_copy* parent = parent_in(saves, line, whole.value_or(nullptr));
-        const bool untidy = !whole || std::any_of(files->begin(), files->end(),
-                                                  [](const copy_name& name) { return name.kind == copy_kind::branch; });
-        const result<void> done = write_next(queue, id, saves, {head, line, next_order(queue, saves), parent, true},
-                                             [&](slot_writer<>& out) { return fill(queue, out, parent); });
-        if (!done) return done.error();
-        if (load_mark& mark = queue.memory[id].mark; mark == load_mark::failed) mark = load_mark::none;
-        queue.memory[id].pinned_for = lost_map;
-        written_ = true;
-        replaces_unreadable_ = !whole;
-        return !untidy;
+        quiet = saves_->check_more();
+        if (quiet) return false;
+        const result<void> prepared = prepare(queue, *saves_);
+        if (!feed_) saves_.reset();
+        return prepared ? result<bool>(false) : prepared.error();
     }
 
 private:
+    /// Pins one file, or starts the new one once nothing is left to pin.
+    result<void> prepare(job_queue<>& queue, slot_saves<>& saves) {
+        const result<slot_copy*> whole = saves.latest_whole();
+        if (!whole && !needs_another_build(whole.error())) return whole.error();
+        if (!line_) {
+            if (result<void> planned = plan(queue, saves, whole); !planned) return planned;
+        }
+        if (!to_pin_.empty()) return pin_next(queue, saves);
+
+        const save_line line = saves.brought_up_to_date(line_.value_or(save_line()));
+        if (const result<bool> safe = pin_rivals(queue, saves, line); !safe || !*safe)
+            return safe ? result<void>() : safe.error();
+        parent_ = parent_in(saves, line, whole.value_or(nullptr));
+        replaces_unreadable_ = !whole;
+        file_ = std::make_unique<ring_writer<>>();
+        result<void> started = file_->start(queue, id, saves, {head, line, next_order(queue, saves), parent_, true});
+        if (started) feed_ = std::make_unique<section_feed<>>(queue, id, sections);
+        quiet = true;
+        return started;
+    }
+
+    result<bool> write_section() {
+        result<outgoing_section> section = feed_->next();
+        if (const result<void> added = section ? file_->out().add(std::move(*section)) : section.error(); !added)
+            return added.error();
+        status->progress = feed_->progress();
+        quiet = true;
+        return false;
+    }
+
+    result<bool> finish_file(job_queue<>& queue) {
+        feed_.reset();
+        result<void> done = parent_ != nullptr ? file_->out().copy_from(*parent_->file, false) : result<void>();
+        if (done) done = file_->finish(queue, id, *saves_);
+        if (!done) return done.error();
+        file_.reset();
+        if (load_mark& mark = queue.memory[id].mark; mark == load_mark::failed) mark = load_mark::none;
+        queue.memory[id].pinned_for = lost_map;
+        written_ = true;
+        const auto is_branch = [](const copy_name& name) { return name.kind == copy_kind::branch; };
+        return !replaces_unreadable_ && std::none_of(files_.begin(), files_.end(), is_branch);
+    }
+
     result<std::vector<copy_name>> choose_slot(job_queue<>& queue) {
         if (name_is != naming::fresh && name_is != naming::autosave) return files_of(queue, id);
         result<slot_catalog> catalog = catalog_of(queue.store);
@@ -26232,16 +27595,15 @@ private:
         return {};
     }
 
-    result<bool> pin_next(job_queue<>& queue, const std::vector<copy_name>& files, const slot_saves<>& saves) {
+    result<void> pin_next(job_queue<>& queue, const slot_saves<>& saves) {
         for (const slot_copy& copy : saves.copies) {
             if (copy.name.blob != to_pin_.back()) continue;
-            if (const result<void> aside = pin(queue, files, copy, !std::exchange(made_room_, true)); !aside)
-                return aside.error();
+            if (result<void> aside = pin(queue, files_, copy, !std::exchange(made_room_, true)); !aside) return aside;
         }
         to_pin_.pop_back();
         if (load_mark& mark = queue.memory[id].mark; to_pin_.empty() && mark != load_mark::failed)
             mark = load_mark::none;
-        return false;
+        return {};
     }
 
     /// After every save of this user's. Where a header costs a whole blob, the other slots are read only once.
@@ -26260,35 +27622,6 @@ private:
         }
         latest = {latest.next_order(head.saved_at), head.saved_at};
         return latest.order;
-    }
-
-    result<void> fill(job_queue<>& queue, slot_writer<>& out, const slot_copy* parent) {
-        page_recovery<> recovery(queue.store, queue.options, id);
-        for (std::size_t i = 0; i < sections.size(); ++i) {
-            const section_source& source = sections[i];
-            result<packed_section> section = source.page ? source.page->packed(queue.options.limits) : source.make();
-            if (!section && source.page) section = source.make ? source.make() : recovery.fetch(*source.page);
-            if (!section && !source.make && is_lost(section.error())) return lost_maps(recovery, section.error(), i);
-            if (!section) return section.error().within(source.name);
-            if (result<void> added = out.add(source.name, std::move(*section), source.name != thumbnail_section);
-                !added)
-                return added;
-            status->progress = static_cast<float>(i + 1) / static_cast<float>(sections.size() + 1);
-        }
-        return parent != nullptr ? out.copy_from(*parent->file, false) : result<void>();
-    }
-
-    error lost_maps(page_recovery<>& recovery, const error& cause, std::size_t first) const {
-        std::string names;
-        for (std::size_t i = first; i < sections.size(); ++i) {
-            const result<packed_section> found =
-                sections[i].make ? packed_section() : recovery.fetch(*sections[i].page);
-            if (!found && is_lost(found.error()))
-                names += join({names.empty() ? "\"" : ", \"", sections[i].map_name, "\""});
-        }
-        return {cause.code(),
-                join({"scratch storage has lost maps that no slot has in that state: ", names, " (", cause.reason(),
-                      "); to save the rest, forget_map each of them; recover_maps lists them"})};
     }
 
     /// Removes the branches that another save continues. A file of a newer format would hide the new save, and is
@@ -26315,6 +27648,11 @@ private:
         return true;
     }
 
+    std::vector<copy_name> files_;
+    std::unique_ptr<slot_saves<>> saves_;
+    const slot_copy* parent_ = nullptr;
+    std::unique_ptr<ring_writer<>> file_;
+    std::unique_ptr<section_feed<>> feed_;
     std::optional<save_line> line_;
     /// The last is pinned first.
     std::vector<std::string> to_pin_;
@@ -26326,147 +27664,16 @@ private:
 } // namespace keepsake::detail
 
 #endif
-#ifndef KEEPSAKE_SLOTS_SLOT_SEARCH_HPP
-#define KEEPSAKE_SLOTS_SLOT_SEARCH_HPP
-
-// Which of a slot's files a listing shows, and which a load takes.
-namespace keepsake::detail {
-
-struct found_conflict {
-    std::optional<slot_header> head;
-    branch_id branch{};
-    std::optional<error> problem;
-};
-
-struct found_save {
-    branch_id branch{};
-    latest_save made;
-    std::vector<found_conflict> conflicts;
-    /// Why files were passed over.
-    std::vector<error> fallbacks;
-    /// For a listing, why the slot cannot be loaded.
-    std::optional<error> problem;
-    /// For a load, what the game's next save to the slot continues.
-    save_line line;
-    /// Whether the load took the current save or another side of a conflict, or else a backup.
-    bool is_backup = false;
-};
-
-using header_use = function_ref<result<void>(const slot_header&)>;
-using file_use = function_ref<result<void>(slot_reader<>&)>;
-
-KEEPSAKE_DETAIL_LAZY std::vector<found_conflict> conflicts_in(slot_saves<>& saves, const slot_copy& tip) {
-    std::vector<found_conflict> conflicts;
-    for (const slot_copy* other : saves.conflicts_with(tip)) {
-        conflicts.push_back({other->id() != 0 ? std::optional(other->head()) : std::nullopt, branch_id{other->branch()},
-                             other->problem});
-    }
-    return conflicts;
-}
-
-/// Calls `use` on the latest header, and on older ones for as long as it meets damage. Empty if there is no such slot.
-KEEPSAKE_DETAIL_LAZY std::optional<found_save> find_header(storage& store, const std::vector<copy_name>& files,
-                                                           const slot_options& options, const header_use& use) {
-    slot_saves<> saves(store, files, options);
-    if (saves.copies.empty()) return std::nullopt;
-    found_save found;
-    const slot_copy* shown = nullptr;
-    for (slot_copy& copy : saves.copies) {
-        const result<void> used = copy.id() != 0 ? use(copy.head()) : result<void>();
-        if (!used) copy.problem = used.error();
-        if (copy.id() != 0) shown = &copy;
-        found.problem = copy.problem;
-        if (!copy.problem || !copy.passed_over()) break;
-        found.fallbacks.push_back(*copy.problem);
-    }
-    if (shown == nullptr) return found;
-    found.branch = branch_id{shown->id()};
-    found.made = {shown->order, shown->head().saved_at};
-    found.conflicts = conflicts_in(saves, *shown);
-    return found;
-}
-
-/// The files that a load tries in turn. Going `back` follows the current save's own line first.
-KEEPSAKE_DETAIL_LAZY std::vector<slot_copy*> ring_candidates(slot_saves<>& saves, const slot_load_options& which) {
-    const save_line line = which.back != 0 && saves.latest() != nullptr ? saves.line_of(*saves.latest()) : save_line();
-    std::vector<slot_copy*> candidates;
-    std::vector<slot_copy*> others;
-    save_line met;
-    for (slot_copy& copy : saves.copies) {
-        if (which.branch != branch_id::current) {
-            if (branch_id{copy.branch()} == which.branch) candidates.push_back(&copy);
-        } else if (which.back == 0 || (copy.id() == 0 && copy.in_ring())) {
-            candidates.push_back(&copy);
-        } else if (!met.has(copy.branch())) {
-            (line.has(copy.id()) ? candidates : others).push_back(&copy);
-            met.ids.push_back(copy.branch());
-        }
-    }
-    candidates.insert(candidates.end(), others.begin(), others.end());
-    return candidates;
-}
-
-/// Calls `use` on the chosen file, and on older ones for as long as it meets damage.
-KEEPSAKE_DETAIL_LAZY result<found_save> find_file(storage& store, const slot_id& id,
-                                                  const std::vector<copy_name>& files, const slot_options& options,
-                                                  const slot_load_options& which, const file_use& use) {
-    const bool by_branch = which.branch != branch_id::current;
-    const bool pinned = which.pinned && !by_branch;
-    slot_saves<> saves(store, files, options);
-    const std::vector<copy_name> pins = pinned_among(files);
-    const std::vector<slot_copy*> candidates = ring_candidates(saves, which);
-    found_save found;
-    for (std::size_t i = by_branch ? 0 : which.back; i < (pinned ? pins.size() : candidates.size()); ++i) {
-        std::optional<slot_copy> pin = pinned ? open_copy(store, pins[i], options) : std::nullopt;
-        if (pinned && !pin) continue;
-        slot_copy& copy = pin ? *pin : *candidates[i];
-        // What only stops a save from copying the file does not stop a load.
-        result<void> used = copy.problem && copy.id() == 0 ? result<void>(*copy.problem) : copy.file->read_index();
-        if (used) used = use(*copy.file);
-        if (!used) {
-            copy.problem = used.error();
-            if (!copy.passed_over()) return used.error().within(id.name);
-            found.fallbacks.push_back(used.error().within(id.name));
-            continue;
-        }
-        const bool is_backup = !by_branch && (pinned ? copy.name.kind != copy_kind::branch : which.back != 0);
-        found.is_backup = is_backup;
-        const slot_copy* tip = is_backup ? saves.latest() : &copy;
-        found.branch = branch_id{copy.id()};
-        found.line = is_backup ? saves.line_unloaded(tip) : saves.line_of(copy);
-        if (tip == nullptr) return found;
-        found.made = {tip->order, tip->head().saved_at};
-        found.conflicts = conflicts_in(saves, *tip);
-        return found;
-    }
-    if (found.fallbacks.empty()) return by_branch ? no_such_branch().within(id.name) : no_such_slot(id);
-    const error& damage = found.fallbacks.front();
-    if (pinned || pins.empty()) return damage;
-    return error(damage.code(), damage.reason() + "; the slot also has a pinned backup", damage.path(),
-                 damage.offset());
-}
-
-} // namespace keepsake::detail
-
-#endif
+#ifndef KEEPSAKE_SLOTS_SLOT_STATE_HPP
+#define KEEPSAKE_SLOTS_SLOT_STATE_HPP
 
 #include <ctime>
 
 namespace keepsake::detail {
 
-/// One file that is being loaded.
+/// What a `slot_core` holds: the game's side of the queue. Only the game's thread calls the executor.
 template <class>
-struct slot_source {
-    const slot_reader<>& file;
-    const slot_options& options;
-    load_report& report;
-    /// Null if there is no scratch storage that works.
-    function_ref<std::shared_ptr<scratch_session<>>()> scratch;
-};
-
-/// What a `slot_core` holds.
-template <class>
-class slot_state {
+class slot_state final : public job_runner, public std::enable_shared_from_this<slot_state<>> {
 public:
     slot_state(storage& store, slot_options options)
         : background(std::exchange(options.background, nullptr)),
@@ -26475,71 +27682,69 @@ public:
     slot_state& operator=(const slot_state&) = delete;
 
     ~slot_state() {
-        const auto lock = drained();
+        for (const queued_read& read : reads_) read.status->cancelled = true;
+        const job_queue<>::held hold(*queue);
+        run();
         queue->abandon();
+        queue->end_scratch();
     }
 
     executor background;
     std::shared_ptr<job_queue<>> queue;
     std::deque<std::pair<save_ticket, std::function<void(const result<slot_id>&)>>> waiting;
 
-    /// Null without scratch storage.
-    result<std::shared_ptr<scratch_session<>>> scratch() {
-        if (scratch_ || queue->options.scratch == nullptr) return scratch_;
-        auto started = scratch_session<>::start(*queue->options.scratch);
-        if (started) scratch_ = *started;
-        return started;
+    /// Works on the calling thread, until no job can go on, `until` is done or the `steps` are used up.
+    void run(const job_status* until = nullptr, std::size_t steps = SIZE_MAX) {
+        const job_queue<>::held hold(*queue);
+        for (; steps != 0 && (until == nullptr || !until->done); --steps) {
+            invite_help();
+            if (queue->deliver()) continue;
+            const hold_up reason = queue->step();
+            if (reason != hold_up::none && !queue->deliver()) break;
+        }
     }
 
-    [[nodiscard]] std::unique_lock<std::mutex> drained() {
-        std::unique_lock lock(queue->work);
-        queue->drain();
-        return lock;
+    void run_until_done(const job_status& job) override {
+        run(&job);
+        if (background && queue->take_parked()) kick();
+    }
+
+    /// What a frame does for jobs that are on the executor. It waits for nothing.
+    void attend() {
+        queue->deliver();
+        if (queue->take_parked()) kick();
+        invite_help();
     }
 
     void kick() {
-        background([jobs = queue] {
-            const std::lock_guard lock(jobs->work);
-            jobs->drain();
-        });
+        background([jobs = queue] { jobs->work_in_background(); });
     }
 
-    save_ticket push(std::unique_ptr<slot_job> job) {
-        save_ticket ticket(job->status);
+    job_pointer push(std::unique_ptr<slot_job> job) {
+        job_pointer status = job->status;
+        status->runner = this->weak_from_this();
         queue->push(std::move(job));
-        return ticket;
+        return status;
     }
 
-    /// A game that has loaded two sides of a conflict may play either, so it continues only what they share.
-    static void note_line(slot_memory& memory, const found_save& found, bool current) {
-        if (current || !memory.line) {
-            memory.line = found.line;
-            memory.provisional = found.is_backup;
-        } else if (!found.is_backup) {
-            save_line& line = *memory.line;
-            memory.provisional = std::erase_if(line.ids, [&](std::uint64_t id) { return !found.line.has(id); }) != 0 ||
-                                 memory.provisional;
-            if (memory.provisional) line.origin = 0;
-            else line = found.line;
+    /// `target` is what the job will replace, or null.
+    job_pointer read(timing when, std::unique_ptr<read_job<>> job, const void* target = nullptr) {
+        if (when == timing::now) return read_now(*job);
+        while (!reads_.empty() && reads_.front().status->done) reads_.pop_front();
+        reads_.push_back({job->status, job->wanted, target});
+        job_pointer status = push(std::move(job));
+        if (background) kick();
+        return status;
+    }
+
+    /// The load that is going to replace `target`, or null.
+    [[nodiscard]] job_status* load_of(const void* target) const noexcept {
+        for (const queued_read& read : reads_) {
+            if (target != nullptr && read.target == target && !read.status->done && !read.status->cancelled &&
+                !read.wanted.expired())
+                return read.status.get();
         }
-    }
-
-    /// A game that continues from an autosave will save to the character's other slots too. What is written there
-    /// after this run has first seen them is another run's.
-    void note_family(const slot_id& loaded, const std::vector<std::string>& blobs) {
-        for (const slot_id& id : possible_family(owner_of(loaded), queue->options.autosaves)) {
-            slot_memory& memory = queue->memory[id];
-            if (memory.line || !queue->store.ranged_reads()) continue;
-            slot_saves<> saves(queue->store, files_among(blobs, id), queue->options);
-            const auto unknown = [](const slot_copy& copy) { return copy.id() == 0 && !copy.damaged(); };
-            if (std::any_of(saves.copies.begin(), saves.copies.end(), unknown)) continue;
-            memory.line = saves.line_unloaded(saves.latest());
-            memory.provisional = true;
-        }
-    }
-
-    void note_made(std::uint32_t user, const latest_save& made) {
-        if (const auto known = queue->latest.find(user); known != queue->latest.end()) known->second.note(made);
+        return nullptr;
     }
 
     /// Not <chrono>, which would bring in <format>. Android has TIME_UTC before it has the function.
@@ -26560,7 +27765,28 @@ public:
     }
 
 private:
-    std::shared_ptr<scratch_session<>> scratch_;
+    struct queued_read {
+        job_pointer status;
+        std::weak_ptr<void> wanted;
+        const void* target;
+    };
+
+    /// Runs the job outside the queue, so that a pending commit does not hold it up and exceptions reach the caller.
+    job_pointer read_now(read_job<>& job) {
+        const job_queue<>::held hold(*queue);
+        run();
+        while (!job.step(*queue).value()) {
+            invite_help();
+            if (std::exchange(job.hands_over, false)) job.deliver(queue->options);
+        }
+        return job.status;
+    }
+
+    void invite_help() {
+        if (background && queue->shared->invite()) background([shared = queue->shared] { shared->help(); });
+    }
+
+    std::deque<queued_read> reads_;
     std::int64_t last_reading_ = INT64_MIN;
     std::int64_t last_time_ = INT64_MIN;
 };
@@ -26570,11 +27796,6 @@ private:
 #endif
 
 namespace keepsake::detail {
-
-inline error other_content(bool wanted_world) {
-    return {errc::wrong_type,
-            wanted_world ? "the slot holds a plain struct, not a world" : "the slot holds a world, not a plain struct"};
-}
 
 KEEPSAKE_DETAIL_DEFINE result<void> take_object(save_job<>& job, const slot_data& data, const slot_options& options) {
     bytes file;
@@ -26615,56 +27836,27 @@ KEEPSAKE_DETAIL_DEFINE result<void> take_world(save_job<>& job, const slot_data&
     return {};
 }
 
-KEEPSAKE_DETAIL_DEFINE result<void> load_object(const slot_source<>& from, const slot_data& data) {
-    if (from.file.find(world_section) != nullptr) return other_content(false);
-    const result<bytes> section = from.file.read_section(data_section);
-    return section ? load_document(*section, data.type, data.target, {.staged = true, .moves = data.moves},
-                                   load_options_of(from.options, &from.report))
-                   : section.error();
+KEEPSAKE_DETAIL_DEFINE std::unique_ptr<content_reader<>> read_object(const slot_source<>& from, const slot_data& data) {
+    return std::make_unique<object_content<>>(from, data);
 }
 
-template <class Packed>
-result<Packed> load_section(const slot_source<>& from, std::string_view name, const section_type<Packed>& type) {
-    const result<bytes> section = from.file.read_section(name);
-    if (!section) return section.error();
-    load_report changes;
-    result<Packed> loaded = type.load(
-        *section, {.report = &changes, .limits = from.options.limits, .fail_on_loss = from.options.fail_on_loss});
-    merge_report(from.report, changes);
-    if (!loaded) return loaded.error().within(name);
-    return loaded;
+KEEPSAKE_DETAIL_DEFINE std::unique_ptr<content_reader<>> read_world(const slot_source<>& from, const slot_data& data) {
+    return std::make_unique<world_content<>>(from, data);
 }
 
-/// Each map's records are checked and set aside as they are, and decoded when the map is first needed.
-KEEPSAKE_DETAIL_DEFINE result<void> load_world(const slot_source<>& from, const slot_data& data) {
-    const slot_reader<>& file = from.file;
-    world_pointer& target = *static_cast<world_pointer*>(data.target);
-    if (file.find(data_section) != nullptr) return other_content(true);
-    std::shared_ptr<scratch_session<>> session = from.scratch();
-    result<packed_head> head = load_section(from, world_section, data.sections->head);
-    const result<world_pointer> world = head ? unpack_world({std::move(*head), {}}, *target->types) : head.error();
-    if (!world) return world.error();
-    if (result<void> fits = file.check_inflation(); !fits) return fits;
-    for (std::size_t i = 0, count = count_maps(file.index); i < count; ++i) {
-        const section_entry* records = file.find(map_section(i, true));
-        if (records == nullptr) return slot_reader<>::missing_section(map_section(i, true));
-        result<map_index> index = load_section(from, map_section(i, false), data.sections->index);
-        auto with = index ? codec_for(*records, from.options) : index.error();
-        auto packed = with ? file.read_packed(*records) : with.error();
-        if (!packed) return packed.error();
-        auto page = std::make_shared<map_page<>>(std::move(*packed), std::move(*with), data.sections->content);
-        if (session && !page->move_to(session)) session.reset(); // this map and the rest stay in memory
-        if (result<void> added = world_state<>::of(**world).add_map(std::move(*index), {}, std::move(page)); !added)
-            return added;
-    }
-    replace_world(target, *world);
-    return {};
+KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::prefetch(const world_pointer& world, std::string_view map,
+                                                       std::weak_ptr<void> wanted) {
+    const world_state<>& state = world_state<>::of(*world);
+    const result<std::uint32_t> number = state.find_map(state.names_of(map));
+    if (!number) return settled(number.error());
+    if (*number == actor_place::nowhere || state.maps[*number]->content) return settled(slot_id());
+    return state_->read(timing::later, std::make_unique<prefetch_job<>>(world, *number, std::move(wanted)));
 }
 
 KEEPSAKE_DETAIL_DEFINE result<std::size_t> slot_core::page_out(world_core& world, const world_sections& sections) {
     const limits& allowed = state_->queue->options.limits;
     if (state_->queue->options.scratch == nullptr) return error(errc::not_found, "paging needs slot_options::scratch");
-    const result<std::shared_ptr<scratch_session<>>> scratch = state_->scratch();
+    const result<std::shared_ptr<scratch_session<>>> scratch = state_->queue->scratch();
     if (!scratch) return scratch.error();
     std::size_t count = 0;
     for (const std::uint32_t number : world_state<>::of(world).known_maps()) {
@@ -26690,8 +27882,10 @@ KEEPSAKE_DETAIL_DEFINE result<std::size_t> slot_core::page_out(world_core& world
     return count;
 }
 
-KEEPSAKE_DETAIL_DEFINE result<map_recovery> slot_core::recover(world_core& world) {
-    const auto lock = state_->drained();
+KEEPSAKE_DETAIL_DEFINE result<map_recovery> slot_core::recover(const world_pointer& own) {
+    const job_queue<>::held hold(*state_->queue);
+    state_->run();
+    world_core& world = *own; // a load may just have replaced it
     page_recovery<> recovery(state_->queue->store, state_->queue->options);
     map_recovery outcome;
     for (const std::uint32_t number : world_state<>::of(world).known_maps()) {
@@ -26714,7 +27908,12 @@ KEEPSAKE_DETAIL_DEFINE result<void> load_any_file(byte_view file, const slot_opt
     result<void> step = slot.read_header();
     if (step) step = slot.read_index();
     for (std::size_t i = 0; step && i < slot.index.size(); ++i) step = slot.check_section(slot.index[i]);
-    if (step) step = data.load({slot, options, report, [] { return std::shared_ptr<scratch_session<>>(); }}, data);
+    if (!step) return step;
+    work_sharing<> alone;
+    const auto content = data.read({slot, options, alone, [] { return std::shared_ptr<scratch_session<>>(); }}, data);
+    result<float> part = 0.F;
+    while (part && *part < 1) part = content->step();
+    step = part ? content->deliver(report) : part.error();
     if (!step) return step;
     load_report changes;
     step = load_document(slot.head.meta, meta.type, meta.make().get(), {.moves = true},
@@ -26865,6 +28064,256 @@ private:
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_SLOTS_LOAD_JOB_HPP
+#define KEEPSAKE_SLOTS_LOAD_JOB_HPP
+
+namespace keepsake::detail {
+
+/// Reads a file, and hands it to the game's thread. If either finds damage, it goes on to the file before. Later jobs
+/// wait for all of that, so that a save meets the protection that the load has left.
+template <class = void>
+class load_job final : public read_job<> {
+public:
+    load_job(const slot_id& slot, const slot_load_options& which, const meta_type& meta, slot_data data,
+             receiver<loaded_slot<any_meta>> to)
+        : read_job(to.wanted), which_(which), meta_(meta), data_(std::move(data)), give_(std::move(to.give)) {
+        id = slot;
+    }
+
+private:
+    [[nodiscard]] bool is_current() const noexcept {
+        return which_.branch == branch_id::current && !which_.pinned && which_.back == 0;
+    }
+
+    void read(job_queue<>& queue) override {
+        if (trouble_) {
+            content_.reset();
+            search_->reject(*trouble_);
+            trouble_.reset();
+        }
+        if (!content_) {
+            const result<void> opened = open_next(queue);
+            if (opened) return;
+            if (is_current() && opened.error().code() != errc::not_found)
+                queue.memory[id] = {load_mark::failed, std::nullopt};
+            return status->settle(opened.error());
+        }
+        const result<float> part = content_->step();
+        if (part) status->progress = (std::max)(status->progress.load(), 0.99F * *part);
+        else trouble_ = part.error();
+        // Even after an error, since a `Meta` that is too new forbids a fallback.
+        hands_over = !part || *part >= 1;
+        if (part && hands_over) found_ = search_->describe();
+    }
+
+    result<void> open_next(job_queue<>& queue) {
+        if (!search_) {
+            auto blobs = queue.store.list();
+            if (!blobs) return blobs.error();
+            blobs_ = std::move(*blobs);
+            search_ = std::make_unique<file_search<>>(queue.store, id, files_among(blobs_, id), queue.options, which_);
+        }
+        const result<const slot_reader<>*> file = search_->next();
+        if (!file) return file.error();
+        file_ = *file;
+        result<bytes> image = file_->read_thumbnail();
+        if (image) thumbnail_ = std::move(*image);
+        else trouble_ = image.error();
+        content_ = data_.read(
+            {*file_, queue.options, *queue.shared, [&queue] { return queue.scratch().value_or(nullptr); }}, data_);
+        return {};
+    }
+
+    void give(const slot_options& options) override {
+        if (data_.world != nullptr && is_replaced(data_.into))
+            return status->settle(error(errc::stale, "the world was reset or replaced during the load", id.name));
+        loaded_slot<any_meta> loaded;
+        load_report meta_changes;
+        result<void> step = describe_slot(loaded, id, &file_->head, meta_, load_options_of(options, &meta_changes));
+        if (step) step = trouble_ ? *trouble_ : content_->deliver(loaded.changes);
+        if (!step) return static_cast<void>(trouble_ = step.error());
+        merge_report(loaded.changes, meta_changes, "meta");
+        mark_ = alters(loaded.changes) ? load_mark::altered : load_mark::loaded;
+        loaded.thumbnail = std::move(thumbnail_);
+        loaded.fallbacks = std::move(found_.fallbacks);
+        loaded.branch = found_.branch;
+        loaded.conflicts = conflicts_of(id, found_, meta_, load_options_of(options, nullptr));
+        give_(loaded);
+        status->settle(id);
+    }
+
+    void wrap_up(job_queue<>& queue) override {
+        content_.reset();
+        search_.reset();
+        if (mark_ == load_mark::none) return;
+        slot_memory& memory = queue.memory[id];
+        if (is_current() || memory.mark != load_mark::failed) memory.mark = mark_;
+        note_line(memory);
+        if (!found_.is_backup) note_family(queue);
+        note_made(queue, id.user, found_.made);
+    }
+
+    /// A game that has loaded two sides of a conflict may play either, so it continues only what they share.
+    void note_line(slot_memory& memory) const {
+        if (is_current() || !memory.line) {
+            memory.line = found_.line;
+            memory.provisional = found_.is_backup;
+        } else if (!found_.is_backup) {
+            save_line& line = *memory.line;
+            const auto unshared = [&](std::uint64_t save) { return !found_.line.has(save); };
+            memory.provisional = std::erase_if(line.ids, unshared) != 0 || memory.provisional;
+            if (memory.provisional) line.origin = 0;
+            else line = found_.line;
+        }
+    }
+
+    /// A game that continues from an autosave will save to the character's other slots too. What is written there
+    /// after this run has first seen them is another run's.
+    void note_family(job_queue<>& queue) const {
+        for (const slot_id& member : possible_family(owner_of(id), queue.options.autosaves)) {
+            slot_memory& memory = queue.memory[member];
+            if (memory.line || !queue.store.ranged_reads()) continue;
+            slot_saves<> saves(queue.store, files_among(blobs_, member), queue.options);
+            const auto unknown = [](const slot_copy& copy) { return copy.id() == 0 && !copy.damaged(); };
+            if (std::any_of(saves.copies.begin(), saves.copies.end(), unknown)) continue;
+            memory.line = saves.line_unloaded(saves.latest());
+            memory.provisional = true;
+        }
+    }
+
+    slot_load_options which_;
+    meta_type meta_;
+    slot_data data_;
+    std::function<void(loaded_slot<any_meta>&)> give_;
+    std::vector<std::string> blobs_;
+    std::unique_ptr<file_search<>> search_;
+    const slot_reader<>* file_ = nullptr;
+    std::unique_ptr<content_reader<>> content_;
+    bytes thumbnail_;
+    /// Why this file will not do.
+    std::optional<error> trouble_;
+    found_save found_;
+    load_mark mark_ = load_mark::none;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_MENU_JOBS_HPP
+#define KEEPSAKE_SLOTS_MENU_JOBS_HPP
+
+// What a load menu reads: listings and thumbnails.
+
+namespace keepsake::detail {
+
+/// Reads one slot's headers in each step. Only the game's thread can tell that a `Meta` is bad, and then it starts
+/// over.
+template <class = void>
+class list_job final : public read_job<> {
+public:
+    list_job(std::uint32_t user, const slot_id* only, const meta_type& meta, receiver<slot_listing> to)
+        : read_job(to.wanted), user_(user), meta_(meta), give_(std::move(to.give)) {
+        if (only != nullptr) only_ = *only;
+    }
+
+private:
+    struct row {
+        slot_id id;
+        std::optional<slot_header> head;
+        found_save found;
+        std::size_t pinned_count;
+    };
+
+    void read(job_queue<>& queue) override {
+        if (!std::exchange(listed_, true)) {
+            const auto blobs = queue.store.list();
+            if (!blobs) return status->settle(blobs.error());
+            left_ = only_ ? slot_catalog{{*only_, files_among(*blobs, *only_)}} : catalog_of(*blobs);
+            std::erase_if(left_, [&](const auto& slot) { return slot.first.user != user_; });
+            rows_.clear();
+        }
+        if (left_.empty()) return static_cast<void>(hands_over = true);
+        const auto slot = left_.extract(left_.begin());
+        std::optional<slot_header> shown;
+        const auto show = [&](const slot_header& head) {
+            const auto known = bad_metas_.find(as_text(shown.emplace(head).meta));
+            return known != bad_metas_.end() ? result<void>(known->second) : result<void>();
+        };
+        if (std::optional<found_save> found = find_header(queue.store, slot.mapped(), queue.options, show)) {
+            note_made(queue, user_, found->made);
+            const std::int64_t order = found->made.order;
+            rows_.emplace(order,
+                          row{slot.key(), std::move(shown), std::move(*found), pinned_among(slot.mapped()).size()});
+        }
+        const float part = static_cast<float>(rows_.size()) / static_cast<float>(rows_.size() + left_.size() + 1);
+        status->progress = (std::max)(status->progress.load(), part);
+    }
+
+    void give(const slot_options& options) override {
+        if (only_ && rows_.empty()) return status->settle(no_such_slot(*only_));
+        const load_options loading = load_options_of(options, nullptr);
+        slot_listing entries;
+        entries.reserve(rows_.size());
+        for (const auto& [order, one] : rows_) {
+            slot_entry<any_meta>& entry = entries.emplace_back();
+            const result<void> described =
+                describe_slot(entry, one.id, one.head ? &*one.head : nullptr, meta_, loading);
+            if (!described && one.head && bad_metas_.emplace(as_text(one.head->meta), described.error()).second)
+                listed_ = false;
+            entry.problem = one.found.problem;
+            entry.damaged = !one.found.fallbacks.empty();
+            entry.pinned_count = one.pinned_count;
+            entry.branch = one.found.branch;
+            entry.conflicts = conflicts_of(one.id, one.found, meta_, loading);
+        }
+        if (!listed_) return;
+        give_(entries);
+        status->settle(id);
+    }
+
+    std::uint32_t user_;
+    std::optional<slot_id> only_;
+    meta_type meta_;
+    std::function<void(slot_listing&)> give_;
+    bool listed_ = false;
+    slot_catalog left_;
+    std::multimap<std::int64_t, row, std::greater<>> rows_;
+    std::map<std::string, error, std::less<>> bad_metas_;
+};
+
+/// None of the game's code is involved, so it does not wait for a frame.
+template <class = void>
+class thumbnail_job final : public read_job<> {
+public:
+    thumbnail_job(const slot_id& slot, const slot_load_options& which, receiver<bytes> to)
+        : read_job(to.wanted), which_(which), give_(std::move(to.give)) {
+        id = slot;
+    }
+
+private:
+    void read(job_queue<>& queue) override {
+        const auto blobs = queue.store.list();
+        if (!blobs) return status->settle(blobs.error());
+        file_search<> search(queue.store, id, files_among(*blobs, id), queue.options, which_);
+        while (true) {
+            const result<const slot_reader<>*> file = search.next();
+            if (!file) return status->settle(file.error());
+            result<bytes> image = (*file)->read_thumbnail();
+            if (image) {
+                if (const std::shared_ptr<void> box = wanted.lock()) give_(*image);
+                return status->settle(id);
+            }
+            search.reject(image.error());
+        }
+    }
+
+    slot_load_options which_;
+    std::function<void(bytes&)> give_;
+};
+
+} // namespace keepsake::detail
+
+#endif
 #ifndef KEEPSAKE_SLOTS_REMOVE_JOB_HPP
 #define KEEPSAKE_SLOTS_REMOVE_JOB_HPP
 
@@ -26982,7 +28431,9 @@ namespace keepsake::detail {
 KEEPSAKE_DETAIL_DEFINE slot_core::slot_core(storage& store, slot_options options)
     : state_(std::make_shared<slot_state<>>(store, std::move(options))) {}
 
-KEEPSAKE_DETAIL_DEFINE bool slot_core::busy() const noexcept { return !state_->waiting.empty(); }
+KEEPSAKE_DETAIL_DEFINE bool slot_core::busy() const noexcept {
+    return !state_->waiting.empty() || !state_->queue->idle();
+}
 
 KEEPSAKE_DETAIL_DEFINE const user_data& slot_core::user() const noexcept { return state_->queue->options.user; }
 
@@ -27003,24 +28454,24 @@ KEEPSAKE_DETAIL_LAZY result<void> take_header(save_job<>& job, const header_sour
 KEEPSAKE_DETAIL_DEFINE save_ticket slot_core::start(const slot_id& id, slot_naming name_is, const header_source* head,
                                                     const slot_data& data, bool insist) {
     const slot_options& options = state_->queue->options;
+    if (state_->load_of(data.address()) != nullptr) {
+        return save_ticket(
+            settled(error(errc::busy, "a load is about to replace this; wait for its ticket, or cancel it", id.name)));
+    }
     auto job = std::make_unique<save_job<>>();
     job->id = id;
     job->name_is = name_is;
     job->insist = insist;
     result<void> taken = head != nullptr ? take_header(*job, *head, options) : result<void>();
     if (taken) taken = data.take(*job, data, options);
-    if (!taken) {
-        job->status->outcome = taken.error().within(job->id.name);
-        job->status->done = true;
-        return save_ticket(job->status);
-    }
+    if (!taken) return save_ticket(settled(taken.error().within(id.name)));
     job->head.game_version = options.game_version;
     job->head.saved_at = state_->now();
-    return state_->push(std::move(job));
+    return save_ticket(state_->push(std::move(job)));
 }
 
 KEEPSAKE_DETAIL_DEFINE result<slot_id> slot_core::wait(const save_ticket& ticket, const slot_save_options& how) {
-    static_cast<void>(state_->drained());
+    state_->run();
     result<slot_id> outcome = ticket.outcome();
     if (how.on_done || (!outcome && outcome.error().code() == errc::pending))
         state_->waiting.emplace_back(ticket, how.on_done);
@@ -27033,31 +28484,23 @@ KEEPSAKE_DETAIL_DEFINE save_ticket slot_core::in_background(const save_ticket& t
     return ticket;
 }
 
-KEEPSAKE_DETAIL_DEFINE std::vector<error> slot_core::update(bool finish) {
-    if (finish || !state_->background) static_cast<void>(state_->drained());
-    if (state_->background && state_->queue->take_parked()) state_->kick();
+KEEPSAKE_DETAIL_DEFINE std::vector<error> slot_core::flush() {
+    state_->run();
+    return update(0);
+}
+
+KEEPSAKE_DETAIL_DEFINE std::vector<error> slot_core::update(std::size_t steps) {
+    if (state_->background) state_->attend();
+    else state_->run(nullptr, steps);
     std::vector<error> failures;
     while (!state_->waiting.empty() && state_->waiting.front().first.done()) {
         const auto [ticket, on_done] = std::move(state_->waiting.front());
         state_->waiting.pop_front();
         const result<slot_id> outcome = ticket.outcome();
         if (on_done) on_done(outcome);
-        else if (!outcome) failures.push_back(outcome.error());
+        else if (!outcome && outcome.error().code() != errc::cancelled) failures.push_back(outcome.error());
     }
     return failures;
-}
-
-KEEPSAKE_DETAIL_DEFINE result<bytes> slot_core::thumbnail(const slot_id& id, const slot_load_options& which) {
-    const auto lock = state_->drained();
-    const auto blobs = state_->queue->store.list();
-    if (!blobs) return blobs.error();
-    result<bytes> image = bytes();
-    const auto found = find_file(state_->queue->store, id, files_among(*blobs, id), state_->queue->options, which,
-                                 [&](slot_reader<>& file) {
-                                     image = file.read_thumbnail();
-                                     return image ? result<void>() : image.error();
-                                 });
-    return found ? image : found.error();
 }
 
 KEEPSAKE_DETAIL_DEFINE result<slot_id>
@@ -27068,123 +28511,50 @@ slot_core::transfer(slot_id from, slot_id to, std::optional<std::string> display
     job->display_name = std::move(display_name);
     job->move = move;
     job->whole_family = whole_family;
-    return wait(state_->push(std::move(job)), {});
+    return wait(save_ticket(state_->push(std::move(job))), {});
 }
 
 KEEPSAKE_DETAIL_DEFINE result<slot_id> slot_core::remove(slot_id id, bool whole_family) {
     auto job = std::make_unique<remove_job<>>();
     job->id = std::move(id);
     job->whole_family = whole_family;
-    return wait(state_->push(std::move(job)), {});
+    return wait(save_ticket(state_->push(std::move(job))), {});
 }
 
 KEEPSAKE_DETAIL_DEFINE result<slot_id> slot_core::settle(slot_id id, branch_id chosen) {
     auto job = std::make_unique<settle_job<>>();
     job->id = std::move(id);
     job->chosen = chosen;
-    return wait(state_->push(std::move(job)), {});
+    return wait(save_ticket(state_->push(std::move(job))), {});
 }
 
-/// Fills in all that can be read of a header, which may be null.
-KEEPSAKE_DETAIL_LAZY result<void> describe_slot(save_slot<any_meta>& info, const slot_id& id, const slot_header* head,
-                                                const meta_type& meta, const load_options& options) {
-    info = {.id = id, .display_name = id.name, .meta = meta.make()};
-    if (head == nullptr) return {};
-    if (!head->display_name.empty()) info.display_name = head->display_name;
-    info.play_seconds = head->play_seconds;
-    info.game_version = head->game_version;
-    info.saved_at = head->saved_at;
-    const result<void> loaded = load_document(head->meta, meta.type, info.meta.get(), {.moves = true}, options);
-    if (!loaded) info.meta = meta.make();
-    return loaded ? loaded : loaded.error().within("meta");
+KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::settled(result<slot_id> outcome) {
+    auto status = std::make_shared<job_status>();
+    status->settle(std::move(outcome));
+    return status;
 }
 
-KEEPSAKE_DETAIL_LAZY std::vector<slot_conflict<any_meta>>
-conflicts_of(const slot_id& id, const found_save& found, const meta_type& meta, const load_options& options) {
-    std::vector<slot_conflict<any_meta>> conflicts;
-    for (const found_conflict& other : found.conflicts) {
-        slot_conflict<any_meta>& conflict = conflicts.emplace_back();
-        const result<void> described = describe_slot(conflict, id, other.head ? &*other.head : nullptr, meta, options);
-        conflict.branch = other.branch;
-        conflict.problem = described ? other.problem : described.error();
+KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::load(timing when, const slot_id& id, const slot_load_options& which,
+                                                   const meta_type& meta, const slot_data& data,
+                                                   receiver<loaded_slot<any_meta>> to) {
+    if (job_status* earlier = state_->load_of(data.address())) earlier->cancelled = true;
+    if (when == timing::now) {
+        state_->run();
+        if (!state_->queue->idle())
+            return settled(error(errc::pending,
+                                 "earlier changes are waiting for the store to commit; keep calling update", id.name));
     }
-    return conflicts;
+    return state_->read(when, std::make_unique<load_job<>>(id, which, meta, data, std::move(to)), data.address());
 }
 
-KEEPSAKE_DETAIL_DEFINE result<loaded_slot<any_meta>> slot_core::load(const slot_id& id, const slot_load_options& which,
-                                                                     const meta_type& meta, const slot_data& data) {
-    job_queue<>& queue = *state_->queue;
-    const auto lock = state_->drained();
-    if (!queue.idle())
-        return error(errc::pending, "earlier changes are waiting for the store to commit; keep calling update",
-                     id.name);
-    loaded_slot<any_meta> loaded;
-    const auto use = [&](slot_reader<>& file) -> result<void> {
-        load_report meta_changes;
-        result<bytes> image = file.read_thumbnail();
-        result<void> step =
-            image ? describe_slot(loaded, id, &file.head, meta, load_options_of(queue.options, &meta_changes))
-                  : image.error();
-        loaded.changes = {};
-        if (step)
-            step = data.load({file, queue.options, loaded.changes, [&] { return state_->scratch().value_or(nullptr); }},
-                             data);
-        if (!step) return step;
-        loaded.thumbnail = std::move(*image);
-        merge_report(loaded.changes, meta_changes, "meta");
-        return {};
-    };
-    const bool current = which.branch == branch_id::current && !which.pinned && which.back == 0;
-    const auto blobs = queue.store.list();
-    result<found_save> found =
-        blobs ? find_file(queue.store, id, files_among(*blobs, id), queue.options, which, use) : blobs.error();
-    slot_memory& memory = queue.memory[id];
-    if (!found) {
-        if (current && found.error().code() != errc::not_found) memory = {load_mark::failed, std::nullopt};
-        return found.error();
-    }
-    if (current || memory.mark != load_mark::failed)
-        memory.mark = alters(loaded.changes) ? load_mark::altered : load_mark::loaded;
-    state_->note_line(memory, *found, current);
-    if (!found->is_backup) state_->note_family(id, *blobs);
-    state_->note_made(id.user, found->made);
-    loaded.fallbacks = std::move(found->fallbacks);
-    loaded.branch = found->branch;
-    loaded.conflicts = conflicts_of(id, *found, meta, load_options_of(queue.options, nullptr));
-    return loaded;
+KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::thumbnail(timing when, const slot_id& id, const slot_load_options& which,
+                                                        receiver<bytes> to) {
+    return state_->read(when, std::make_unique<thumbnail_job<>>(id, which, std::move(to)));
 }
 
-KEEPSAKE_DETAIL_DEFINE result<std::vector<slot_entry<any_meta>>>
-slot_core::list(std::uint32_t user, const slot_id* only, const meta_type& meta) {
-    job_queue<>& queue = *state_->queue;
-    const load_options options = load_options_of(queue.options, nullptr);
-    const auto lock = state_->drained();
-    const auto blobs = queue.store.list();
-    if (!blobs) return blobs.error();
-    const slot_catalog catalog =
-        only != nullptr ? slot_catalog{{*only, files_among(*blobs, *only)}} : catalog_of(*blobs);
-    std::multimap<std::int64_t, slot_entry<any_meta>, std::greater<>> ranked;
-    for (const auto& slot : catalog) {
-        const slot_id& id = slot.first;
-        if (id.user != user) continue;
-        slot_entry<any_meta> entry;
-        const auto show = [&](const slot_header& head) { return describe_slot(entry, id, &head, meta, options); };
-        const std::optional<found_save> found = find_header(queue.store, slot.second, queue.options, show);
-        if (!found) continue;
-        if (!entry.meta) static_cast<void>(describe_slot(entry, id, nullptr, meta, options));
-        state_->note_made(user, found->made);
-        entry.problem = found->problem;
-        entry.damaged = !found->fallbacks.empty();
-        entry.pinned_count = pinned_among(slot.second).size();
-        entry.branch = found->branch;
-        entry.conflicts = conflicts_of(id, *found, meta, options);
-        ranked.emplace(found->made.order, std::move(entry));
-    }
-    if (only != nullptr && ranked.empty()) return no_such_slot(*only);
-    std::vector<slot_entry<any_meta>> entries;
-    entries.reserve(ranked.size());
-    for (auto& [order, entry] : ranked) entries.push_back(std::move(entry));
-    return entries;
+KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::list(timing when, std::uint32_t user, const slot_id* only,
+                                                   const meta_type& meta, receiver<slot_listing> to) {
+    return state_->read(when, std::make_unique<list_job<>>(user, only, meta, std::move(to)));
 }
 
 } // namespace keepsake::detail
@@ -27380,6 +28750,12 @@ KEEPSAKE_DETAIL_ONCE result<std::vector<std::string>> unlisted_storage::list() {
 #ifndef KEEPSAKE_WORLD_CAPTURE_IPP
 #define KEEPSAKE_WORLD_CAPTURE_IPP
 
+#ifndef KEEPSAKE_WORLD_STEPPED_CAPTURE_HPP
+#define KEEPSAKE_WORLD_STEPPED_CAPTURE_HPP
+
+#ifndef KEEPSAKE_WORLD_CAPTURE_PASS_HPP
+#define KEEPSAKE_WORLD_CAPTURE_PASS_HPP
+
 #ifndef KEEPSAKE_WORLD_MAP_EDIT_HPP
 #define KEEPSAKE_WORLD_MAP_EDIT_HPP
 
@@ -27395,13 +28771,13 @@ public:
         actor_record record{};
     };
 
-    /// With `replaces_all`, every record that the map has will be replaced or destroyed, so its tables start afresh.
-    map_edit(world_state<>& world, std::uint32_t number, bytes buffer, bool replaces_all)
+    /// It goes on from the tables of `base`. That is null if every record will be replaced or destroyed.
+    map_edit(world_state<>& world, bytes buffer, const map_content* base)
         : data_(std::move(buffer)), out(world.settings->saving(), world.settings->cache, data_,
-                                        replaces_all ? std::span<const bytes>() : world.maps[number]->content->schemas),
-          world_(world), number_(number) {
-        if (replaces_all) return;
-        for (const std::string& name : world.maps[number]->content->classes) add_class(name);
+                                        base != nullptr ? base->schemas : std::span<const bytes>()),
+          world_(world) {
+        if (base == nullptr) return;
+        for (const std::string& name : base->classes) add_class(name);
     }
 
 private:
@@ -27432,18 +28808,43 @@ public:
 
     [[nodiscard]] const std::string& class_of(const entry& added) const { return classes_[added.record.class_index]; }
 
+    /// Adds a record from other tables, as `slot`. `place` replaces its transform unless it is null.
+    result<void> copy(std::uint32_t slot, presence state, const map_content& from, std::uint32_t from_slot,
+                      const void* place = nullptr) {
+        const actor_record& record = from.records[from_slot];
+        if (place == nullptr && record.has_transform) place = from.transforms.at(from_slot);
+        record_place& copied = add(slot, state, from.classes[record.class_index], place);
+        if (copying_ != &from) in_ = std::make_unique<record_reader<>>(loading_, world_.settings->cache);
+        copying_ = &from;
+        return in_->with_payload(from, record.place, [&](const payload& data, const schema_node& type) {
+            return out.copy(data, type, copied) ? result<void>() : out.failure();
+        });
+    }
+
     /// Keeps a record that is already in the map, byte for byte, through a `whole` edit.
     void carry(std::uint32_t slot) { carried_.push_back(slot); }
 
     /// A `whole` edit mentions every slot that has a record, so the old bytes can go. Returns a buffer to use again.
-    result<bytes> apply(bool whole) {
+    result<bytes> apply(std::uint32_t number, bool whole) {
         result<std::vector<bytes>> schemas = out.finish();
         if (!schemas) return schemas.error();
+        std::vector<presence>& states = world_.maps[number]->index.edit().states;
+        return merge(std::move(*schemas), states, world_.edit_content(number), whole);
+    }
+
+    /// To records that are not a map's yet. `states` has to reach as far as the entries do.
+    result<bytes> apply(std::vector<presence>& states, map_content& draft) {
+        result<std::vector<bytes>> schemas = out.finish();
+        if (!schemas) return schemas.error();
+        return merge(std::move(*schemas), states, draft, false);
+    }
+
+private:
+    bytes merge(std::vector<bytes> schemas, std::vector<presence>& states, map_content& content, bool whole) {
         std::vector<std::string> classes(classes_.begin(), classes_.end());
-        std::vector<presence>& states = world_.maps[number_]->index.edit().states;
-        map_content& content = world_.edit_content(number_);
-        content.records.resize(states.size());
-        if (transforms_.size() != 0) content.transforms.resize(states.size());
+        if (content.records.size() < states.size()) content.records.resize(states.size());
+        if (transforms_.size() != 0 && content.transforms.size() < states.size())
+            content.transforms.resize(states.size());
 
         for (std::size_t i = 0; !whole && i < entries.size(); ++i) prefetch(&content.records[entries[i].slot], 0);
         std::size_t base = 0;
@@ -27460,7 +28861,7 @@ public:
             base = content.data.size();
             append_bytes(content.data, data_);
         }
-        content.schemas = std::move(*schemas);
+        content.schemas = std::move(schemas);
         content.classes = std::move(classes);
         std::size_t transform = 0;
         for (const entry& added : entries) {
@@ -27475,7 +28876,6 @@ public:
         return std::move(data_);
     }
 
-private:
     /// Class names are short, and this is quicker than a call to `memcmp`.
     KEEPSAKE_DETAIL_INLINE static bool same_text(std::string_view a, std::string_view b) noexcept {
         const auto word = [](std::string_view text, std::size_t at) {
@@ -27514,7 +28914,9 @@ private:
     }
 
     world_state<>& world_;
-    std::uint32_t number_;
+    load_options loading_ = world_.settings->loading(nullptr);
+    std::unique_ptr<record_reader<>> in_;
+    const map_content* copying_ = nullptr;
     column transforms_;
     std::vector<std::uint32_t> carried_;
     std::deque<std::string> classes_;
@@ -27548,18 +28950,9 @@ KEEPSAKE_DETAIL_LAZY result<actor_place> move_actor(world_state<>& world, any_id
                               : returns      ? presence::returned
                                              : presence::spawned;
 
-    map_edit<> edit(world, to, {}, false);
+    map_edit<> edit(world, {}, &*target.content);
     if (has_record(state)) {
-        const map_content& content = *source.content;
-        const actor_record& record = content.records[from.slot];
-        if (place == nullptr && record.has_transform) place = content.transforms.at(from.slot);
-        record_place& copied = edit.add(0, arriving, content.classes[record.class_index], place);
-        const load_options options = world.settings->loading(nullptr);
-        const result<void> written =
-            record_reader<>(options, world.settings->cache)
-                .with_payload(content, record.place, [&](const payload& data, const schema_node& type) {
-                    return edit.out.copy(data, type, copied) ? result<void>() : edit.out.failure();
-                });
+        const result<void> written = edit.copy(0, arriving, *source.content, from.slot, place);
         if (!written) return written.error().within(world.where(from.map, id));
     } else {
         const presence gone = is_home ? presence::destroyed_placed : presence::destroyed_spawned;
@@ -27570,8 +28963,8 @@ KEEPSAKE_DETAIL_LAZY result<actor_place> move_actor(world_state<>& world, any_id
                                   : returns      ? home.slot
                                                  : world.append_slot(to, id, presence::unsaved)};
     edit.entries.front().slot = arrived.slot;
-    if (const result<bytes> applied = edit.apply(false); !applied) return applied.error();
-    if (target.visit) ++target.visit->pass;
+    if (const result<bytes> applied = edit.apply(to, false); !applied) return applied.error();
+    if (target.visit) target.visit->note_edit(arrived.slot);
     if (from.map == to) return arrived;
     if (target.visit) target.visit->statuses[arrived.slot].immigrant = !is_home;
     if (returns) world.drop_departure(home);
@@ -27588,34 +28981,22 @@ KEEPSAKE_DETAIL_LAZY result<actor_place> move_actor(world_state<>& world, any_id
 
 namespace keepsake::detail {
 
+/// What every capture makes of the actors that it is offered. A derived class gives it an `edit_`, and applies that.
 template <class = void>
-class capture_run final : public capture_core {
+class capture_pass : public actor_sink {
 public:
-    capture_run(map_link link, bool full)
-        : link_(std::move(link)), world_(std::static_pointer_cast<world_state<>>(link_.lock())), full_(full) {
-        if (!world_) {
-            failure_ = link_.stale();
-            return;
-        }
-        map_ = world_->maps[link_.number].get();
-        pass_ = ++map_->visit->pass;
-        bool replaces_all = full;
-        for (std::uint32_t slot = 0; replaces_all && slot < map_->index->states.size(); ++slot)
-            replaces_all = !has_record(map_->state(slot)) || map_->live(slot);
-        edit_.emplace(*world_, link_.number, std::move(map_->visit->spare), replaces_all);
-        edit_->entries.reserve(full ? map_->index->ids.size() : map_->visit->dirty().size());
-    }
-
-    ~capture_run() override {
+    ~capture_pass() override {
         if (world_ && !finished_)
             world_->note_incident(
                 {errc::abandoned, "a capture was abandoned, so the map keeps its previous record", link_.name});
     }
+
     void reserve(std::size_t count) override {
         if (failure_ || !current()) return;
         world_->reserve_slots(link_.number, count);
         edit_->entries.reserve(count);
     }
+
     void add(const actor_facts& info, function_ref<saveable()> state) override {
         if (failure_ || !current()) return;
         if (!full_) guess_from_dirty();
@@ -27630,14 +29011,14 @@ public:
         const std::uint32_t slot = slot_++;
         map_visit<>& visit = *map_->visit;
         slot_status& status = visit.statuses[slot];
-        if (KEEPSAKE_DETAIL_RARELY(status.pass == pass_)) return duplicate(info, slot);
+        if (KEEPSAKE_DETAIL_RARELY(status.pass == pass_)) return met_again(info, slot);
         status.pass = pass_;
         status.position = offered_++;
         if (!info.label.empty()) remember_label(status.position, info.label);
 
         const presence before = map_->state(slot);
         const bool free_id = before == presence::unsaved || (before == presence::destroyed_spawned && !status.doomed);
-        if (KEEPSAKE_DETAIL_RARELY(!status.live && !free_id)) return static_cast<void>(++report_.ignored);
+        if (KEEPSAKE_DETAIL_RARELY(!status.live && !free_id)) return ignore(slot);
         const bool spawned = free_id ? info.spawned || status.immigrant : before == presence::spawned;
         if (KEEPSAKE_DETAIL_RARELY(info.dying)) return mark_destroyed(slot, spawned);
 
@@ -27655,29 +29036,25 @@ public:
         interrupted_ = false;
         ++report_.recorded;
     }
-    void add_missing(any_id id) override {
-        if (failure_ || !current() || !world_->claim_slot(link_.number, id, slot_, failure_)) return;
-        slot_status& status = map_->visit->statuses[slot_];
-        if (std::exchange(status.pass, pass_) == pass_ || !status.live || is_destroyed(map_->state(slot_))) return;
-        mark_destroyed(slot_, map_->state(slot_) == presence::spawned);
-    }
-    result<capture_report> commit() override {
-        if (std::exchange(finished_, true) && !failure_)
-            failure_.emplace(errc::stale, "the capture is already committed", link_.name);
-        if (failure_ || !current()) return failure();
-        map_visit<>& visit = *map_->visit;
-        if (full_) account_for_the_rest();
-        result<bytes> spare = edit_->apply(full_);
-        if (!spare) return spare.error().within(link_.name);
-        visit.spare = std::move(*spare);
-        edit_->out.drop_emptied_parts();
 
-        for (const auto& added : edit_->entries) {
-            visit.statuses[added.slot].live = true;
-            if (!has_record(added.state)) visit.drop_kept(added.slot);
+protected:
+    capture_pass(map_link link, bool full)
+        : link_(std::move(link)), world_(std::static_pointer_cast<world_state<>>(link_.lock())), full_(full) {
+        if (!world_) {
+            failure_ = link_.stale();
+            return;
         }
-        visit.end_capture(full_);
-        if (report_.ignored != 0 && !visit.restoring)
+        map_ = world_->maps[link_.number].get();
+        pass_ = map_->visit->pass += 2;
+    }
+
+    /// The actor has yet to be restored, or is destroyed or in another map.
+    virtual void ignore(std::uint32_t /*slot*/) { ++report_.ignored; }
+
+    /// Call it once the map has its new records.
+    capture_report conclude() {
+        map_->visit->end_capture(full_);
+        if (report_.ignored != 0 && !map_->visit->restoring)
             world_->note_incident(
                 {errc::protected_save,
                  "the map was captured without having been restored, so its saved actors were left as they were",
@@ -27685,7 +29062,12 @@ public:
         return report_;
     }
 
-private:
+    /// The slot stands for an actor that the capture has recorded, or found destroyed.
+    void take_effect(std::uint32_t slot) noexcept {
+        map_->visit->statuses[slot].live = true;
+        if (!has_record(map_->state(slot))) map_->visit->drop_kept(slot);
+    }
+
     [[nodiscard]] error failure() const { return failure_.value_or(link_.stale()); }
 
     KEEPSAKE_DETAIL_INLINE bool current() {
@@ -27713,19 +29095,6 @@ private:
         ++report_.destroyed;
     }
 
-    void account_for_the_rest() {
-        for (std::uint32_t slot = 0; slot < map_->index->ids.size(); ++slot) {
-            const slot_status& status = map_->visit->statuses[slot];
-            const presence state = map_->state(slot);
-            if (!status.live && has_record(state)) {
-                edit_->carry(slot);
-                ++report_.carried;
-            } else if (status.live && status.pass != pass_ && !is_destroyed(state)) {
-                mark_destroyed(slot, state == presence::spawned);
-            }
-        }
-    }
-
     void remember_label(std::uint32_t position, std::string_view label) {
         label_ends_.resize(position, labels_.size());
         label_ends_.push_back((labels_ += label).size());
@@ -27736,7 +29105,7 @@ private:
                      decimal(position + std::uint64_t{1}), " of the capture)"});
     }
 
-    KEEPSAKE_DETAIL_COLD void duplicate(const actor_facts& info, std::uint32_t slot) {
+    KEEPSAKE_DETAIL_COLD virtual void met_again(const actor_facts& info, std::uint32_t slot) {
         const std::uint32_t first = map_->visit->statuses[slot].position;
         const std::string_view label = first < label_ends_.size() ? std::string_view(labels_)
                                                                         .substr(0, label_ends_[first])
@@ -27768,13 +29137,285 @@ private:
     std::uint32_t offered_ = 0;
     std::size_t next_dirty_ = 0;
     bool full_;
-
     bool interrupted_ = false;
     bool finished_ = false;
 };
 
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// Builds all of a map's records anew in a draft, which takes their place in the last step. It walks the engine's list
+/// by position, and that list may change between steps. So in the end it counts: unless it has met as many actors as
+/// the level has, it gives way to a capture in one call.
+template <class = void>
+class stepped_capture final : public capture_pass<>, public stepper<capture_report> {
+public:
+    stepped_capture(const map_link& link, std::unique_ptr<actor_source> level)
+        : capture_pass(link, true), level_(std::move(level)) {
+        if (world_) map_->visit->between = {pass_, {}, 0};
+    }
+
+    ~stepped_capture() override {
+        if (link_.lock() && map_->visit->between && map_->visit->between->pass == pass_) map_->visit->between.reset();
+    }
+
+    std::optional<result<capture_report>> step(std::size_t actors) override {
+        if (good()) {
+            // Within a step, the rules are those of one call.
+            map_visit<>::interlude between = std::move(map_->visit->between).value_or(map_visit<>::interlude());
+            map_->visit->between.reset();
+            budget_ = step_budget(actors);
+            if (!draft_) start_draft();
+            if (!listed_) take_listed();
+            if (listed_) take_the_rest();
+            if (good() && !lost_track_ && (!listed_ || next_slot_ < map_->index->ids.size())) {
+                map_->visit->between = std::move(between);
+                return std::nullopt;
+            }
+            take_again(between);
+        }
+        finished_ = true;
+        if (!good()) return failure();
+        if (lost_track_ || offered_ != level_->size()) return at_once();
+        return swap_in();
+    }
+
+    [[nodiscard]] float progress() const noexcept override { return progress_; }
+
+    void cancel() noexcept override {
+        finished_ = true;
+        failure_.emplace(errc::cancelled, "the steps were cancelled");
+    }
+
+private:
+    enum fate : std::uint8_t { nothing, recorded, destroyed, carried, ignored, ignored_and_carried };
+
+    bool good() { return !failure_ && current(); }
+
+    void ignore(std::uint32_t slot) override { tally(slot, ignored); }
+
+    /// The list has shifted, or two actors have one id. The count will tell.
+    void met_again(const actor_facts& /*info*/, std::uint32_t /*slot*/) override {}
+
+    void tally(std::uint32_t slot, fate now) {
+        if (KEEPSAKE_DETAIL_RARELY(slot >= fates_.size())) fates_.resize(map_->index->ids.size(), nothing);
+        --counts_[std::exchange(fates_[slot], now)];
+        ++counts_[now];
+    }
+
+    void start_draft() {
+        draft_ = std::move(map_->visit->spare_content);
+        // The copy orders this after the last reads of a save that shared it.
+        if (!draft_ || std::shared_ptr<map_content>(draft_).use_count() != 2)
+            draft_ = std::make_shared<map_content>(map_content{{}, {}, {}, world_->types->transforms()});
+        draft_->schemas.clear();
+        draft_->classes.clear();
+        draft_->data.clear();
+        draft_->garbage = 0;
+        expected_ = level_->size();
+        if (!good()) return;
+        world_->reserve_slots(link_.number, expected_);
+        const std::size_t slots = (std::max)(expected_, map_->index->ids.size());
+        if (draft_->records.capacity() < slots) draft_->records.reserve(slots + slots / 8);
+        if (draft_->transforms.size() < slots) draft_->transforms.reserve(slots + slots / 8);
+        make_room(map_->content->data.size() - map_->content->garbage);
+    }
+
+    /// Memory that is only reserved costs nothing, whereas moving the draft would be a long step.
+    void make_room(std::size_t size) {
+        if (draft_->data.capacity() < size + size / 8) draft_->data.reserve(2 * size);
+    }
+
+    /// Has `fill` add entries, and puts them in the draft.
+    void write(function_ref<void()> fill) {
+        if (!good()) return;
+        edit_.emplace(*world_, std::move(buffer_), draft_.get());
+        edit_->entries.reserve((std::min)(budget_.actors(), expected_));
+        fill();
+        if (!good() || lost_track_) return;
+        std::size_t end = states_.size();
+        for (const auto& added : edit_->entries) {
+            end = (std::max)(end, added.slot + std::size_t{1});
+            if (fate_of(added.slot) == carried || fate_of(added.slot) == ignored_and_carried) continue;
+            tally(added.slot, has_record(added.state) ? recorded : destroyed);
+            if (!has_record(added.state) || !map_->live(added.slot)) to_take_effect_.push_back(added.slot);
+        }
+        states_.resize(end);
+        result<bytes> spare = edit_->apply(states_, *draft_);
+        if (!spare) return static_cast<void>(failure_ = spare.error().within(link_.name));
+        buffer_ = std::move(*spare);
+        edit_->out.drop_emptied_parts();
+        edit_.reset();
+    }
+
+    [[nodiscard]] fate fate_of(std::uint32_t slot) const noexcept {
+        return slot < fates_.size() ? fates_[slot] : nothing;
+    }
+
+    void take_listed() {
+        const std::size_t first = position_;
+        const std::size_t wanted = budget_.actors();
+        write([&] { position_ += level_->offer(*this, first, wanted); });
+        budget_.spend_actors(position_ - first);
+        listed_ = position_ - first < wanted;
+        if (first == 0 && position_ != 0) make_room(draft_->data.size() / position_ * expected_);
+        progress_ = 0.99F * static_cast<float>(position_) / static_cast<float>((std::max)(expected_, position_ + 1));
+    }
+
+    void take_the_rest() {
+        write([&] {
+            for (; budget_ && good() && next_slot_ < map_->index->ids.size(); ++next_slot_) {
+                budget_.spend_slot();
+                const fate known = fate_of(next_slot_);
+                if (known != recorded && known != destroyed) account_for(next_slot_, map_->live(next_slot_));
+            }
+        });
+    }
+
+    /// `may_be_there` has it ask the engine, unless it has met the actor.
+    void account_for(std::uint32_t slot, bool may_be_there) {
+        const presence state = map_->state(slot);
+        if (may_be_there && map_->visit->statuses[slot].pass != pass_) {
+            budget_.spend_actors();
+            const std::size_t entries = edit_->entries.size();
+            slot_ = slot;
+            level_->offer(*this, world_->id_at({link_.number, slot}));
+            if (!good() || edit_->entries.size() != entries) return;
+        }
+        if (map_->live(slot) && !is_destroyed(state)) return mark_destroyed(slot, state == presence::spawned);
+        if (states_.size() <= slot) states_.resize(slot + std::size_t{1});
+        if (!has_record(state)) return static_cast<void>(states_[slot] = state);
+        budget_.spend_actors();
+        tally(slot, fate_of(slot) == ignored ? ignored_and_carried : carried);
+        if (!lost_track_ && !edit_->copy(slot, state, *map_->content, slot)) lost_track_ = true;
+    }
+
+    void take_again(map_visit<>::interlude& between) {
+        if (lost_track_) return;
+        std::sort(between.changed.begin(), between.changed.end());
+        between.changed.erase(std::unique(between.changed.begin(), between.changed.end()), between.changed.end());
+        offered_ -= static_cast<std::uint32_t>(between.retracted);
+        write([&] {
+            for (std::size_t i = 0; i < between.changed.size() && good(); ++i) {
+                const std::uint32_t slot = between.changed[i];
+                if (std::exchange(map_->visit->statuses[slot].pass, 0) == pass_) --offered_;
+                if (slot < states_.size() && has_record(std::exchange(states_[slot], presence::unsaved)))
+                    draft_->garbage += draft_->records[slot].place.total();
+                tally(slot, nothing);
+                const actor_place here{link_.number, slot};
+                account_for(slot, world_->find(world_->id_at(here)) == here);
+            }
+        });
+    }
+
+    result<capture_report> at_once() {
+        const std::shared_ptr<capture_core> all = start_capture(link_, true);
+        level_->offer(all->sink(), 0, SIZE_MAX);
+        return all->commit();
+    }
+
+    result<capture_report> swap_in() {
+        if (!good()) return failure();
+        const std::vector<presence>& before = map_->index->states;
+        states_.resize(before.size());
+        if (draft_->records.size() < states_.size()) draft_->records.resize(states_.size());
+        if (!before.empty() && std::memcmp(before.data(), states_.data(), before.size()) != 0)
+            map_->index.edit().states = states_;
+        map_->visit->spare_content =
+            std::exchange(map_->content, copy_on_write<map_content>(std::move(draft_))).release();
+        map_->source.reset();
+        for (const std::uint32_t slot : to_take_effect_) {
+            if (fates_[slot] == recorded || fates_[slot] == destroyed) take_effect(slot);
+        }
+        report_ = {counts_[recorded], counts_[destroyed], counts_[carried] + counts_[ignored_and_carried],
+                   counts_[ignored] + counts_[ignored_and_carried]};
+        return conclude();
+    }
+
+    std::unique_ptr<actor_source> level_;
+    std::shared_ptr<map_content> draft_;
+    std::vector<presence> states_;
+    std::vector<fate> fates_;
+    std::size_t counts_[ignored_and_carried + 1]{};
+    std::vector<std::uint32_t> to_take_effect_;
+    bytes buffer_;
+    step_budget budget_;
+    std::size_t expected_ = 0;
+    std::size_t position_ = 0;
+    std::uint32_t next_slot_ = 0;
+    float progress_ = 0;
+    bool listed_ = false;
+    bool lost_track_ = false;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// Holds all its records aside, and changes the map at `commit`.
+template <class = void>
+class capture_run final : public capture_pass<>, public capture_core {
+public:
+    capture_run(map_link link, bool full) : capture_pass(std::move(link), full) {
+        if (!world_) return;
+        bool replaces_all = full;
+        for (std::uint32_t slot = 0; replaces_all && slot < map_->index->states.size(); ++slot)
+            replaces_all = !has_record(map_->state(slot)) || map_->live(slot);
+        edit_.emplace(*world_, std::move(map_->visit->spare), replaces_all ? nullptr : &*map_->content);
+        edit_->entries.reserve(full ? map_->index->ids.size() : map_->visit->dirty().size());
+    }
+
+    actor_sink& sink() noexcept override { return *this; }
+
+    void add_missing(any_id id) override {
+        if (failure_ || !current() || !world_->claim_slot(link_.number, id, slot_, failure_)) return;
+        slot_status& status = map_->visit->statuses[slot_];
+        if (std::exchange(status.pass, pass_) == pass_ || !status.live || is_destroyed(map_->state(slot_))) return;
+        mark_destroyed(slot_, map_->state(slot_) == presence::spawned);
+    }
+
+    result<capture_report> commit() override {
+        if (std::exchange(finished_, true) && !failure_)
+            failure_.emplace(errc::stale, "the capture is already committed", link_.name);
+        if (failure_ || !current()) return failure();
+        map_visit<>& visit = *map_->visit;
+        if (full_) account_for_the_rest();
+        result<bytes> spare = edit_->apply(link_.number, full_);
+        if (!spare) return spare.error().within(link_.name);
+        visit.spare = std::move(*spare);
+        edit_->out.drop_emptied_parts();
+
+        for (const auto& added : edit_->entries) take_effect(added.slot);
+        return conclude();
+    }
+
+private:
+    void account_for_the_rest() {
+        for (std::uint32_t slot = 0; slot < map_->index->ids.size(); ++slot) {
+            const slot_status& status = map_->visit->statuses[slot];
+            const presence state = map_->state(slot);
+            if (!status.live && has_record(state)) {
+                edit_->carry(slot);
+                ++report_.carried;
+            } else if (status.live && status.pass != pass_ && !is_destroyed(state)) {
+                mark_destroyed(slot, state == presence::spawned);
+            }
+        }
+    }
+};
+
 KEEPSAKE_DETAIL_DEFINE std::shared_ptr<capture_core> start_capture(const map_link& link, bool full) {
     return std::make_shared<capture_run<>>(link, full);
+}
+
+KEEPSAKE_DETAIL_DEFINE std::shared_ptr<stepper<capture_report>>
+start_capture_steps(const map_link& link, std::unique_ptr<actor_source> level) {
+    return std::make_shared<stepped_capture<>>(link, std::move(level));
 }
 
 } // namespace keepsake::detail
@@ -27960,6 +29601,9 @@ KEEPSAKE_DETAIL_ONCE std::function<std::string(std::string_view)> strip_prefix(s
 #ifndef KEEPSAKE_WORLD_RESTORE_IPP
 #define KEEPSAKE_WORLD_RESTORE_IPP
 
+#ifndef KEEPSAKE_WORLD_MAP_RESTORE_HPP
+#define KEEPSAKE_WORLD_MAP_RESTORE_HPP
+
 #ifndef KEEPSAKE_WORLD_RECORD_APPLIER_HPP
 #define KEEPSAKE_WORLD_RECORD_APPLIER_HPP
 
@@ -28005,6 +29649,273 @@ KEEPSAKE_DETAIL_LAZY const void* transform_in(const map_data& map, std::uint32_t
 
 #endif
 
+namespace keepsake::detail {
+
+/// The phases of a restore. The engine's functions may call back into the world, so each looks at the map afresh. One
+/// call is a single step.
+template <class = void>
+class map_restore final : public stepper<restore_report> {
+public:
+    /// `owned` is `level`, or null.
+    map_restore(map_link link, level_bridge& level, std::unique_ptr<level_bridge> owned)
+        : link_(std::move(link)), held_(link_.lock()), level_(level), owned_(std::move(owned)) {
+        if (!held_) return;
+        world_ = &world_state<>::of(*held_);
+        map_ = world_->maps[link_.number].get();
+    }
+
+    std::optional<result<restore_report>> step(std::size_t actors) override {
+        if (!current()) return link_.stale();
+        budget_ = step_budget(actors);
+        saving_ = world_->settings->saving();
+        const bool edited = map_->visit->pass != last_pass_;
+        if (edited) put_applier_away();
+        if (phase_ == listing) {
+            if (const result<void> listed = list_actors(edited); !listed) return listed.error();
+        }
+        for (sure_ = checked_ = 0; budget_ && phase_ != listing && phase_ != over && current();) {
+            if (next_ < phase_size()) advance(next_++);
+            else next_phase();
+        }
+        if (!current()) return link_.stale();
+        if (phase_ != over) {
+            resumed_ = true;
+            last_pass_ = ++map_->visit->pass;
+            return std::nullopt;
+        }
+        put_applier_away();
+        merge_report(report_.changes, std::exchange(map_->changes, {}));
+        return std::move(report_);
+    }
+
+    [[nodiscard]] float progress() const noexcept override {
+        constexpr float starts[]{0, 0.1F, 0.12F, 0.3F, 0.9F, 0.95F, 1, 1};
+        const float part = static_cast<float>(next_) / static_cast<float>(phase_size() + 1);
+        return starts[phase_] + part * (starts[phase_ + 1] - starts[phase_]);
+    }
+
+    void cancel() noexcept override { cancelled_ = true; }
+
+private:
+    enum phase : std::uint8_t { listing, destroying, spawning, applying, linking, notifying, over };
+
+    struct member {
+        std::size_t actor;
+        std::uint32_t slot;
+        bool spawned = false;
+    };
+
+    [[nodiscard]] std::size_t phase_size() const noexcept {
+        if (phase_ == listing) return actors_;
+        if (phase_ == spawning) return found_.size();
+        if (phase_ == destroying || phase_ == applying) return listed_.size();
+        return (phase_ == linking ? level_.links : level_.notifies) ? restored_.size() : 0;
+    }
+
+    void next_phase() noexcept {
+        phase_ = static_cast<phase>(phase_ + 1);
+        next_ = sure_ = checked_ = 0;
+    }
+
+    KEEPSAKE_DETAIL_INLINE void advance(std::size_t i) {
+        budget_.spend_slot();
+        if (phase_ == destroying) return destroy_if_gone(listed_[i]);
+        if (phase_ == spawning) {
+            const auto slot = static_cast<std::uint32_t>(i);
+            if (!found_[slot] && pending(slot)) spawn(slot);
+            return;
+        }
+        budget_.spend_actors();
+        if (phase_ == applying) return apply(listed_[i]);
+        if (!reach(restored_[i])) return;
+        if (phase_ == linking) level_.link(restored_[i].actor);
+        else level_.restored(restored_[i].actor);
+    }
+
+    /// Whether the engine still has the actor, which the game may have destroyed between steps.
+    KEEPSAKE_DETAIL_INLINE bool reach(const member& one) {
+        if (!resumed_) return true;
+        if (one.actor >= checked_ && phase_ != destroying) {
+            const std::size_t count = (std::min)(budget_.actors() + 1, actors_ - one.actor);
+            checked_ = one.actor + count;
+            sure_ = one.actor + level_.still_listed(one.actor, count);
+        }
+        const any_id id = map_->index->ids.at(one.slot);
+        return (one.actor < sure_ && level_.has_id(one.actor, id)) || level_.find_again(one.actor, id);
+    }
+
+    /// It knows the map's tables, which an edit replaces.
+    void put_applier_away() {
+        applier_.reset();
+        if (report_.changes.entries.empty()) report_.changes = std::exchange(changes_, {});
+        else merge_report(report_.changes, std::exchange(changes_, {}));
+    }
+
+    [[nodiscard]] bool current() const noexcept {
+        return held_ && !cancelled_ && !world_->replaced && map_->visit && map_->visit->serial == link_.serial;
+    }
+    [[nodiscard]] bool pending(std::uint32_t slot) const noexcept {
+        return has_record(map_->state(slot)) && !map_->live(slot);
+    }
+
+    void problem(std::uint32_t slot, errc code, std::string reason) {
+        report_.problems.emplace_back(code, std::move(reason), world_->where({link_.number, slot}));
+    }
+
+    /// Changes nothing in the level, so that a bad id leaves it as it was. If the level has changed since the last
+    /// step, it starts over and goes to the end.
+    result<void> list_actors(bool edited) {
+        std::size_t count = (std::min)(budget_.actors(), actors_ - next_);
+        const bool shifted = resumed_ && (edited || level_.still_listed(next_, count) != count);
+        if (!resumed_ || shifted) {
+            start_listing();
+            count = shifted ? actors_ : (std::min)(budget_.actors(), actors_);
+        }
+        budget_.spend_actors(count);
+        const std::size_t first = next_;
+        std::optional<error> fatal;
+        bool doubtful = false;
+        for (; next_ < first + count && !fatal && !doubtful && current(); ++next_) {
+            level_.describe(next_, [&](const actor_facts& info) {
+                if (!world_->holds(*map_, slot_, info.id) && !world_->claim_slot(link_.number, info.id, slot_, fatal)) {
+                    if (fatal->code() != errc::duplicate_id) return;
+                    if (!info.spawned) world_->contest(link_.number, info.id);
+                    return report_.problems.push_back(*std::exchange(fatal, std::nullopt));
+                }
+                slot_status& status = map_->visit->statuses[slot_];
+                if (std::exchange(status.pass, pass_) != pass_) {
+                    status.position = static_cast<std::uint32_t>(next_);
+                    if (slot_ >= found_.size()) found_.resize(map_->index->states.capacity());
+                    found_[slot_] = true;
+                    return listed_.push_back({next_, slot_++});
+                }
+                doubtful = status.position < first; // that one may be gone by now
+                if (doubtful) return;
+                level_.describe(status.position, [&](const actor_facts& other) {
+                    fatal.emplace(errc::duplicate_id,
+                                  join({"two of the level's actors have this id: ", other.label, " (", other.class_name,
+                                        ") and ", info.label, " (", info.class_name, ")"}),
+                                  world_->where({link_.number, slot_}));
+                });
+            });
+        }
+        if (fatal) return std::move(*fatal);
+        if (doubtful && current()) return list_actors(true);
+        if (next_ != actors_ || !current()) return {};
+        found_.resize(map_->index->ids.size());
+        next_phase();
+        return {};
+    }
+
+    void start_listing() {
+        pass_ = ++map_->visit->pass;
+        map_->visit->restoring = true;
+        report_.problems.clear();
+        found_.clear();
+        listed_.clear();
+        listed_.reserve(map_->index->ids.size());
+        next_ = slot_ = 0;
+        actors_ = level_.list(map_->index->ids.size());
+    }
+
+    void destroy_if_gone(const member& one) {
+        const presence state = map_->state(one.slot);
+        // A hook may have made the world forget the actor, which then has no slot here until it is captured.
+        if (state == presence::unsaved &&
+            world_->find(map_->index->ids.at(one.slot)) == actor_place{link_.number, one.slot})
+            map_->visit->statuses[one.slot].live = true;
+        if (!is_destroyed(state) && state != presence::moved_away) return;
+        budget_.spend_actors();
+        if (!reach(one)) return;
+        level_.destroy(one.actor);
+        ++report_.destroyed;
+    }
+
+    void spawn(std::uint32_t slot) {
+        budget_.spend_actors();
+        const actor_place record{link_.number, slot};
+        if (map_->state(slot) == presence::placed) {
+            return problem(slot, errc::not_found,
+                           join({"the level no longer has this placed \"", class_of(*world_, record),
+                                 "\" under this id; if it was spawned, set actor_info::spawned"}));
+        }
+        if (level_.defers && level_.defer(*world_, record)) return static_cast<void>(++report_.deferred);
+        if (level_.defers && (!current() || !pending(slot))) return;
+        if (level_.spawn(*world_, record)) return listed_.push_back({actors_++, slot, true});
+        const bool known = current() && has_record(map_->state(slot));
+        problem(slot, errc::not_found,
+                join({"the engine could not spawn a \"", known ? class_of(*world_, record) : "", "\""}));
+    }
+
+    void apply(const member& one) {
+        if (!pending(one.slot) && !one.spawned) return;
+        if (!reach(one)) {
+            if (current() && pending(one.slot))
+                problem(one.slot, errc::not_found,
+                        "the engine no longer finds the actor under this id, so it was not restored");
+            return;
+        }
+        if (pending(one.slot)) {
+            if (!applier_) applier_ = std::make_unique<record_applier<>>(*world_, link_.number, &changes_);
+            const result<void> loaded = level_.load(one.actor, saving_, [&](const saveable& state) {
+                return applier_->apply(one.slot, state, one.spawned);
+            });
+            if (!loaded) {
+                // If it was applied to a copy, the actor must not be captured over its record.
+                const bool to_copy = current() && std::exchange(map_->visit->statuses[one.slot].live, false);
+                report_.problems.push_back(to_copy ? loaded.error().within(world_->where({link_.number, one.slot}))
+                                                   : loaded.error());
+                if (one.spawned) level_.destroy(one.actor);
+                return;
+            }
+        }
+
+        if (const void* place = transform_in(*map_, one.slot); place != nullptr && !level_.move(one.actor, place))
+            problem(one.slot, errc::not_found, "the record has a transform, but the engine has no move()");
+        if (level_.links || level_.notifies) restored_.push_back(one);
+        ++report_.restored;
+        if (!one.spawned) return;
+        ++report_.spawned;
+        if (!level_.has_id(one.actor, map_->index->ids.at(one.slot)))
+            problem(one.slot, errc::invalid_value,
+                    "the spawned actor has another id, so references to it will break; give it record.id()");
+    }
+
+    map_link link_;
+    world_pointer held_;
+    world_state<>* world_ = nullptr;
+    map_data* map_ = nullptr;
+    level_bridge& level_;
+    std::unique_ptr<level_bridge> owned_;
+    save_options saving_;
+    std::size_t actors_ = 0;
+    std::vector<member> listed_;
+    std::vector<member> restored_;
+    std::vector<bool> found_;
+    restore_report report_;
+    load_report changes_;
+    std::unique_ptr<record_applier<>> applier_;
+
+    phase phase_ = listing;
+    std::size_t next_ = 0;
+    step_budget budget_;
+    /// The listing's pass, and its guess at the next actor's slot.
+    std::uint32_t pass_ = 0;
+    std::uint32_t slot_ = 0;
+    /// The map's, when the last step ended.
+    std::uint32_t last_pass_ = 0;
+    /// In this step and phase, actors before `checked_` have been looked for in the engine's list, and those before
+    /// `sure_` were there.
+    std::size_t checked_ = 0;
+    std::size_t sure_ = 0;
+    bool resumed_ = false;
+    bool cancelled_ = false;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
 namespace keepsake {
 
 KEEPSAKE_DETAIL_ONCE std::string restore_report::text() const {
@@ -28015,152 +29926,17 @@ KEEPSAKE_DETAIL_ONCE std::string restore_report::text() const {
 
 namespace detail {
 
-/// The phases of a restore. The engine's functions may call back into the world, so each step looks at the map afresh.
-template <class = void>
-class map_restore {
-public:
-    map_restore(const map_link& link, world_state<>& world, level_bridge& level)
-        : link_(link), world_(world), map_(*world.maps[link.number]), level_(level), saving_(world.settings->saving()) {
+KEEPSAKE_DETAIL_DEFINE result<restore_report> restore_map(map_link link, level_bridge& level) {
+    map_restore<> restore(std::move(link), level, nullptr);
+    while (true) {
+        if (std::optional<result<restore_report>> ended = restore.step(SIZE_MAX)) return std::move(*ended);
     }
+}
 
-    result<restore_report> run() {
-        if (const result<void> listed = list_actors(); !listed) return listed.error();
-        for (std::size_t i = 0; i < listed_.size() && current(); ++i) destroy_if_gone(listed_[i]);
-        for (std::uint32_t slot = 0; slot < found_.size() && current(); ++slot) {
-            if (!found_[slot] && pending(slot)) spawn(slot);
-        }
-        record_applier<> applier(world_, link_.number, &report_.changes);
-        for (std::size_t i = 0; i < listed_.size() && current(); ++i) apply(listed_[i], applier);
-        for (std::size_t i = 0; level_.links && i < restored_.size() && current(); ++i) level_.link(restored_[i]);
-        for (std::size_t i = 0; level_.notifies && i < restored_.size() && current(); ++i)
-            level_.restored(restored_[i]);
-        if (!current()) return link_.stale();
-        merge_report(report_.changes, std::exchange(map_.changes, {}));
-        return std::move(report_);
-    }
-
-private:
-    struct member {
-        std::size_t actor;
-        std::uint32_t slot;
-        bool spawned = false;
-    };
-
-    [[nodiscard]] bool current() const noexcept {
-        return !world_.replaced && map_.visit && map_.visit->serial == link_.serial;
-    }
-    [[nodiscard]] bool pending(std::uint32_t slot) const noexcept {
-        return has_record(map_.state(slot)) && !map_.live(slot);
-    }
-
-    void problem(std::uint32_t slot, errc code, std::string reason) {
-        report_.problems.emplace_back(code, std::move(reason), world_.where({link_.number, slot}));
-    }
-
-    /// Changes nothing in the level, so that a bad id leaves it as it was.
-    result<void> list_actors() {
-        const std::uint32_t pass = ++map_.visit->pass;
-        map_.visit->restoring = true;
-        listed_.reserve(map_.index->ids.size());
-        actors_ = level_.list(map_.index->ids.size());
-        std::uint32_t slot = 0;
-        std::optional<error> fatal;
-        for (std::size_t actor = 0; actor < actors_ && !fatal && current(); ++actor) {
-            level_.describe(actor, [&](const actor_facts& info) {
-                if (!world_.holds(map_, slot, info.id) && !world_.claim_slot(link_.number, info.id, slot, fatal)) {
-                    if (fatal->code() != errc::duplicate_id) return;
-                    if (!info.spawned) world_.contest(link_.number, info.id);
-                    return report_.problems.push_back(*std::exchange(fatal, std::nullopt));
-                }
-                slot_status& status = map_.visit->statuses[slot];
-                if (std::exchange(status.pass, pass) != pass) {
-                    status.position = static_cast<std::uint32_t>(actor);
-                    return listed_.push_back({actor, slot++});
-                }
-                level_.describe(status.position, [&](const actor_facts& first) {
-                    fatal.emplace(errc::duplicate_id,
-                                  join({"two of the level's actors have this id: ", first.label, " (", first.class_name,
-                                        ") and ", info.label, " (", info.class_name, ")"}),
-                                  world_.where({link_.number, slot}));
-                });
-            });
-        }
-        if (fatal) return std::move(*fatal);
-        found_.resize(map_.index->ids.size());
-        for (const member& one : listed_) found_[one.slot] = true;
-        return {};
-    }
-
-    void destroy_if_gone(const member& one) {
-        const presence state = map_.state(one.slot);
-        // A hook may have made the world forget the actor, which then has no slot here until it is captured.
-        if (state == presence::unsaved &&
-            world_.find(map_.index->ids.at(one.slot)) == actor_place{link_.number, one.slot})
-            map_.visit->statuses[one.slot].live = true;
-        if (!is_destroyed(state) && state != presence::moved_away) return;
-        level_.destroy(one.actor);
-        ++report_.destroyed;
-    }
-
-    void spawn(std::uint32_t slot) {
-        const actor_place record{link_.number, slot};
-        if (map_.state(slot) == presence::placed) {
-            return problem(slot, errc::not_found,
-                           join({"the level no longer has this placed \"", class_of(world_, record),
-                                 "\" under this id; if it was spawned, set actor_info::spawned"}));
-        }
-        if (level_.defers && level_.defer(world_, record)) return static_cast<void>(++report_.deferred);
-        if (level_.defers && (!current() || !pending(slot))) return;
-        if (level_.spawn(world_, record)) return listed_.push_back({actors_++, slot, true});
-        const bool known = current() && has_record(map_.state(slot));
-        problem(slot, errc::not_found,
-                join({"the engine could not spawn a \"", known ? class_of(world_, record) : "", "\""}));
-    }
-
-    void apply(const member& one, record_applier<>& applier) {
-        if (pending(one.slot)) {
-            const result<void> loaded = level_.load(
-                one.actor, saving_, [&](const saveable& state) { return applier.apply(one.slot, state, one.spawned); });
-            if (!loaded) {
-                // If it was applied to a copy, the actor must not be captured over its record.
-                const bool to_copy = current() && std::exchange(map_.visit->statuses[one.slot].live, false);
-                report_.problems.push_back(to_copy ? loaded.error().within(world_.where({link_.number, one.slot}))
-                                                   : loaded.error());
-                if (one.spawned) level_.destroy(one.actor);
-                return;
-            }
-        } else if (!one.spawned) {
-            return;
-        }
-
-        if (const void* place = transform_in(map_, one.slot); place != nullptr && !level_.move(one.actor, place))
-            problem(one.slot, errc::not_found, "the record has a transform, but the engine has no move()");
-        if (level_.links || level_.notifies) restored_.push_back(one.actor);
-        ++report_.restored;
-        if (!one.spawned) return;
-        ++report_.spawned;
-        if (!level_.has_id(one.actor, map_.index->ids.at(one.slot)))
-            problem(one.slot, errc::invalid_value,
-                    "the spawned actor has another id, so references to it will break; give it record.id()");
-    }
-
-    const map_link& link_;
-    world_state<>& world_;
-    map_data& map_;
-    level_bridge& level_;
-    save_options saving_;
-    std::size_t actors_ = 0;
-    std::vector<member> listed_;
-    std::vector<std::size_t> restored_;
-    std::vector<bool> found_;
-    restore_report report_;
-};
-
-KEEPSAKE_DETAIL_DEFINE result<restore_report>
-restore_map(map_link link, level_bridge& level) { // NOLINT(performance-unnecessary-value-param)
-    const world_pointer world = link.lock();
-    if (!world) return link.stale();
-    return map_restore<>(link, world_state<>::of(*world), level).run();
+KEEPSAKE_DETAIL_DEFINE std::shared_ptr<stepper<restore_report>>
+start_restore_steps(const map_link& link, std::unique_ptr<level_bridge> level) {
+    level_bridge& bridge = *level;
+    return std::make_shared<map_restore<>>(link, bridge, std::move(level));
 }
 
 } // namespace detail
@@ -28177,7 +29953,8 @@ namespace keepsake::detail {
 
 KEEPSAKE_DETAIL_DEFINE world_pointer map_link::lock() const noexcept {
     world_pointer state = world.lock();
-    return state && state->maps[number]->visit && state->maps[number]->visit->serial == serial ? state : nullptr;
+    if (!state || state->replaced) return nullptr;
+    return state->maps[number]->visit && state->maps[number]->visit->serial == serial ? state : nullptr;
 }
 
 KEEPSAKE_DETAIL_DEFINE error map_link::stale() const {
@@ -28220,6 +29997,7 @@ KEEPSAKE_DETAIL_DEFINE result<restored_record> restore_actor(const map_link& lin
         link, id, [&](world_state<>& world, map_data& map, std::uint32_t slot) -> result<restored_record> {
             const presence state = map.state(slot);
             map.visit->restoring = true;
+            map.visit->note_change(slot);
             if (state == presence::unsaved) map.visit->statuses[slot].live = true;
             if (!has_record(state)) {
                 return restored_record{is_destroyed(state)             ? actor_fate::destroyed
@@ -28227,7 +30005,7 @@ KEEPSAKE_DETAIL_DEFINE result<restored_record> restore_actor(const map_link& lin
                                                                        : actor_fate::authored,
                                        nullptr};
             }
-            ++map.visit->pass;
+            map.visit->note_edit(slot);
             if (const result<void> loaded = record_applier<>(world, link.number, report).apply(slot, actor()); !loaded)
                 return loaded.error();
             return restored_record{actor_fate::restored, transform_in(map, slot)};
@@ -28436,8 +30214,8 @@ KEEPSAKE_DETAIL_DEFINE result<packed_world> pack_world(world_core& world) {
     packed_world packed{{state.current_map, state.place, state.globals.pack()}, {}};
     for (const std::uint32_t number : state.known_maps()) {
         const map_data& map = *state.maps[number];
-        result<packed_content> content =
-            map.content ? pack_content(map.index->states, *map.content) : state.read_content(map, nullptr);
+        result<packed_content> content = map.content ? pack_content(map.index->states, *map.content)
+                                                     : map.source->read(state.paging_options(nullptr));
         if (!content) return content.error().within(map.name());
         packed.maps.emplace_back(pack_index(*map.index), std::move(*content));
     }

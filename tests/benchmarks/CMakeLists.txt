@@ -2,6 +2,8 @@ find_package(benchmark REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(cereal REQUIRED)
 find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 find_program(KEEPSAKE_FLATC flatc REQUIRED)
 
 protobuf_generate_cpp(protobuf_sources protobuf_headers workloads.proto)
@@ -11,10 +13,10 @@ add_custom_command(OUTPUT workloads_generated.h DEPENDS workloads.fbs
 
 add_executable(keepsake_benchmarks
     baselines.cpp harness.cpp with_cereal.cpp with_flatbuffers.cpp with_keepsake.cpp with_protobuf.cpp
-    heap.cpp slots.cpp world.cpp ${protobuf_sources} workloads_generated.h)
+    frames.cpp heap.cpp slots.cpp world.cpp ${protobuf_sources} workloads_generated.h)
 target_include_directories(keepsake_benchmarks SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(keepsake_benchmarks PRIVATE
-    keepsake::compiled benchmark::benchmark protobuf::libprotobuf cereal::cereal Threads::Threads)
+    keepsake::compiled benchmark::benchmark protobuf::libprotobuf cereal::cereal PkgConfig::zstd Threads::Threads)
 
 # For clang-tidy, which is several times faster over one file. A measured build keeps the contenders apart.
 option(KEEPSAKE_JOIN_BENCHMARKS "Compile the benchmarks as one file" OFF)

@@ -100,6 +100,8 @@ void add_baselines(const Data& data);
 void add_keepsake(const Data& data);
 void add_world(const Data& data);
 void add_slots(const Data& data);
+void add_steps(const Data& data);
+void add_background_work(const Data& data);
 void add_protobuf(const Data& data);
 void add_flatbuffers(const Data& data);
 void add_cereal(const Data& data);

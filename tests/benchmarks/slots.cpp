@@ -1,30 +1,10 @@
 // Slots in a temporary folder, which takes about 1.5 GB while this runs.
 
 #include "harness.hpp"
-#include "level.hpp"
-
-#include <keepsake/file_storage.hpp>
-#include <keepsake/thread_executor.hpp>
-
-#include <filesystem>
+#include "slot_game.hpp"
 
 namespace bench {
 namespace {
-
-namespace fs = std::filesystem;
-constexpr std::size_t slot_maps = 200;
-constexpr std::size_t actors_per_map = 5000;
-
-struct Folder {
-    Folder() = default;
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder() { fs::remove_all(path); }
-
-    fs::path path = fs::temp_directory_path() / ("keepsake-" + keepsake::guid::random().text());
-    keepsake::file_storage saves{path.string(), {.durable = false}};
-    keepsake::file_storage scratch{(path / "scratch").string(), {.durable = false}};
-};
 
 void add_listing(const std::string& name, std::size_t size) {
     const auto folder = std::make_shared<Folder>();
@@ -37,27 +17,6 @@ void add_listing(const std::string& name, std::size_t size) {
         });
     });
 }
-
-/// One level, which stands for each map in turn by changing its actors' ids.
-struct SlotGame {
-    explicit SlotGame(const Actors& actors) : level(std::span(actors).first(actors_per_map)) {}
-
-    World::map_handle enter(std::size_t map) {
-        for (Actor& actor : level.storage) actor.id.high = map;
-        return world.enter("map" + std::to_string(map)).value();
-    }
-
-    void visit_and_leave(std::size_t map) {
-        enter(map).capture(level).value();
-        slots.page_out(world).value();
-    }
-
-    Folder folder;
-    keepsake::slot_manager<> slots{folder.saves,
-                                   {.scratch = &folder.scratch, .background = keepsake::thread_executor()}};
-    World world;
-    Level level;
-};
 
 void add_memory(const Data& data) {
     SlotGame game(data.actors);
@@ -118,6 +77,7 @@ void add_slots(const Data& data) {
     compare("slot listing", "slot listing/100 of 10 KB");
     add_memory(data);
     add_background(data);
+    add_background_work(data);
 }
 
 } // namespace bench

@@ -141,6 +141,7 @@ void add_world(const Data& data) {
     });
     compare("world restore", "actors load/keepsake");
 
+    add_steps(data);
     add_look_up(1000, "world look-up among 1,000");
     add_look_up(1000000, "world look-up among 1,000,000");
 }

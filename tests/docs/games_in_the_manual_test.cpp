@@ -1,5 +1,6 @@
 // The code in the pages on assets, worlds, slots and fixtures. check.py keeps the two alike.
 
+#include "support/level.hpp"
 #include "support/testing.hpp"
 
 #include <keepsake/file_storage.hpp>
@@ -188,19 +189,44 @@ keepsake::result<lines> SteamStore::list() { return cloud().list(); }
 
 TEST_F(ManualGame, BackgroundSavesToAStoreOfYourOwn) {
     SteamStore store;
-    const keepsake::saved_world<> world;
+    keepsake::saved_world<> world;
     const keepsake::save_slot<Menu> header{.id = "john"};
     bool shown = false;
     const auto show_icon = [&](bool good) { shown = good; };
+    const auto draw_bar = [](float part) { EXPECT_LE(part, 1); };
 
-    keepsake::slot_manager<Menu> slots(store, {.background = keepsake::thread_executor()});
+    keepsake::slot_manager<Menu> slots(store, {.background = keepsake::thread_executor(2)});
 
-    keepsake::save_ticket ticket =
-        slots.save_async(header, world, {.on_done = [&](const auto& outcome) { show_icon(outcome.has_value()); }});
-    for (const keepsake::error& failure : slots.update()) log(failure.message());
-    EXPECT_TRUE(slots.flush().empty());
+    slots.save_async(header, world, {.on_done = [&](const auto& outcome) { show_icon(outcome.has_value()); }});
+    auto loading = slots.load_into_async(header.id, world);
+    while (!loading.done()) {
+        for (const keepsake::error& failure : slots.update()) log(failure.message());
+        draw_bar(loading.progress());
+    }
+    if (!loading.outcome()) log(loading.outcome().error().message());
     EXPECT_TRUE(shown);
-    EXPECT_EQ(ticket.outcome()->name, "john");
+    EXPECT_EQ(loading.outcome()->id.name, "john");
+}
+
+TEST_F(ManualGame, Steps) {
+    test::World world;
+    test::Level<> bridge;
+    for (int id = 1; id <= 1500; ++id) bridge.add(id);
+    auto map = world.enter("Village").value();
+    const auto draw_bar = [](float part) { EXPECT_LT(part, 1); };
+    const auto play_a_frame = [&] {
+        map.mark_dirty(bridge.add(2000 + static_cast<int>(bridge.all.size())).id).value();
+    };
+
+    auto restoring = map.restore_in_steps(bridge);
+    while (!restoring.step(1000)) draw_bar(restoring.progress());
+    auto restored = restoring.outcome();
+
+    auto capturing = map.capture_in_steps(bridge);
+    while (!capturing.step(1000)) play_a_frame();
+    auto captured = capturing.outcome();
+    EXPECT_FALSE(restored->failed());
+    EXPECT_EQ(captured->recorded, 1501U);
 }
 
 TEST_F(ManualGame, Fixtures) {

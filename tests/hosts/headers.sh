@@ -19,11 +19,15 @@ compile_and_link() {
     cp ../src/keepsake.cpp "${sources[-1]}"
     printf '%s\n' "${sources[@]}" | xargs -P "$(nproc)" -I {} "$@" -std=c++20 -Wall -Wextra -Wpedantic -Wshadow \
         -Wconversion -Wundef -Werror -I . -DKEEPSAKE_SEPARATE_COMPILATION -c {} -o {}.o
-    "$1" "$work/main.cpp" "${sources[@]/%/.o}" -o "$work/program"
+    "${linker[@]}" "$work/main.cpp" "${sources[@]/%/.o}" -o "$work/program"
     echo "$((${#sources[@]} - 1)) headers with $1"
 }
 
-printf '%s\n' keepsake/*.hpp | compile_and_link x86_64-w64-mingw32-g++-posix -Wa,-mbig-obj
+# GNU ld takes many minutes over the unoptimized engine, so Clang links it, with LLD.
+mingw=x86_64-w64-mingw32-g++-posix
+linker=(clang++-19 --target=x86_64-w64-mingw32 -fuse-ld=lld-19 -pthread -L "$(dirname "$($mingw -print-libgcc-file-name)")")
+printf '%s\n' keepsake/*.hpp | compile_and_link $mingw -Wa,-mbig-obj
+linker=(clang++-19)
 printf '%s\n' keepsake/ext/*.hpp | compile_and_link clang++-19 -isystem "$entt" -isystem /usr/include/irrlicht
 if [[ ${1:-} == --internal ]]; then
     find keepsake -mindepth 2 -name '*.hpp' ! -name enter.hpp ! -name leave.hpp | compile_and_link clang++-19 -isystem "$entt" -isystem /usr/include/irrlicht

@@ -173,7 +173,7 @@ TEST_F(ObserverEvolution, WorksInAWorldsRecordsAndInWhatTheyKeep) {
     staff(base);
     keepsake::saved_world<> world;
     ASSERT_TRUE(succeeds(world.set_global("base", base)));
-    keepsake::saved_world<> older = reload<keepsake::saved_world<>>(world);
+    auto older = reload<keepsake::saved_world<>>(world);
     Barracks barracks;
     ASSERT_TRUE(succeeds(older.get_global("base", barracks)));
     ASSERT_TRUE(succeeds(older.set_global("base", barracks)));

@@ -45,7 +45,7 @@ struct Careless {
 TEST_F(RawPointers, OwnThroughContainersAndWhateverTheDestructorDoes) {
     Careless from;
     from.spare[4] = {nullptr, new Soldier(2)};
-    std::vector<Careless> loaded = reload<std::vector<Careless>>(std::vector{from});
+    auto loaded = reload<std::vector<Careless>>(std::vector{from});
     EXPECT_EQ(loaded.at(0).spare.at(4).value()[1]->health, 2);
     EXPECT_EQ(alive(), 4);
     ASSERT_TRUE(succeeds(keepsake::load_into(saved(std::vector<Careless>()), loaded)));
@@ -335,8 +335,7 @@ struct Fleet {
 
 TEST_F(RawPointers, AnAliasingSharedPointerComesBackSharingItsOwner) {
     const auto ship = std::make_shared<Ship>(Ship{std::make_unique<Room>(), {{}, {}}});
-    Fleet loaded =
-        reload<Fleet>(Fleet{{ship, ship->engine.get()}, ship, std::shared_ptr<Room>(ship, &ship->cabins[1])});
+    auto loaded = reload<Fleet>(Fleet{{ship, ship->engine.get()}, ship, std::shared_ptr<Room>(ship, &ship->cabins[1])});
     EXPECT_EQ(loaded.gauge.get(), loaded.ship->engine.get());
     EXPECT_EQ(loaded.berth.lock().get(), &loaded.ship->cabins[1]);
     EXPECT_EQ(loaded.ship.use_count(), 2);

@@ -39,7 +39,7 @@ void expect_continues() {
     for (const unsigned drawn : {0U, 1U, 5U, 23U, 311U, 624U, 1000U}) {
         Engine engine(77); // NOLINT(bugprone-random-generator-seed)
         engine.discard(drawn);
-        Engine loaded = reload<Engine>(engine);
+        auto loaded = reload<Engine>(engine);
         EXPECT_EQ(saved(loaded), saved(engine));
         for (int i = 0; i < 1300; ++i) ASSERT_EQ(loaded(), engine()) << drawn;
     }

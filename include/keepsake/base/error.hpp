@@ -34,8 +34,8 @@ enum class errc : std::uint8_t {
     io_error,            ///< The storage failed.
     storage_full,        ///< The disk or a quota is full.
     access_denied,       ///< The storage is read-only, or not this user's.
-    busy,                ///< Another process is changing the slot.
-    pending,             ///< The change is not durable yet.
+    busy,                ///< Another process is changing the slot, or a load is about to replace what is being saved.
+    pending,             ///< The work is not finished, or the change not durable, yet.
     missing_codec,       ///< A section is compressed with a codec that was not given.
     missing_key,         ///< The slot is encrypted, and no cipher was given.
     wrong_key,           ///< The key is not the slot's, or the slot was edited.
@@ -45,6 +45,7 @@ enum class errc : std::uint8_t {
     unknown_name,        ///< See `unknown`.
     wrong_user,          ///< A function takes the options' `user`, which is missing or of another type.
     invalid_description, ///< A run-time type was described wrongly.
+    cancelled,           ///< The work was called off, and has changed nothing.
 };
 
 /// A failure: its cause, the field where it happened, and the place in the file.

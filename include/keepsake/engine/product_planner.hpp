@@ -168,7 +168,7 @@ KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fie
     std::vector<simple_step> simple;
     std::vector<plan_note> notes;
     bool all_simple = !job.own->open && !job.stored->open &&
-                      !(job.mode.visit != nullptr && (job.own->dynamic || job.stored->dynamic));
+                      (job.mode.visit == nullptr || (!job.own->dynamic && !job.stored->dynamic));
     for (field_step& step : fields.steps) {
         void* address = nullptr;
         if (step.does == field_step::type::read && step.field->property == nullptr && step.field->stable) {

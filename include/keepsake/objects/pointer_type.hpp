@@ -49,7 +49,7 @@ concept names_its_type = requires(const T& object) {
 /// What the `pointer_traits` of all pointers to a `Pointee` share. `Self` adds `holds`, `operations`, `get` and
 /// `write`.
 template <class Self, class Pointer, class Pointee>
-struct basic_pointer_traits {
+struct basic_pointer_traits { // NOLINT(bugprone-crtp-constructor-accessibility): it is never constructed
     using pointee = std::remove_const_t<Pointee>;
     static constexpr bool polymorphic = std::is_polymorphic_v<pointee> && !std::is_final_v<pointee>;
     /// The schema has the pointee, unless that is polymorphic.

@@ -78,7 +78,7 @@ T make_blank([[maybe_unused]] const user_data& user) {
 /// Whether `make_blank` may need a `user`.
 template <class T>
 constexpr bool has_user_maker() {
-    return makes_with_user<T> || !std::is_default_constructible_v<T> || requires { std::tuple_size<T>::value; };
+    return makes_with_user<T> || !std::is_default_constructible_v<T> || requires { sizeof(std::tuple_size<T>); };
 }
 
 template <class T>

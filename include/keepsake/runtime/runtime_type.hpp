@@ -136,13 +136,15 @@ public:
         static_assert(std::is_void_v<std::invoke_result_t<Set&, void*, type>>,
                       "keepsake: a setter runs once the load has succeeded, so it cannot refuse; have it return void");
         how_.type = &detail::type_id_of<type>;
-        how_.get = [get](const void* object, void* item) -> result<void> {
+        how_.get = [get = std::move(get)](const void* object, void* item) -> result<void> {
             result<type> found = get(object);
             if (!found) return found.error();
             *static_cast<type*>(item) = std::move(*found);
             return {};
         };
-        how_.set = [set](void* object, void* item) { set(object, std::move(*static_cast<type*>(item))); };
+        how_.set = [set = std::move(set)](void* object, void* item) {
+            set(object, std::move(*static_cast<type*>(item)));
+        };
     }
 
 private:

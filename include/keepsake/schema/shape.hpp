@@ -77,6 +77,7 @@ struct shape {
 
 /// The node that a shape stands for.
 constexpr const shape& node_of(const shape& type) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): shapes are never temporaries
     return type.of == kind::none && type.child_count != 0 ? node_of(type.children[0]()) : type;
 }
 

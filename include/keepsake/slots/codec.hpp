@@ -7,7 +7,7 @@
 
 namespace keepsake {
 
-/// Compresses a slot's sections. It may be called from two threads at once.
+/// Compresses a slot's sections. It may be called from several threads at once.
 class codec : public detail::polymorphic_base {
 public:
     /// Stored in the file. 1 is LZ4 and 2 is Zstandard; yours start at 128.
@@ -19,7 +19,7 @@ public:
     [[nodiscard]] virtual result<void> decompress(byte_view data, std::span<std::byte> out) const = 0;
 };
 
-/// Authenticated encryption for a slot's sections. It may be called from two threads at once.
+/// Authenticated encryption for a slot's sections. It may be called from several threads at once.
 class cipher : public detail::polymorphic_base {
 public:
     /// Stored in the file. 1 is XChaCha20-Poly1305; yours start at 128.

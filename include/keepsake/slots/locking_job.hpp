@@ -1,29 +1,12 @@
 #ifndef KEEPSAKE_SLOTS_LOCKING_JOB_HPP
 #define KEEPSAKE_SLOTS_LOCKING_JOB_HPP
 
-#include <keepsake/slots/job_queue.hpp>
-#include <keepsake/slots/slot_saves.hpp>
-#include <keepsake/slots/slot_writer.hpp>
+#include <keepsake/slots/ring_writer.hpp>
 
 // A slot is a ring of files. A save replaces the least valuable one and never the latest good one, so there is no
 // rename, and the same logic is safe with and without atomic writes. A step writes one file at most, and the steps come
 // in an order that leaves a whole save after a crash at any point.
 namespace keepsake::detail {
-
-/// The next file of a slot's ring.
-struct next_save {
-    slot_header head;
-    save_line continues{};
-    std::int64_t order = 0;
-    /// The file that must stay whole meanwhile, or null.
-    const slot_copy* keep = nullptr;
-    /// Whether the running game goes on from it.
-    bool played_on = false;
-    /// Whether it needs a lineage even as the first in its slot.
-    bool has_rivals = false;
-    /// See `save_lineage`.
-    std::uint64_t origin = 0;
-};
 
 template <class = void>
 class locking_job : public slot_job {
@@ -48,43 +31,13 @@ protected:
         return files_among(*blobs, slot);
     }
 
-    /// `fill` adds the sections. It closes `saves`, because Windows does not replace a file that is open.
+    /// `fill` adds the sections. It closes `saves`.
     static result<void> write_next(job_queue<>& queue, const slot_id& slot, slot_saves<>& saves, next_save next,
                                    function_ref<result<void>(slot_writer<>&)> fill) {
-        const std::size_t ring =
-            std::size_t{1} + (std::max)(queue.options.backups, queue.store.atomic_writes() ? 0U : 1U);
-        slot_header& head = next.head;
-        head.generation = next.continues.generation + 1;
-        head.save_id = queue.options.encryption ? guid::random() : guid();
-        for (const slot_copy& copy : saves.copies) {
-            if (copy.id() != 0 && copy.in_ring())
-                head.generation = (std::max)(head.generation, copy.head().generation + 1);
-        }
-        if (head.generation > last_generation)
-            return error(errc::limit_exceeded, "the slot has run out of generations; copy it to another name");
-        save_line line{saves.ancestors_from(next.continues), head.generation, next.continues.origin};
-        head.lineage.reset();
-        if (head.generation != 1 || next.order != head.saved_at || next.has_rivals)
-            head.lineage = {next.order, line.ids, next.origin};
-
-        const auto blob =
-            queue.store.create(copy_name::of(slot, copy_kind::ring, saves.next_in_ring(next.keep, ring)).blob);
-        if (!blob) return blob.error();
-        slot_writer<> out(**blob, std::move(head), queue.options);
-        result<void> written = out.start();
-        if (written) written = fill(out);
-        if (written) written = out.end();
-        if (!written) return written;
-        // A write that reports failure may have landed, and must not then look like another machine's.
-        line.ids.insert(line.ids.begin(), out.id());
-        slot_memory unused;
-        slot_memory& memory = next.played_on ? queue.memory[slot] : unused;
-        save_line& playing = memory.line.emplace(std::move(line));
-        memory.provisional = false;
-        saves.copies.clear();
-        written = (*blob)->finish();
-        if (written) playing.origin = next.origin != 0 ? next.origin : out.id();
-        return written;
+        ring_writer<> file;
+        result<void> written = file.start(queue, slot, saves, std::move(next));
+        if (written) written = fill(file.out());
+        return written ? file.finish(queue, slot, saves) : written;
     }
 
     /// Copies a file to the slot's next numbered pin. With `make_room` it first removes pins, but never the earliest.

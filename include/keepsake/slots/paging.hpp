@@ -5,6 +5,7 @@
 #include <keepsake/storage/ranges.hpp>
 #include <keepsake/world/stored_world.hpp>
 
+#include <atomic>
 #include <mutex>
 
 namespace keepsake::detail {
@@ -36,12 +37,12 @@ public:
     explicit scratch_session(storage& scratch) : store(scratch), name_(std::string(prefix) + guid::random().text()) {}
 
     storage& store;
-    std::string next_name() { return join({name_, ".", decimal(pages_++)}); }
+    std::string next_name() { return join({name_, ".", decimal(std::uint64_t{pages_++})}); }
 
 private:
     std::string name_;
     std::unique_ptr<storage_lock> lock_;
-    std::uint64_t pages_ = 0;
+    std::atomic<std::size_t> pages_{0};
 };
 
 /// A map's records as a slot holds them, in scratch storage or else in memory. It is the only kind of `map_source`.

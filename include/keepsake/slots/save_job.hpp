@@ -2,25 +2,11 @@
 #define KEEPSAKE_SLOTS_SAVE_JOB_HPP
 
 #include <keepsake/slots/locking_job.hpp>
-#include <keepsake/slots/page_recovery.hpp>
+#include <keepsake/slots/section_feed.hpp>
 #include <keepsake/slots/slot_choice.hpp>
 #include <keepsake/slots/slot_core.hpp>
 
 namespace keepsake::detail {
-
-/// A section that is encoded when its turn comes, so that only one is in memory at a time.
-struct section_source {
-    std::string name;
-    /// Empty for a map that is paged out.
-    std::function<result<packed_section>()> make;
-    /// Where a map's records are ready as they are, or null.
-    std::shared_ptr<const map_page<>> page{};
-    std::string map_name{};
-};
-
-KEEPSAKE_DETAIL_LAZY section_source ready_section(std::string_view name, bytes data) {
-    return {std::string(name), [data = std::move(data)]() mutable { return unpacked(std::move(data)); }};
-}
 
 template <class>
 class save_job final : public locking_job<> {
@@ -38,32 +24,65 @@ public:
 
     result<bool> step(job_queue<>& queue) override {
         if (written_) return tidy(queue);
-        const result<std::vector<copy_name>> files = choose_slot(queue);
-        if (!files) return files.error();
-        slot_saves<> saves(queue.store, *files, queue.options);
-        const result<slot_copy*> whole = saves.latest_whole();
-        if (!whole && !needs_another_build(whole.error())) return whole.error();
-        if (!line_) {
-            if (const result<void> planned = plan(queue, saves, whole); !planned) return planned.error();
+        if (status->cancelled) return error(errc::cancelled, "the save was cancelled");
+        if (feed_) return feed_->empty() ? finish_file(queue) : write_section();
+        if (!saves_) {
+            result<std::vector<copy_name>> files = choose_slot(queue);
+            if (!files) return files.error();
+            files_ = std::move(*files);
+            saves_ = std::make_unique<slot_saves<>>(queue.store, files_, queue.options);
         }
-        if (!to_pin_.empty()) return pin_next(queue, *files, saves);
-
-        const save_line line = saves.brought_up_to_date(line_.value_or(save_line()));
-        if (result<bool> safe = pin_rivals(queue, saves, line); !safe || !*safe) return safe;
-        const slot_copy* parent = parent_in(saves, line, whole.value_or(nullptr));
-        const bool untidy = !whole || std::any_of(files->begin(), files->end(),
-                                                  [](const copy_name& name) { return name.kind == copy_kind::branch; });
-        const result<void> done = write_next(queue, id, saves, {head, line, next_order(queue, saves), parent, true},
-                                             [&](slot_writer<>& out) { return fill(queue, out, parent); });
-        if (!done) return done.error();
-        if (load_mark& mark = queue.memory[id].mark; mark == load_mark::failed) mark = load_mark::none;
-        queue.memory[id].pinned_for = lost_map;
-        written_ = true;
-        replaces_unreadable_ = !whole;
-        return !untidy;
+        quiet = saves_->check_more();
+        if (quiet) return false;
+        const result<void> prepared = prepare(queue, *saves_);
+        if (!feed_) saves_.reset();
+        return prepared ? result<bool>(false) : prepared.error();
     }
 
 private:
+    /// Pins one file, or starts the new one once nothing is left to pin.
+    result<void> prepare(job_queue<>& queue, slot_saves<>& saves) {
+        const result<slot_copy*> whole = saves.latest_whole();
+        if (!whole && !needs_another_build(whole.error())) return whole.error();
+        if (!line_) {
+            if (result<void> planned = plan(queue, saves, whole); !planned) return planned;
+        }
+        if (!to_pin_.empty()) return pin_next(queue, saves);
+
+        const save_line line = saves.brought_up_to_date(line_.value_or(save_line()));
+        if (const result<bool> safe = pin_rivals(queue, saves, line); !safe || !*safe)
+            return safe ? result<void>() : safe.error();
+        parent_ = parent_in(saves, line, whole.value_or(nullptr));
+        replaces_unreadable_ = !whole;
+        file_ = std::make_unique<ring_writer<>>();
+        result<void> started = file_->start(queue, id, saves, {head, line, next_order(queue, saves), parent_, true});
+        if (started) feed_ = std::make_unique<section_feed<>>(queue, id, sections);
+        quiet = true;
+        return started;
+    }
+
+    result<bool> write_section() {
+        result<outgoing_section> section = feed_->next();
+        if (const result<void> added = section ? file_->out().add(std::move(*section)) : section.error(); !added)
+            return added.error();
+        status->progress = feed_->progress();
+        quiet = true;
+        return false;
+    }
+
+    result<bool> finish_file(job_queue<>& queue) {
+        feed_.reset();
+        result<void> done = parent_ != nullptr ? file_->out().copy_from(*parent_->file, false) : result<void>();
+        if (done) done = file_->finish(queue, id, *saves_);
+        if (!done) return done.error();
+        file_.reset();
+        if (load_mark& mark = queue.memory[id].mark; mark == load_mark::failed) mark = load_mark::none;
+        queue.memory[id].pinned_for = lost_map;
+        written_ = true;
+        const auto is_branch = [](const copy_name& name) { return name.kind == copy_kind::branch; };
+        return !replaces_unreadable_ && std::none_of(files_.begin(), files_.end(), is_branch);
+    }
+
     result<std::vector<copy_name>> choose_slot(job_queue<>& queue) {
         if (name_is != naming::fresh && name_is != naming::autosave) return files_of(queue, id);
         result<slot_catalog> catalog = catalog_of(queue.store);
@@ -128,16 +147,15 @@ private:
         return {};
     }
 
-    result<bool> pin_next(job_queue<>& queue, const std::vector<copy_name>& files, const slot_saves<>& saves) {
+    result<void> pin_next(job_queue<>& queue, const slot_saves<>& saves) {
         for (const slot_copy& copy : saves.copies) {
             if (copy.name.blob != to_pin_.back()) continue;
-            if (const result<void> aside = pin(queue, files, copy, !std::exchange(made_room_, true)); !aside)
-                return aside.error();
+            if (result<void> aside = pin(queue, files_, copy, !std::exchange(made_room_, true)); !aside) return aside;
         }
         to_pin_.pop_back();
         if (load_mark& mark = queue.memory[id].mark; to_pin_.empty() && mark != load_mark::failed)
             mark = load_mark::none;
-        return false;
+        return {};
     }
 
     /// After every save of this user's. Where a header costs a whole blob, the other slots are read only once.
@@ -156,35 +174,6 @@ private:
         }
         latest = {latest.next_order(head.saved_at), head.saved_at};
         return latest.order;
-    }
-
-    result<void> fill(job_queue<>& queue, slot_writer<>& out, const slot_copy* parent) {
-        page_recovery<> recovery(queue.store, queue.options, id);
-        for (std::size_t i = 0; i < sections.size(); ++i) {
-            const section_source& source = sections[i];
-            result<packed_section> section = source.page ? source.page->packed(queue.options.limits) : source.make();
-            if (!section && source.page) section = source.make ? source.make() : recovery.fetch(*source.page);
-            if (!section && !source.make && is_lost(section.error())) return lost_maps(recovery, section.error(), i);
-            if (!section) return section.error().within(source.name);
-            if (result<void> added = out.add(source.name, std::move(*section), source.name != thumbnail_section);
-                !added)
-                return added;
-            status->progress = static_cast<float>(i + 1) / static_cast<float>(sections.size() + 1);
-        }
-        return parent != nullptr ? out.copy_from(*parent->file, false) : result<void>();
-    }
-
-    error lost_maps(page_recovery<>& recovery, const error& cause, std::size_t first) const {
-        std::string names;
-        for (std::size_t i = first; i < sections.size(); ++i) {
-            const result<packed_section> found =
-                sections[i].make ? packed_section() : recovery.fetch(*sections[i].page);
-            if (!found && is_lost(found.error()))
-                names += join({names.empty() ? "\"" : ", \"", sections[i].map_name, "\""});
-        }
-        return {cause.code(),
-                join({"scratch storage has lost maps that no slot has in that state: ", names, " (", cause.reason(),
-                      "); to save the rest, forget_map each of them; recover_maps lists them"})};
     }
 
     /// Removes the branches that another save continues. A file of a newer format would hide the new save, and is
@@ -211,6 +200,11 @@ private:
         return true;
     }
 
+    std::vector<copy_name> files_;
+    std::unique_ptr<slot_saves<>> saves_;
+    const slot_copy* parent_ = nullptr;
+    std::unique_ptr<ring_writer<>> file_;
+    std::unique_ptr<section_feed<>> feed_;
     std::optional<save_line> line_;
     /// The last is pinned first.
     std::vector<std::string> to_pin_;

@@ -5,8 +5,6 @@
 #include <keepsake/base/result.hpp>
 #include <keepsake/engine/report.hpp>
 
-#include <atomic>
-
 namespace keepsake {
 
 /// Addresses a slot. The name is any text of 1 to 64 bytes, and case matters.
@@ -105,39 +103,6 @@ struct map_recovery {
     std::size_t recovered = 0;
     /// The maps that no slot has as they were. The world saves again once you `forget_map` each.
     std::vector<std::string> lost{};
-};
-
-namespace detail {
-
-/// What a job shares with its ticket. `outcome` may be read once `done` is set.
-struct job_status {
-    std::atomic<float> progress{0};
-    std::atomic<bool> done{false};
-    result<slot_id> outcome = slot_id();
-};
-
-} // namespace detail
-
-/// Follows a background save. Dropping it does not stop the save.
-class save_ticket {
-public:
-    /// Follows no save: it is `done`, and its outcome is `errc::null_reference`.
-    save_ticket() = default;
-    explicit save_ticket(std::shared_ptr<const detail::job_status> status) noexcept : status_(std::move(status)) {}
-
-    /// From 0 to 1.
-    [[nodiscard]] float progress() const noexcept { return status_ ? status_->progress.load() : 1; }
-    [[nodiscard]] bool done() const noexcept { return !status_ || status_->done.load(std::memory_order_acquire); }
-
-    /// The slot's id once the save is durable; `errc::pending` until it is `done`.
-    [[nodiscard]] result<slot_id> outcome() const {
-        if (!status_) return error(errc::null_reference, "the ticket follows no save");
-        return done() ? status_->outcome
-                      : error(errc::pending, "the save is not durable yet; keep calling slot_manager::update");
-    }
-
-private:
-    std::shared_ptr<const detail::job_status> status_;
 };
 
 } // namespace keepsake

@@ -1,17 +1,14 @@
 #ifndef KEEPSAKE_SLOTS_SLOT_CONTENT_IPP
 #define KEEPSAKE_SLOTS_SLOT_CONTENT_IPP
 
-// How a plain struct or a world becomes a slot's sections, and comes back.
+// What a `slot_core` does that depends on whether it holds a plain struct or a world.
 
+#include <keepsake/slots/content_reader.hpp>
+#include <keepsake/slots/prefetch_job.hpp>
+#include <keepsake/slots/save_job.hpp>
 #include <keepsake/slots/slot_state.hpp>
-#include <keepsake/world/world_state.hpp>
 
 namespace keepsake::detail {
-
-inline error other_content(bool wanted_world) {
-    return {errc::wrong_type,
-            wanted_world ? "the slot holds a plain struct, not a world" : "the slot holds a world, not a plain struct"};
-}
 
 KEEPSAKE_DETAIL_DEFINE result<void> take_object(save_job<>& job, const slot_data& data, const slot_options& options) {
     bytes file;
@@ -52,56 +49,27 @@ KEEPSAKE_DETAIL_DEFINE result<void> take_world(save_job<>& job, const slot_data&
     return {};
 }
 
-KEEPSAKE_DETAIL_DEFINE result<void> load_object(const slot_source<>& from, const slot_data& data) {
-    if (from.file.find(world_section) != nullptr) return other_content(false);
-    const result<bytes> section = from.file.read_section(data_section);
-    return section ? load_document(*section, data.type, data.target, {.staged = true, .moves = data.moves},
-                                   load_options_of(from.options, &from.report))
-                   : section.error();
+KEEPSAKE_DETAIL_DEFINE std::unique_ptr<content_reader<>> read_object(const slot_source<>& from, const slot_data& data) {
+    return std::make_unique<object_content<>>(from, data);
 }
 
-template <class Packed>
-result<Packed> load_section(const slot_source<>& from, std::string_view name, const section_type<Packed>& type) {
-    const result<bytes> section = from.file.read_section(name);
-    if (!section) return section.error();
-    load_report changes;
-    result<Packed> loaded = type.load(
-        *section, {.report = &changes, .limits = from.options.limits, .fail_on_loss = from.options.fail_on_loss});
-    merge_report(from.report, changes);
-    if (!loaded) return loaded.error().within(name);
-    return loaded;
+KEEPSAKE_DETAIL_DEFINE std::unique_ptr<content_reader<>> read_world(const slot_source<>& from, const slot_data& data) {
+    return std::make_unique<world_content<>>(from, data);
 }
 
-/// Each map's records are checked and set aside as they are, and decoded when the map is first needed.
-KEEPSAKE_DETAIL_DEFINE result<void> load_world(const slot_source<>& from, const slot_data& data) {
-    const slot_reader<>& file = from.file;
-    world_pointer& target = *static_cast<world_pointer*>(data.target);
-    if (file.find(data_section) != nullptr) return other_content(true);
-    std::shared_ptr<scratch_session<>> session = from.scratch();
-    result<packed_head> head = load_section(from, world_section, data.sections->head);
-    const result<world_pointer> world = head ? unpack_world({std::move(*head), {}}, *target->types) : head.error();
-    if (!world) return world.error();
-    if (result<void> fits = file.check_inflation(); !fits) return fits;
-    for (std::size_t i = 0, count = count_maps(file.index); i < count; ++i) {
-        const section_entry* records = file.find(map_section(i, true));
-        if (records == nullptr) return slot_reader<>::missing_section(map_section(i, true));
-        result<map_index> index = load_section(from, map_section(i, false), data.sections->index);
-        auto with = index ? codec_for(*records, from.options) : index.error();
-        auto packed = with ? file.read_packed(*records) : with.error();
-        if (!packed) return packed.error();
-        auto page = std::make_shared<map_page<>>(std::move(*packed), std::move(*with), data.sections->content);
-        if (session && !page->move_to(session)) session.reset(); // this map and the rest stay in memory
-        if (result<void> added = world_state<>::of(**world).add_map(std::move(*index), {}, std::move(page)); !added)
-            return added;
-    }
-    replace_world(target, *world);
-    return {};
+KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::prefetch(const world_pointer& world, std::string_view map,
+                                                       std::weak_ptr<void> wanted) {
+    const world_state<>& state = world_state<>::of(*world);
+    const result<std::uint32_t> number = state.find_map(state.names_of(map));
+    if (!number) return settled(number.error());
+    if (*number == actor_place::nowhere || state.maps[*number]->content) return settled(slot_id());
+    return state_->read(timing::later, std::make_unique<prefetch_job<>>(world, *number, std::move(wanted)));
 }
 
 KEEPSAKE_DETAIL_DEFINE result<std::size_t> slot_core::page_out(world_core& world, const world_sections& sections) {
     const limits& allowed = state_->queue->options.limits;
     if (state_->queue->options.scratch == nullptr) return error(errc::not_found, "paging needs slot_options::scratch");
-    const result<std::shared_ptr<scratch_session<>>> scratch = state_->scratch();
+    const result<std::shared_ptr<scratch_session<>>> scratch = state_->queue->scratch();
     if (!scratch) return scratch.error();
     std::size_t count = 0;
     for (const std::uint32_t number : world_state<>::of(world).known_maps()) {
@@ -127,8 +95,10 @@ KEEPSAKE_DETAIL_DEFINE result<std::size_t> slot_core::page_out(world_core& world
     return count;
 }
 
-KEEPSAKE_DETAIL_DEFINE result<map_recovery> slot_core::recover(world_core& world) {
-    const auto lock = state_->drained();
+KEEPSAKE_DETAIL_DEFINE result<map_recovery> slot_core::recover(const world_pointer& own) {
+    const job_queue<>::held hold(*state_->queue);
+    state_->run();
+    world_core& world = *own; // a load may just have replaced it
     page_recovery<> recovery(state_->queue->store, state_->queue->options);
     map_recovery outcome;
     for (const std::uint32_t number : world_state<>::of(world).known_maps()) {
@@ -151,7 +121,12 @@ KEEPSAKE_DETAIL_DEFINE result<void> load_any_file(byte_view file, const slot_opt
     result<void> step = slot.read_header();
     if (step) step = slot.read_index();
     for (std::size_t i = 0; step && i < slot.index.size(); ++i) step = slot.check_section(slot.index[i]);
-    if (step) step = data.load({slot, options, report, [] { return std::shared_ptr<scratch_session<>>(); }}, data);
+    if (!step) return step;
+    work_sharing<> alone;
+    const auto content = data.read({slot, options, alone, [] { return std::shared_ptr<scratch_session<>>(); }}, data);
+    result<float> part = 0.F;
+    while (part && *part < 1) part = content->step();
+    step = part ? content->deliver(report) : part.error();
     if (!step) return step;
     load_report changes;
     step = load_document(slot.head.meta, meta.type, meta.make().get(), {.moves = true},

@@ -42,7 +42,8 @@ struct slot_copy {
     /// The store lists it but cannot read it, or does not even find it. It may well be sound, so nothing replaces it.
     bool unread = false;
     bool missing = false;
-    bool checked = false;
+    /// How many of its index and its sections have been checked.
+    std::size_t checked = 0;
     /// Its own order, or that of a save that it continues if that is higher.
     std::int64_t order = INT64_MIN;
 
@@ -61,17 +62,22 @@ struct slot_copy {
     /// Whether a load goes on to the next file.
     [[nodiscard]] bool passed_over() const noexcept { return unread || damaged(); }
 
+    /// Checks its index or its next section. False if there was nothing left to check.
+    KEEPSAKE_DETAIL_LAZY bool check_more() {
+        if (problem || checked > file->index.size()) return false;
+        const section_entry* entry = checked != 0 ? &file->index[checked - 1] : nullptr;
+        ++checked;
+        result<void> intact = entry != nullptr ? file->check_section(*entry) : file->read_index();
+        if (intact && entry != nullptr && !known_section(entry->name)) intact = file->check_copyable(*entry);
+        if (!intact) problem = intact.error();
+        return true;
+    }
+
     /// Reads all of it, and checks that the next save could take over its unknown sections.
     KEEPSAKE_DETAIL_LAZY result<void> check_whole() {
-        if (problem) return *problem;
-        if (std::exchange(checked, true)) return {};
-        result<void> intact = file->read_index();
-        for (std::size_t i = 0; intact && i < file->index.size(); ++i) {
-            intact = file->check_section(file->index[i]);
-            if (intact && !known_section(file->index[i].name)) intact = file->check_copyable(file->index[i]);
+        while (check_more()) {
         }
-        if (!intact) problem = intact.error();
-        return intact;
+        return problem ? result<void>(*problem) : result<void>();
     }
 
     /// Copies it as it is, damaged or not.

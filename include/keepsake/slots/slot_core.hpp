@@ -3,8 +3,8 @@
 
 // All of `slot_manager` that does not depend on the game's types.
 
-#include <keepsake/slots/save_slot.hpp>
 #include <keepsake/slots/slot_options.hpp>
+#include <keepsake/slots/ticket.hpp>
 #include <keepsake/world/saved_world.hpp>
 
 namespace keepsake::detail {
@@ -15,24 +15,33 @@ template <class = void>
 struct slot_source;
 template <class = void>
 class slot_state;
+template <class = void>
+class content_reader;
 
 /// What goes into a slot's sections, or comes out of them: a plain object, or a world.
 struct slot_data {
     result<void> (*take)(save_job<>& job, const slot_data& self, const slot_options& options) = nullptr;
-    result<void> (*load)(const slot_source<>& from, const slot_data& self) = nullptr;
+    std::unique_ptr<content_reader<>> (*read)(const slot_source<>& from, const slot_data& self) = nullptr;
     save_source source{};
     loadable type{};
     void* target = nullptr;
     world_core* world = nullptr;
     const world_sections* sections = nullptr;
+    /// For a load, which may end after the game has replaced the world.
+    std::weak_ptr<world_core> into{};
+    const world_types* types = nullptr;
     /// Whether the target is moved after the load.
     bool moves = false;
+
+    [[nodiscard]] const void* address() const noexcept {
+        return world != nullptr ? world : target != nullptr ? target : source.memory.data();
+    }
 };
 
 KEEPSAKE_DETAIL_DECLARE result<void> take_object(save_job<>& job, const slot_data& data, const slot_options& options);
 KEEPSAKE_DETAIL_DECLARE result<void> take_world(save_job<>& job, const slot_data& data, const slot_options& options);
-KEEPSAKE_DETAIL_DECLARE result<void> load_object(const slot_source<>& from, const slot_data& data);
-KEEPSAKE_DETAIL_DECLARE result<void> load_world(const slot_source<>& from, const slot_data& data);
+KEEPSAKE_DETAIL_DECLARE std::unique_ptr<content_reader<>> read_object(const slot_source<>& from, const slot_data& data);
+KEEPSAKE_DETAIL_DECLARE std::unique_ptr<content_reader<>> read_world(const slot_source<>& from, const slot_data& data);
 
 template <class T>
 slot_data data_to_save(const T& object) {
@@ -48,12 +57,18 @@ slot_data data_to_save(const saved_world<Id, Transform>& world) {
 template <class T>
 slot_data data_to_load(T& object) {
     const load_target to = target_of(object);
-    return {.load = &load_object, .type = to.type, .target = to.object};
+    return {.read = &read_object, .type = to.type, .target = to.object};
 }
 
 template <class Id, class Transform>
 slot_data data_to_load(saved_world<Id, Transform>& world) {
-    return {.load = &load_world, .target = &internals::of(world), .sections = &world_code<Id, Transform>::sections()};
+    world_pointer& state = internals::of(world);
+    state->holder = &state;
+    return {.read = &read_world,
+            .world = state.get(),
+            .sections = &world_code<Id, Transform>::sections(),
+            .into = state,
+            .types = state->types};
 }
 
 /// Points to a `Meta`.
@@ -68,6 +83,20 @@ template <class Meta>
 meta_type meta_type_of() {
     return {loadable_of<Meta>(), []() -> any_meta { return std::make_shared<Meta>(); }};
 }
+
+using slot_listing = std::vector<slot_entry<any_meta>>;
+
+/// Where a job puts what it has read. `give` may be called only while `wanted` is locked.
+template <class Read>
+struct receiver {
+    std::weak_ptr<void> wanted;
+    std::function<void(Read&)> give;
+};
+
+using job_pointer = std::shared_ptr<job_status>;
+
+/// Whether a call returns at once, or when its job is done.
+enum class timing : std::uint8_t { later, now };
 
 /// `resave` is `given`, with the header and thumbnail that the slot has.
 enum class slot_naming : std::uint8_t { given, resave, fresh, autosave };
@@ -90,16 +119,24 @@ public:
                                               const slot_data& data, bool insist);
     KEEPSAKE_DETAIL_DECLARE result<slot_id> wait(const save_ticket& ticket, const slot_save_options& how);
     KEEPSAKE_DETAIL_DECLARE save_ticket in_background(const save_ticket& ticket, const slot_save_options& how);
-    KEEPSAKE_DETAIL_DECLARE std::vector<error> update(bool finish);
+    /// `steps` bounds the work that it does for want of an executor.
+    KEEPSAKE_DETAIL_DECLARE std::vector<error> update(std::size_t steps);
+    KEEPSAKE_DETAIL_DECLARE std::vector<error> flush();
     KEEPSAKE_DETAIL_DECLARE [[nodiscard]] bool busy() const noexcept;
 
-    KEEPSAKE_DETAIL_DECLARE result<loaded_slot<any_meta>> load(const slot_id& id, const slot_load_options& which,
-                                                               const meta_type& meta, const slot_data& data);
+    KEEPSAKE_DETAIL_DECLARE job_pointer load(timing when, const slot_id& id, const slot_load_options& which,
+                                             const meta_type& meta, const slot_data& data,
+                                             receiver<loaded_slot<any_meta>> to);
     KEEPSAKE_DETAIL_DECLARE [[nodiscard]] const user_data& user() const noexcept;
-    KEEPSAKE_DETAIL_DECLARE result<bytes> thumbnail(const slot_id& id, const slot_load_options& which);
+    KEEPSAKE_DETAIL_DECLARE job_pointer thumbnail(timing when, const slot_id& id, const slot_load_options& which,
+                                                  receiver<bytes> to);
     /// One user's slots, the latest first; or the `only` one, which has to exist.
-    KEEPSAKE_DETAIL_DECLARE result<std::vector<slot_entry<any_meta>>> list(std::uint32_t user, const slot_id* only,
-                                                                           const meta_type& meta);
+    KEEPSAKE_DETAIL_DECLARE job_pointer list(timing when, std::uint32_t user, const slot_id* only,
+                                             const meta_type& meta, receiver<slot_listing> to);
+    KEEPSAKE_DETAIL_DECLARE job_pointer prefetch(const world_pointer& world, std::string_view map,
+                                                 std::weak_ptr<void> wanted);
+    /// A job that has ended before it began.
+    KEEPSAKE_DETAIL_DECLARE static job_pointer settled(result<slot_id> outcome);
 
     KEEPSAKE_DETAIL_DECLARE result<slot_id> transfer(slot_id from, slot_id to, std::optional<std::string> display_name,
                                                      bool move, bool whole_family);
@@ -107,7 +144,7 @@ public:
     KEEPSAKE_DETAIL_DECLARE result<slot_id> settle(slot_id id, branch_id chosen);
 
     KEEPSAKE_DETAIL_DECLARE result<std::size_t> page_out(world_core& world, const world_sections& sections);
-    KEEPSAKE_DETAIL_DECLARE result<map_recovery> recover(world_core& world);
+    KEEPSAKE_DETAIL_DECLARE result<map_recovery> recover(const world_pointer& own);
 
     /// The character's own slot, or with `quick` its quicksave.
     KEEPSAKE_DETAIL_DECLARE static slot_id relative_of(const slot_id& id, bool quick);

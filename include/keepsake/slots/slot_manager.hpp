@@ -8,9 +8,9 @@ namespace keepsake {
 /// A store's save slots. After a crash at any point a slot loads as the whole old or new save, and after a reported
 /// success as the new one. `data` is a `saved_world` or any saveable type.
 ///
-/// Use it from one thread. Changes land in the order that they were asked for, and a blocking call first finishes the
-/// background saves before it. Destroying the manager finishes them too, but reports nothing, so `flush` first. The
-/// store has to outlive it.
+/// Use it from one thread. Work is done in the order that it was asked for, and a blocking call first finishes the
+/// background work before it. Destroying the manager cancels loads and finishes saves, but reports nothing, so `flush`
+/// first. The store has to outlive it.
 template <class Meta = no_meta>
 class slot_manager {
     using slot = save_slot<Meta>;
@@ -67,26 +67,29 @@ public:
         return core_.in_background(start(info, data, how, naming::autosave), how);
     }
 
-    /// Call it every frame. It runs the callbacks of finished saves and polls a pending commit; without an executor it
-    /// also does the saving. Returns the errors of saves that had no callback.
-    [[nodiscard]] std::vector<error> update() { return core_.update(false); }
+    /// Call it every frame. It delivers finished loads, runs the callbacks of finished saves and polls a pending
+    /// commit. Without an executor it also does the work. Returns the errors of saves that had no callback.
+    [[nodiscard]] std::vector<error> update() { return core_.update(SIZE_MAX); }
 
-    /// Finishes the background saves, unless a commit is pending, and then does an `update`.
-    [[nodiscard]] std::vector<error> flush() { return core_.update(true); }
+    /// Without an executor, it stops after that many steps. A step reads or writes about one section, such as a map.
+    [[nodiscard]] std::vector<error> update(std::size_t steps) { return core_.update(steps); }
 
-    /// Whether a save has yet to be reported by `update`.
+    /// Finishes the background work, unless a commit is pending, and then does an `update`.
+    [[nodiscard]] std::vector<error> flush() { return core_.flush(); }
+
+    /// Whether background work is left, or a save has yet to be reported by `update`.
     [[nodiscard]] bool busy() const noexcept { return core_.busy(); }
 
     /// The slot's header with a new `T`, as by `keepsake::load`. Otherwise it is like `load_into`.
     template <std::move_constructible T>
     result<loaded_game<T, Meta>> load(const slot_id& id, const slot_load_options& which = {}) {
-        if (auto refusal = detail::cannot_make<T>(core_.user())) return std::move(*refusal);
-        detail::temporary<T> data(detail::blank_maker<T>{core_.user()});
-        detail::slot_data target = detail::data_to_load(*data);
-        target.moves = true;
-        result<loaded_slot<Meta>> loaded = load_data(id, target, which);
-        if (!loaded) return loaded.error();
-        return loaded_game<T, Meta>{std::move(*loaded), std::move(*data)};
+        return load_new<T>(timing::now, id, which).outcome();
+    }
+
+    /// Reads, decrypts, inflates and checks on the executor. The `T` is made and filled on your thread.
+    template <std::move_constructible T>
+    load_ticket<loaded_game<T, Meta>> load_async(const slot_id& id, const slot_load_options& which = {}) {
+        return load_new<T>(timing::later, id, which);
     }
 
     /// Updates `data`, as by `keepsake::load_into`. A damaged save falls back to the one before it, and says so. After
@@ -94,7 +97,7 @@ public:
     template <class T>
         requires(!std::is_const_v<T>)
     result<loaded_slot<Meta>> load_into(const slot_id& id, T& data, const slot_load_options& which = {}) {
-        return load_data(id, detail::data_to_load(data), which);
+        return load_over(timing::now, id, detail::data_to_load(data), which).outcome();
     }
 
     /// For a temporary `std::tie` or `runtime_object`.
@@ -105,19 +108,37 @@ public:
         return load_into(id, data, which);
     }
 
+    /// `data` changes on your thread, as the ticket becomes `done`. Until then it cannot be saved, and a later load
+    /// into it cancels this one. A world that is reset or destroyed meanwhile makes the load `stale`. Before you do
+    /// that to any other `T`, or move it, cancel or drop the ticket.
+    template <class T>
+        requires(!std::is_const_v<T>)
+    load_ticket<loaded_slot<Meta>> load_into_async(const slot_id& id, T& data, const slot_load_options& which = {}) {
+        return load_over(timing::later, id, detail::data_to_load(data), which);
+    }
+
     /// Empty if the save has none.
     result<bytes> thumbnail(const slot_id& id, const slot_load_options& which = {}) {
-        return core_.thumbnail(id, which);
+        return image(timing::now, id, which).outcome();
+    }
+
+    load_ticket<bytes> thumbnail_async(const slot_id& id, const slot_load_options& which = {}) {
+        return image(timing::later, id, which);
     }
 
     /// One user's slots, the last saved first, whatever the clock said. Files that are not slots are ignored.
-    result<std::vector<slot_entry<Meta>>> list(std::uint32_t user = 0) { return entries(user, nullptr); }
+    result<std::vector<slot_entry<Meta>>> list(std::uint32_t user = 0) {
+        return entries(timing::now, user, nullptr).outcome();
+    }
+
+    load_ticket<std::vector<slot_entry<Meta>>> list_async(std::uint32_t user = 0) {
+        return entries(timing::later, user, nullptr);
+    }
 
     /// One slot's header, such as its game version, without loading it.
     result<slot_entry<Meta>> peek(const slot_id& id) {
-        auto found = entries(id.user, &id);
+        auto found = entries(timing::now, id.user, &id).outcome();
         if (!found) return found.error();
-
         return std::move(found->front());
     }
 
@@ -153,22 +174,65 @@ public:
         return core_.page_out(*detail::internals::of(world), detail::world_code<Id, Transform>::sections());
     }
 
+    /// Pages a map in, in the background, so that `enter` need not. It stays until the next `page_out`. A map that is
+    /// resident, or that the world does not have, is `done` at once.
+    template <class Id, class Transform>
+    load_ticket<void> prefetch(saved_world<Id, Transform>& world, std::string_view map) {
+        const auto box = std::make_shared<detail::delivery<void>>();
+        box->value.emplace();
+        return {core_.prefetch(detail::internals::of(world), map, box), box};
+    }
+
     /// For when scratch storage has lost pages. It takes each map back from any slot that has it unchanged.
     template <class Id, class Transform>
     result<map_recovery> recover_maps(saved_world<Id, Transform>& world) {
-        return core_.recover(*detail::internals::of(world));
+        return core_.recover(detail::internals::of(world));
     }
 
 private:
-    result<loaded_slot<Meta>> load_data(const slot_id& id, const detail::slot_data& data,
-                                        const slot_load_options& which) {
-        auto loaded = core_.load(id, which, detail::meta_type_of<Meta>(), data);
-        if (!loaded) return loaded.error();
-        return loaded_slot<Meta>{typed(*loaded), std::move(loaded->fallbacks), std::move(loaded->changes),
-                                 loaded->branch, typed(loaded->conflicts)};
+    using naming = detail::slot_naming;
+    using timing = detail::timing;
+    using untyped_slot = loaded_slot<detail::any_meta>;
+
+    template <class T>
+    load_ticket<loaded_game<T, Meta>> load_new(timing when, const slot_id& id, const slot_load_options& which) {
+        const auto box = std::make_shared<detail::delivery<loaded_game<T, Meta>>>();
+        if (auto refusal = detail::cannot_make<T>(core_.user())) return {core_.settled(std::move(*refusal)), box};
+        const auto blank = std::make_shared<detail::temporary<T>>(detail::blank_maker<T>{core_.user()});
+        box->blank = blank;
+        detail::slot_data target = detail::data_to_load(**blank);
+        target.moves = true;
+        const auto give = [to = box.get(), data = blank.get()](untyped_slot& loaded) {
+            to->value.emplace(loaded_game<T, Meta>{typed(loaded), std::move(**data)});
+            to->blank.reset();
+        };
+        return {core_.load(when, id, which, detail::meta_type_of<Meta>(), target, {box, give}), box};
     }
 
-    using naming = detail::slot_naming;
+    load_ticket<loaded_slot<Meta>> load_over(timing when, const slot_id& id, const detail::slot_data& data,
+                                             const slot_load_options& which) {
+        const auto box = std::make_shared<detail::delivery<loaded_slot<Meta>>>();
+        const auto give = [to = box.get()](untyped_slot& loaded) { to->value.emplace(typed(loaded)); };
+        return {core_.load(when, id, which, detail::meta_type_of<Meta>(), data, {box, give}), box};
+    }
+
+    load_ticket<bytes> image(timing when, const slot_id& id, const slot_load_options& which) {
+        const auto box = std::make_shared<detail::delivery<bytes>>();
+        const auto give = [to = box.get()](bytes& read) { to->value.emplace(std::move(read)); };
+        return {core_.thumbnail(when, id, which, {box, give}), box};
+    }
+
+    load_ticket<std::vector<slot_entry<Meta>>> entries(timing when, std::uint32_t user, const slot_id* only) {
+        const auto box = std::make_shared<detail::delivery<std::vector<slot_entry<Meta>>>>();
+        const auto give = [to = box.get()](detail::slot_listing& found) {
+            std::vector<slot_entry<Meta>>& all = *to->value.emplace(std::vector<slot_entry<Meta>>());
+            all.reserve(found.size());
+            for (auto& entry : found)
+                all.push_back({header(entry), std::move(entry.problem), entry.damaged, entry.pinned_count, entry.branch,
+                               typed(entry.conflicts)});
+        };
+        return {core_.list(when, user, only, detail::meta_type_of<Meta>(), {box, give}), box};
+    }
 
     template <class T>
     save_ticket start(const slot& info, const T& data, const slot_save_options& how, naming name_is) {
@@ -177,7 +241,7 @@ private:
         return core_.start(info.id, name_is, &head, detail::data_to_save(data), how.insist);
     }
 
-    static slot typed(save_slot<detail::any_meta>& info) {
+    static slot header(save_slot<detail::any_meta>& info) {
         return {std::move(info.id),
                 std::move(info.display_name),
                 info.play_seconds,
@@ -190,19 +254,13 @@ private:
     static std::vector<slot_conflict<Meta>> typed(std::vector<slot_conflict<detail::any_meta>>& others) {
         std::vector<slot_conflict<Meta>> conflicts;
         conflicts.reserve(others.size());
-        for (auto& other : others) conflicts.push_back({typed(other), other.branch, std::move(other.problem)});
+        for (auto& other : others) conflicts.push_back({header(other), other.branch, std::move(other.problem)});
         return conflicts;
     }
 
-    result<std::vector<slot_entry<Meta>>> entries(std::uint32_t user, const slot_id* only) {
-        auto found = core_.list(user, only, detail::meta_type_of<Meta>());
-        if (!found) return found.error();
-        std::vector<slot_entry<Meta>> all;
-        all.reserve(found->size());
-        for (auto& entry : *found)
-            all.push_back({typed(entry), std::move(entry.problem), entry.damaged, entry.pinned_count, entry.branch,
-                           typed(entry.conflicts)});
-        return all;
+    static loaded_slot<Meta> typed(untyped_slot& loaded) {
+        return {header(loaded), std::move(loaded.fallbacks), std::move(loaded.changes), loaded.branch,
+                typed(loaded.conflicts)};
     }
 
     detail::slot_core core_;

@@ -29,7 +29,7 @@ struct slot_options {
 
     /// Where maps are paged out to. It has to outlive the manager and every world that was loaded or paged with it.
     storage* scratch = nullptr;
-    /// Runs background saves. Without one, `slot_manager::update` does.
+    /// Runs background work. It is called only from the manager's thread. Without one, `slot_manager::update` does.
     executor background{};
 
     /// These two are for a plain struct and for `Meta`, as in `load_options`. A world has its own.

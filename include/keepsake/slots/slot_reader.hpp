@@ -105,27 +105,48 @@ public:
         return opened ? result<void>() : opened.error();
     }
 
-    [[nodiscard]] result<packed_section> read_packed(const section_entry& entry) const {
-        result<bytes> data = read(entry.offset, entry.size);
-        if (data && crc32c(*data) != entry.crc) return damaged(entry);
-        if (data && entry.cipher != 0)
+    /// A section as it lies in the file.
+    struct stored_section {
+        const section_entry* entry = nullptr;
+        std::shared_ptr<const codec> with;
+        bytes data;
+    };
+
+    /// The only part of reading a section that uses the blob. Any thread may `unseal` or `inflate` the result.
+    [[nodiscard]] result<stored_section> fetch(std::string_view name) const {
+        const section_entry* entry = find(name);
+        if (entry == nullptr) return missing_section(name);
+        auto with = codec_for(*entry, *options_);
+        if (!with) return with.error();
+        result<bytes> data = read(entry->offset, entry->size);
+        if (!data) return data.error().within(name);
+        return stored_section{entry, std::move(*with), std::move(*data)};
+    }
+
+    [[nodiscard]] result<packed_section> unseal(const section_entry& entry, bytes stored) const {
+        if (crc32c(stored) != entry.crc) return damaged(entry);
+        result<bytes> data = std::move(stored);
+        if (entry.cipher != 0)
             data = usable(entry.cipher) ? options_->encryption->open(*data, section_context(head.save_id, entry.name))
                                         : missing_key();
         if (!data) return data.error().within(entry.name);
         return packed_section{std::move(*data), entry.codec, entry.raw_size};
     }
 
-    [[nodiscard]] result<bytes> read_section(std::string_view name) const {
-        const section_entry* entry = find(name);
-        if (entry == nullptr) return missing_section(name);
-        const auto with = codec_for(*entry, *options_);
-        if (!with) return with.error();
-        result<packed_section> packed = read_packed(*entry);
+    [[nodiscard]] result<bytes> inflate(result<stored_section> stored) const {
+        result<packed_section> packed = stored ? unseal(*stored->entry, std::move(stored->data)) : stored.error();
         if (!packed) return packed.error();
-        result<bytes> raw = inflate(std::move(*packed), with->get());
-        if (!raw) return raw.error().within(name);
+        result<bytes> raw = detail::inflate(std::move(*packed), stored->with.get());
+        if (!raw) return raw.error().within(stored->entry->name);
         return raw;
     }
+
+    [[nodiscard]] result<packed_section> read_packed(const section_entry& entry) const {
+        result<bytes> data = read(entry.offset, entry.size);
+        return data ? unseal(entry, std::move(*data)) : data.error().within(entry.name);
+    }
+
+    [[nodiscard]] result<bytes> read_section(std::string_view name) const { return inflate(fetch(name)); }
 
     /// Empty if there is none.
     [[nodiscard]] result<bytes> read_thumbnail() const {

@@ -31,6 +31,15 @@ public:
         return known != copies.end() ? &*known : nullptr;
     }
 
+    /// Does a section's worth of the reading that `latest_whole` needs. False if none was left.
+    bool check_more() {
+        for (slot_copy& copy : copies) {
+            if (copy.check_more()) return true;
+            if (!copy.passed_over()) break;
+        }
+        return false;
+    }
+
     /// The latest that is whole, or null if all are passed over. Any other trouble with a later one is the error.
     result<slot_copy*> latest_whole() {
         for (slot_copy& copy : copies) {

@@ -28,7 +28,6 @@ struct found_save {
 };
 
 using header_use = function_ref<result<void>(const slot_header&)>;
-using file_use = function_ref<result<void>(slot_reader<>&)>;
 
 KEEPSAKE_DETAIL_LAZY std::vector<found_conflict> conflicts_in(slot_saves<>& saves, const slot_copy& tip) {
     std::vector<found_conflict> conflicts;
@@ -81,45 +80,75 @@ KEEPSAKE_DETAIL_LAZY std::vector<slot_copy*> ring_candidates(slot_saves<>& saves
     return candidates;
 }
 
-/// Calls `use` on the chosen file, and on older ones for as long as it meets damage.
-KEEPSAKE_DETAIL_LAZY result<found_save> find_file(storage& store, const slot_id& id,
-                                                  const std::vector<copy_name>& files, const slot_options& options,
-                                                  const slot_load_options& which, const file_use& use) {
-    const bool by_branch = which.branch != branch_id::current;
-    const bool pinned = which.pinned && !by_branch;
-    slot_saves<> saves(store, files, options);
-    const std::vector<copy_name> pins = pinned_among(files);
-    const std::vector<slot_copy*> candidates = ring_candidates(saves, which);
-    found_save found;
-    for (std::size_t i = by_branch ? 0 : which.back; i < (pinned ? pins.size() : candidates.size()); ++i) {
-        std::optional<slot_copy> pin = pinned ? open_copy(store, pins[i], options) : std::nullopt;
-        if (pinned && !pin) continue;
-        slot_copy& copy = pin ? *pin : *candidates[i];
-        // What only stops a save from copying the file does not stop a load.
-        result<void> used = copy.problem && copy.id() == 0 ? result<void>(*copy.problem) : copy.file->read_index();
-        if (used) used = use(*copy.file);
-        if (!used) {
-            copy.problem = used.error();
-            if (!copy.passed_over()) return used.error().within(id.name);
-            found.fallbacks.push_back(used.error().within(id.name));
-            continue;
+/// Offers the chosen file of a slot, and then older ones for as long as each is rejected as damaged.
+template <class = void>
+class file_search {
+public:
+    file_search(storage& store, slot_id id, const std::vector<copy_name>& files, const slot_options& options,
+                const slot_load_options& which)
+        : store_(store), options_(options), id_(std::move(id)), back_(which.back),
+          by_branch_(which.branch != branch_id::current), pinned_(which.pinned && !by_branch_),
+          saves_(store, files, options), pins_(pinned_among(files)), candidates_(ring_candidates(saves_, which)),
+          next_(by_branch_ ? 0 : which.back) {}
+
+    /// The next file, with its index read; or why the load fails.
+    result<const slot_reader<>*> next() {
+        while (!fatal_ && next_ < (pinned_ ? pins_.size() : candidates_.size())) {
+            if (pinned_) pin_ = open_copy(store_, pins_[next_], options_);
+            offered_ = !pinned_ ? candidates_[next_] : pin_ ? &*pin_ : nullptr;
+            ++next_;
+            if (offered_ == nullptr) continue;
+            // What only stops a save from copying the file does not stop a load.
+            const result<void> opened = offered_->problem && offered_->id() == 0 ? result<void>(*offered_->problem)
+                                                                                 : offered_->file->read_index();
+            if (opened) return static_cast<const slot_reader<>*>(offered_->file.get());
+            reject(opened.error());
         }
-        const bool is_backup = !by_branch && (pinned ? copy.name.kind != copy_kind::branch : which.back != 0);
-        found.is_backup = is_backup;
-        const slot_copy* tip = is_backup ? saves.latest() : &copy;
-        found.branch = branch_id{copy.id()};
-        found.line = is_backup ? saves.line_unloaded(tip) : saves.line_of(copy);
+        if (fatal_) return *fatal_;
+        if (fallbacks_.empty()) return by_branch_ ? no_such_branch().within(id_.name) : no_such_slot(id_);
+        const error& damage = fallbacks_.front();
+        if (pinned_ || pins_.empty()) return damage;
+        return error(damage.code(), damage.reason() + "; the slot also has a pinned backup", damage.path(),
+                     damage.offset());
+    }
+
+    /// The file that `next` gave will not do.
+    void reject(const error& cause) {
+        offered_->problem = cause;
+        if (offered_->passed_over()) fallbacks_.push_back(cause.within(id_.name));
+        else fatal_ = cause.within(id_.name);
+    }
+
+    /// What it means to load the file that `next` gave. That can still be rejected.
+    found_save describe() {
+        found_save found;
+        found.fallbacks = fallbacks_;
+        found.is_backup = !by_branch_ && (pinned_ ? offered_->name.kind != copy_kind::branch : back_ != 0);
+        const slot_copy* tip = found.is_backup ? saves_.latest() : offered_;
+        found.branch = branch_id{offered_->id()};
+        found.line = found.is_backup ? saves_.line_unloaded(tip) : saves_.line_of(*offered_);
         if (tip == nullptr) return found;
         found.made = {tip->order, tip->head().saved_at};
-        found.conflicts = conflicts_in(saves, *tip);
+        found.conflicts = conflicts_in(saves_, *tip);
         return found;
     }
-    if (found.fallbacks.empty()) return by_branch ? no_such_branch().within(id.name) : no_such_slot(id);
-    const error& damage = found.fallbacks.front();
-    if (pinned || pins.empty()) return damage;
-    return error(damage.code(), damage.reason() + "; the slot also has a pinned backup", damage.path(),
-                 damage.offset());
-}
+
+private:
+    storage& store_;
+    const slot_options& options_;
+    slot_id id_;
+    unsigned back_;
+    bool by_branch_;
+    bool pinned_;
+    slot_saves<> saves_;
+    std::vector<copy_name> pins_;
+    std::vector<slot_copy*> candidates_;
+    std::size_t next_;
+    std::optional<slot_copy> pin_;
+    slot_copy* offered_ = nullptr;
+    std::vector<error> fallbacks_;
+    std::optional<error> fatal_;
+};
 
 } // namespace keepsake::detail
 

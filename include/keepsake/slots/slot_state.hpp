@@ -1,26 +1,15 @@
 #ifndef KEEPSAKE_SLOTS_SLOT_STATE_HPP
 #define KEEPSAKE_SLOTS_SLOT_STATE_HPP
 
-#include <keepsake/slots/save_job.hpp>
-#include <keepsake/slots/slot_search.hpp>
+#include <keepsake/slots/read_job.hpp>
 
 #include <ctime>
 
 namespace keepsake::detail {
 
-/// One file that is being loaded.
+/// What a `slot_core` holds: the game's side of the queue. Only the game's thread calls the executor.
 template <class>
-struct slot_source {
-    const slot_reader<>& file;
-    const slot_options& options;
-    load_report& report;
-    /// Null if there is no scratch storage that works.
-    function_ref<std::shared_ptr<scratch_session<>>()> scratch;
-};
-
-/// What a `slot_core` holds.
-template <class>
-class slot_state {
+class slot_state final : public job_runner, public std::enable_shared_from_this<slot_state<>> {
 public:
     slot_state(storage& store, slot_options options)
         : background(std::exchange(options.background, nullptr)),
@@ -29,71 +18,69 @@ public:
     slot_state& operator=(const slot_state&) = delete;
 
     ~slot_state() {
-        const auto lock = drained();
+        for (const queued_read& read : reads_) read.status->cancelled = true;
+        const job_queue<>::held hold(*queue);
+        run();
         queue->abandon();
+        queue->end_scratch();
     }
 
     executor background;
     std::shared_ptr<job_queue<>> queue;
     std::deque<std::pair<save_ticket, std::function<void(const result<slot_id>&)>>> waiting;
 
-    /// Null without scratch storage.
-    result<std::shared_ptr<scratch_session<>>> scratch() {
-        if (scratch_ || queue->options.scratch == nullptr) return scratch_;
-        auto started = scratch_session<>::start(*queue->options.scratch);
-        if (started) scratch_ = *started;
-        return started;
+    /// Works on the calling thread, until no job can go on, `until` is done or the `steps` are used up.
+    void run(const job_status* until = nullptr, std::size_t steps = SIZE_MAX) {
+        const job_queue<>::held hold(*queue);
+        for (; steps != 0 && (until == nullptr || !until->done); --steps) {
+            invite_help();
+            if (queue->deliver()) continue;
+            const hold_up reason = queue->step();
+            if (reason != hold_up::none && !queue->deliver()) break;
+        }
     }
 
-    [[nodiscard]] std::unique_lock<std::mutex> drained() {
-        std::unique_lock lock(queue->work);
-        queue->drain();
-        return lock;
+    void run_until_done(const job_status& job) override {
+        run(&job);
+        if (background && queue->take_parked()) kick();
+    }
+
+    /// What a frame does for jobs that are on the executor. It waits for nothing.
+    void attend() {
+        queue->deliver();
+        if (queue->take_parked()) kick();
+        invite_help();
     }
 
     void kick() {
-        background([jobs = queue] {
-            const std::lock_guard lock(jobs->work);
-            jobs->drain();
-        });
+        background([jobs = queue] { jobs->work_in_background(); });
     }
 
-    save_ticket push(std::unique_ptr<slot_job> job) {
-        save_ticket ticket(job->status);
+    job_pointer push(std::unique_ptr<slot_job> job) {
+        job_pointer status = job->status;
+        status->runner = this->weak_from_this();
         queue->push(std::move(job));
-        return ticket;
+        return status;
     }
 
-    /// A game that has loaded two sides of a conflict may play either, so it continues only what they share.
-    static void note_line(slot_memory& memory, const found_save& found, bool current) {
-        if (current || !memory.line) {
-            memory.line = found.line;
-            memory.provisional = found.is_backup;
-        } else if (!found.is_backup) {
-            save_line& line = *memory.line;
-            memory.provisional = std::erase_if(line.ids, [&](std::uint64_t id) { return !found.line.has(id); }) != 0 ||
-                                 memory.provisional;
-            if (memory.provisional) line.origin = 0;
-            else line = found.line;
+    /// `target` is what the job will replace, or null.
+    job_pointer read(timing when, std::unique_ptr<read_job<>> job, const void* target = nullptr) {
+        if (when == timing::now) return read_now(*job);
+        while (!reads_.empty() && reads_.front().status->done) reads_.pop_front();
+        reads_.push_back({job->status, job->wanted, target});
+        job_pointer status = push(std::move(job));
+        if (background) kick();
+        return status;
+    }
+
+    /// The load that is going to replace `target`, or null.
+    [[nodiscard]] job_status* load_of(const void* target) const noexcept {
+        for (const queued_read& read : reads_) {
+            if (target != nullptr && read.target == target && !read.status->done && !read.status->cancelled &&
+                !read.wanted.expired())
+                return read.status.get();
         }
-    }
-
-    /// A game that continues from an autosave will save to the character's other slots too. What is written there
-    /// after this run has first seen them is another run's.
-    void note_family(const slot_id& loaded, const std::vector<std::string>& blobs) {
-        for (const slot_id& id : possible_family(owner_of(loaded), queue->options.autosaves)) {
-            slot_memory& memory = queue->memory[id];
-            if (memory.line || !queue->store.ranged_reads()) continue;
-            slot_saves<> saves(queue->store, files_among(blobs, id), queue->options);
-            const auto unknown = [](const slot_copy& copy) { return copy.id() == 0 && !copy.damaged(); };
-            if (std::any_of(saves.copies.begin(), saves.copies.end(), unknown)) continue;
-            memory.line = saves.line_unloaded(saves.latest());
-            memory.provisional = true;
-        }
-    }
-
-    void note_made(std::uint32_t user, const latest_save& made) {
-        if (const auto known = queue->latest.find(user); known != queue->latest.end()) known->second.note(made);
+        return nullptr;
     }
 
     /// Not <chrono>, which would bring in <format>. Android has TIME_UTC before it has the function.
@@ -114,7 +101,28 @@ public:
     }
 
 private:
-    std::shared_ptr<scratch_session<>> scratch_;
+    struct queued_read {
+        job_pointer status;
+        std::weak_ptr<void> wanted;
+        const void* target;
+    };
+
+    /// Runs the job outside the queue, so that a pending commit does not hold it up and exceptions reach the caller.
+    job_pointer read_now(read_job<>& job) {
+        const job_queue<>::held hold(*queue);
+        run();
+        while (!job.step(*queue).value()) {
+            invite_help();
+            if (std::exchange(job.hands_over, false)) job.deliver(queue->options);
+        }
+        return job.status;
+    }
+
+    void invite_help() {
+        if (background && queue->shared->invite()) background([shared = queue->shared] { shared->help(); });
+    }
+
+    std::deque<queued_read> reads_;
     std::int64_t last_reading_ = INT64_MIN;
     std::int64_t last_time_ = INT64_MIN;
 };

@@ -7,6 +7,19 @@
 
 namespace keepsake::detail {
 
+/// A section on its way into a file. Any thread may `process` it.
+struct outgoing_section {
+    std::string name;
+    packed_section section;
+    /// Null to leave it as it is.
+    const codec* with = nullptr;
+    std::optional<result<bytes>> smaller{};
+
+    KEEPSAKE_DETAIL_LAZY void process() {
+        if (with != nullptr && section.codec == 0) smaller = with->compress(section.data);
+    }
+};
+
 /// Writes one slot file, a section at a time.
 template <class = void>
 class slot_writer {
@@ -18,14 +31,20 @@ public:
 
     result<void> start() { return append_frame({}); }
 
-    /// Compresses it unless it is compressed already, would not shrink, or would shrink further than a load allows.
     result<void> add(std::string name, packed_section section, bool compress = true) {
-        section_entry entry{std::move(name), offset_, 0, 0, section.codec, head_.cipher, section.raw_size};
-        if (compress && section.codec == 0 && options_.compression) {
-            result<bytes> smaller = options_.compression->compress(section.data);
+        outgoing_section next{std::move(name), std::move(section), compress ? options_.compression.get() : nullptr};
+        next.process();
+        return add(std::move(next));
+    }
+
+    /// Takes its compressed form, unless that is no smaller or has shrunk further than a load allows.
+    result<void> add(outgoing_section next) {
+        packed_section& section = next.section;
+        section_entry entry{std::move(next.name), offset_, 0, 0, section.codec, head_.cipher, section.raw_size};
+        if (next.smaller) {
+            result<bytes>& smaller = *next.smaller;
             if (!smaller) return smaller.error().within(entry.name);
-            const section_entry packed{entry.name,    0, smaller->size(), 0, options_.compression->id(), 0,
-                                       entry.raw_size};
+            const section_entry packed{entry.name, 0, smaller->size(), 0, next.with->id(), 0, entry.raw_size};
             if (packed.size < packed.raw_size && !inflates_too_far(packed.size, packed.raw_size, options_.limits) &&
                 indexes_.allows(packed, options_.limits)) {
                 section.data = std::move(*smaller);

@@ -33,7 +33,7 @@ public:
 enum class durability : std::uint8_t { durable, pending };
 
 /// Whole named blobs, with no rename. New names are lower-case ASCII letters, digits and `._-`; `open` and `remove` are
-/// also given other names that `list` gave. With background saves it is used from the executor's thread; scratch
+/// also given other names that `list` gave. With background work it is used from the executor's thread; scratch
 /// storage is used from that and the game's at once.
 class storage : public detail::polymorphic_base {
 public:

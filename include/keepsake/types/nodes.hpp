@@ -69,7 +69,7 @@ struct KEEPSAKE_DETAIL_LOCAL standard_node {
         if constexpr (std_adapter<T>::keepsake_repeats || requires { typename T::key_compare; })
             all.insert(all.end(), std::move(one));
         else one = all.insert(std::move(one)).node; // which is empty unless it was refused
-        return one.empty();
+        return one.empty(); // NOLINT(bugprone-use-after-move): an insertion that refuses the node leaves it
     }
 
     static constexpr node_ops ops{lifetime_of<node>(&construct), &element, &insert, true};

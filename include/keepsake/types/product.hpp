@@ -17,7 +17,7 @@ constexpr const write_ops* plain_writing() {
 
 template <class T, class Field>
 std::byte* write_in_role(writer& out, std::byte* at, const void* object, int depth, const write_ops& /*self*/) {
-    const raw_role outer = std::exchange(out.state.role, role_of<Field>);
+    const auto outer = std::exchange(out.state.role, role_of<Field>);
     at = plain_writing<T, Field>()->write(out, at, object, depth);
     out.state.role = outer;
     return at;

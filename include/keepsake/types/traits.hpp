@@ -223,6 +223,7 @@ constexpr auto make_reading() noexcept {
     return ops;
 }
 
+// NOLINTBEGIN(bugprone-multi-level-implicit-pointer-conversion): `T` may be a pointer
 template <class T, class Base>
 KEEPSAKE_DETAIL_LOCAL inline constexpr base_link base_link_of{
     &type_id_of<Base>, [](void* object) -> void* { return static_cast<Base*>(static_cast<T*>(object)); },
@@ -232,6 +233,7 @@ KEEPSAKE_DETAIL_LOCAL inline constexpr base_link base_link_of{
             return dynamic_cast<const void*>(static_cast<const Base*>(base));
         else return nullptr;
     }};
+// NOLINTEND(bugprone-multi-level-implicit-pointer-conversion)
 
 template <class T, class... Classes>
 concat<list_if<std::is_convertible_v<T*, Classes*>, Classes>...> reachable_bases(type_list<Classes...>);

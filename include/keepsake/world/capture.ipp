@@ -1,136 +1,48 @@
 #ifndef KEEPSAKE_WORLD_CAPTURE_IPP
 #define KEEPSAKE_WORLD_CAPTURE_IPP
 
-#include <keepsake/world/capture.hpp>
-#include <keepsake/world/map_edit.hpp>
+#include <keepsake/world/stepped_capture.hpp>
 
 namespace keepsake::detail {
 
+/// Holds all its records aside, and changes the map at `commit`.
 template <class = void>
-class capture_run final : public capture_core {
+class capture_run final : public capture_pass<>, public capture_core {
 public:
-    capture_run(map_link link, bool full)
-        : link_(std::move(link)), world_(std::static_pointer_cast<world_state<>>(link_.lock())), full_(full) {
-        if (!world_) {
-            failure_ = link_.stale();
-            return;
-        }
-        map_ = world_->maps[link_.number].get();
-        pass_ = ++map_->visit->pass;
+    capture_run(map_link link, bool full) : capture_pass(std::move(link), full) {
+        if (!world_) return;
         bool replaces_all = full;
         for (std::uint32_t slot = 0; replaces_all && slot < map_->index->states.size(); ++slot)
             replaces_all = !has_record(map_->state(slot)) || map_->live(slot);
-        edit_.emplace(*world_, link_.number, std::move(map_->visit->spare), replaces_all);
+        edit_.emplace(*world_, std::move(map_->visit->spare), replaces_all ? nullptr : &*map_->content);
         edit_->entries.reserve(full ? map_->index->ids.size() : map_->visit->dirty().size());
     }
 
-    ~capture_run() override {
-        if (world_ && !finished_)
-            world_->note_incident(
-                {errc::abandoned, "a capture was abandoned, so the map keeps its previous record", link_.name});
-    }
-    void reserve(std::size_t count) override {
-        if (failure_ || !current()) return;
-        world_->reserve_slots(link_.number, count);
-        edit_->entries.reserve(count);
-    }
-    void add(const actor_facts& info, function_ref<saveable()> state) override {
-        if (failure_ || !current()) return;
-        if (!full_) guess_from_dirty();
-        searching = world_->holds(*map_, slot_, info.id) ? nullptr : world_.get();
-        if (searching != nullptr && !world_->claim_slot(link_.number, info.id, slot_, failure_)) {
-            if (failure_ && !(info.label.empty() && info.class_name.empty()))
-                failure_ =
-                    error(failure_->code(), describe(info.label, info.class_name, offered_) + ": " + failure_->reason(),
-                          failure_->path());
-            return;
-        }
-        const std::uint32_t slot = slot_++;
-        map_visit<>& visit = *map_->visit;
-        slot_status& status = visit.statuses[slot];
-        if (KEEPSAKE_DETAIL_RARELY(status.pass == pass_)) return duplicate(info, slot);
-        status.pass = pass_;
-        status.position = offered_++;
-        if (!info.label.empty()) remember_label(status.position, info.label);
+    actor_sink& sink() noexcept override { return *this; }
 
-        const presence before = map_->state(slot);
-        const bool free_id = before == presence::unsaved || (before == presence::destroyed_spawned && !status.doomed);
-        if (KEEPSAKE_DETAIL_RARELY(!status.live && !free_id)) return static_cast<void>(++report_.ignored);
-        const bool spawned = free_id ? info.spawned || status.immigrant : before == presence::spawned;
-        if (KEEPSAKE_DETAIL_RARELY(info.dying)) return mark_destroyed(slot, spawned);
-
-        std::string_view class_name = info.class_name;
-        if ((spawned || before == presence::returned) && class_name.empty()) {
-            if (!has_record(before)) return fail(info.id, {errc::invalid_value, "a spawned actor needs a class_name"});
-            class_name = map_->content->classes[map_->content->records[slot].class_index];
-        }
-
-        interrupted_ = true; // until the actor's own code has returned
-        const presence now = has_record(before) ? before : spawned ? presence::spawned : presence::placed;
-        record_place& place = edit_->add(slot, now, class_name, info.transform);
-        kept_parts* kept = visit.kept(slot);
-        if (!edit_->out.write(state(), kept, place)) fail(info.id, edit_->out.failure());
-        interrupted_ = false;
-        ++report_.recorded;
-    }
     void add_missing(any_id id) override {
         if (failure_ || !current() || !world_->claim_slot(link_.number, id, slot_, failure_)) return;
         slot_status& status = map_->visit->statuses[slot_];
         if (std::exchange(status.pass, pass_) == pass_ || !status.live || is_destroyed(map_->state(slot_))) return;
         mark_destroyed(slot_, map_->state(slot_) == presence::spawned);
     }
+
     result<capture_report> commit() override {
         if (std::exchange(finished_, true) && !failure_)
             failure_.emplace(errc::stale, "the capture is already committed", link_.name);
         if (failure_ || !current()) return failure();
         map_visit<>& visit = *map_->visit;
         if (full_) account_for_the_rest();
-        result<bytes> spare = edit_->apply(full_);
+        result<bytes> spare = edit_->apply(link_.number, full_);
         if (!spare) return spare.error().within(link_.name);
         visit.spare = std::move(*spare);
         edit_->out.drop_emptied_parts();
 
-        for (const auto& added : edit_->entries) {
-            visit.statuses[added.slot].live = true;
-            if (!has_record(added.state)) visit.drop_kept(added.slot);
-        }
-        visit.end_capture(full_);
-        if (report_.ignored != 0 && !visit.restoring)
-            world_->note_incident(
-                {errc::protected_save,
-                 "the map was captured without having been restored, so its saved actors were left as they were",
-                 link_.name});
-        return report_;
+        for (const auto& added : edit_->entries) take_effect(added.slot);
+        return conclude();
     }
 
 private:
-    [[nodiscard]] error failure() const { return failure_.value_or(link_.stale()); }
-
-    KEEPSAKE_DETAIL_INLINE bool current() {
-        const map_visit<>* visit = map_->visit.get();
-        if (!KEEPSAKE_DETAIL_RARELY(interrupted_ || world_->replaced || visit == nullptr ||
-                                    visit->serial != link_.serial || visit->pass != pass_))
-            return true;
-        failure_.emplace(errc::stale,
-                         interrupted_ ? "an exception interrupted the capture"
-                                      : "the map or the world changed during the capture",
-                         link_.name);
-        return false;
-    }
-
-    /// Marked actors tend to come in the order of their marks, less those that are accounted for.
-    KEEPSAKE_DETAIL_INLINE void guess_from_dirty() {
-        const map_visit<>& visit = *map_->visit;
-        while (next_dirty_ < visit.dirty().size() && visit.statuses[visit.dirty()[next_dirty_]].pass == pass_)
-            ++next_dirty_;
-        if (next_dirty_ < visit.dirty().size()) slot_ = visit.dirty()[next_dirty_++];
-    }
-
-    void mark_destroyed(std::uint32_t slot, bool spawned) {
-        edit_->entries.push_back({slot, spawned ? presence::destroyed_spawned : presence::destroyed_placed, {}});
-        ++report_.destroyed;
-    }
-
     void account_for_the_rest() {
         for (std::uint32_t slot = 0; slot < map_->index->ids.size(); ++slot) {
             const slot_status& status = map_->visit->statuses[slot];
@@ -143,56 +55,15 @@ private:
             }
         }
     }
-
-    void remember_label(std::uint32_t position, std::string_view label) {
-        label_ends_.resize(position, labels_.size());
-        label_ends_.push_back((labels_ += label).size());
-    }
-
-    static std::string describe(std::string_view label, std::string_view class_name, std::uint32_t position) {
-        return join({label, label.empty() ? "" : " ", "(", class_name, class_name.empty() ? "" : ", ", "actor ",
-                     decimal(position + std::uint64_t{1}), " of the capture)"});
-    }
-
-    KEEPSAKE_DETAIL_COLD void duplicate(const actor_facts& info, std::uint32_t slot) {
-        const std::uint32_t first = map_->visit->statuses[slot].position;
-        const std::string_view label = first < label_ends_.size() ? std::string_view(labels_)
-                                                                        .substr(0, label_ends_[first])
-                                                                        .substr(first == 0 ? 0 : label_ends_[first - 1])
-                                                                  : "";
-        std::string_view class_name;
-        for (const auto& added : edit_->entries) {
-            if (added.slot == slot && has_record(added.state)) class_name = edit_->class_of(added);
-        }
-        fail(info.id,
-             {errc::duplicate_id, join({describe(label, class_name, first), " and ",
-                                        describe(info.label, info.class_name, offered_), " have the same id"})});
-    }
-
-    KEEPSAKE_DETAIL_COLD void fail(any_id id, const error& cause) {
-        failure_ = cause.within(world_->where(link_.number, id));
-    }
-
-    map_link link_;
-    std::shared_ptr<world_state<>> world_;
-    map_data* map_ = nullptr;
-    std::optional<map_edit<>> edit_;
-    std::optional<error> failure_;
-    capture_report report_;
-    std::string labels_;
-    std::vector<std::size_t> label_ends_;
-    std::uint32_t pass_ = 0;
-    std::uint32_t slot_ = 0;
-    std::uint32_t offered_ = 0;
-    std::size_t next_dirty_ = 0;
-    bool full_;
-
-    bool interrupted_ = false;
-    bool finished_ = false;
 };
 
 KEEPSAKE_DETAIL_DEFINE std::shared_ptr<capture_core> start_capture(const map_link& link, bool full) {
     return std::make_shared<capture_run<>>(link, full);
+}
+
+KEEPSAKE_DETAIL_DEFINE std::shared_ptr<stepper<capture_report>>
+start_capture_steps(const map_link& link, std::unique_ptr<actor_source> level) {
+    return std::make_shared<stepped_capture<>>(link, std::move(level));
 }
 
 } // namespace keepsake::detail

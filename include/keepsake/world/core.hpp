@@ -113,6 +113,8 @@ struct world_core {
     std::shared_ptr<void> place;
     /// Set when the world lets go of it, for a capture or a restore that is still holding on.
     bool replaced;
+    /// Where its `saved_world` keeps it, for a load that ends later. That sets it, and a move of the world updates it.
+    std::shared_ptr<world_core>* holder;
 
     static constexpr std::uint64_t tag_mask = std::uint64_t{0xFFF} << 52;
 
@@ -145,6 +147,12 @@ struct world_core {
 };
 
 using world_pointer = std::shared_ptr<world_core>;
+
+/// Whether the game has let go of it.
+inline bool is_replaced(const std::weak_ptr<world_core>& world) noexcept {
+    const world_pointer state = world.lock();
+    return !state || state->replaced;
+}
 
 // What `saved_world` and its views do.
 

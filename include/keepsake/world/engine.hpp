@@ -84,6 +84,23 @@ auto handle_of(const Element& element) {
     }
 }
 
+/// Calls `use` on up to `count` elements from the position `first` on. Returns how many there were.
+template <class Actors, class Use>
+KEEPSAKE_DETAIL_INLINE std::size_t for_each_from(Actors& actors, std::size_t first, std::size_t count, const Use& use) {
+    auto [at, end] = [&] {
+        using std::begin, std::end;
+        return std::pair(begin(actors), end(actors));
+    }();
+    if constexpr (std::random_access_iterator<decltype(at)> && std::sized_sentinel_for<decltype(end), decltype(at)>) {
+        at += static_cast<std::iter_difference_t<decltype(at)>>((std::min)(first, static_cast<std::size_t>(end - at)));
+    } else {
+        for (; first != 0 && at != end; --first) ++at;
+    }
+    std::size_t used = 0;
+    for (; used < count && at != end; ++at, ++used) use(*at);
+    return used;
+}
+
 template <class Engine>
 using engine_handle = decltype(handle_of(
     *std::begin(std::declval<std::add_lvalue_reference_t<decltype(std::declval<Engine&>().actors())>>())));
@@ -144,6 +161,11 @@ template <class Engine, class Id, class Transform>
 concept level_engine = requires(Engine& engine, detail::engine_handle<Engine> actor) {
     { engine.info(actor) } -> std::same_as<actor_info<Id, Transform>>;
 };
+
+/// One that can look an actor up by its id.
+template <class Engine, class Id, class Transform>
+concept searchable_engine =
+    level_engine<Engine, Id, Transform> && requires(Engine& engine, const Id& id) { engine.find(id); };
 
 template <class Engine, class Id, class Transform>
 concept restoring_engine = level_engine<Engine, Id, Transform> &&

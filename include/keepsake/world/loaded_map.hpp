@@ -43,8 +43,17 @@ public:
     template <class Engine>
         requires restoring_engine<std::remove_reference_t<Engine>, Id, Transform>
     result<restore_report> restore(Engine&& engine) {
-        detail::engine_bridge<Id, Transform, std::remove_reference_t<Engine>> level(engine);
+        detail::engine_bridge<Id, Transform, Engine&> level(engine);
         return detail::restore_map(link_, level);
+    }
+
+    /// `restore`, spread over frames. It keeps a temporary `engine`, and refers to any other.
+    template <class Engine>
+        requires restoring_engine<std::remove_reference_t<Engine>, Id, Transform> &&
+                 searchable_engine<std::remove_reference_t<Engine>, Id, Transform>
+    stepwise<restore_report> restore_in_steps(Engine&& engine) {
+        return stepwise(detail::start_restore_steps(
+            link_, std::make_unique<detail::engine_bridge<Id, Transform, Engine, true>>(std::forward<Engine>(engine))));
     }
 
     /// Restores one actor as it begins play, or after a deferred spawn. After an error its record is kept as it is.
@@ -72,10 +81,18 @@ public:
         return finish(all, engine, actors);
     }
 
+    /// `capture`, spread over frames. The last step takes the actors again that have been marked dirty since this call,
+    /// and only then does the map change. It keeps a temporary `engine`, and refers to any other.
+    template <class Engine>
+        requires searchable_engine<std::remove_reference_t<Engine>, Id, Transform>
+    stepwise<capture_report> capture_in_steps(Engine&& engine) {
+        return stepwise(detail::start_capture_steps(
+            link_, std::make_unique<detail::engine_source<Id, Engine>>(std::forward<Engine>(engine))));
+    }
+
     /// Records only the actors marked dirty, which it gets from the engine's `find(id)`. One that is gone is destroyed.
     template <class Engine>
-        requires level_engine<std::remove_reference_t<Engine>, Id, Transform> &&
-                 requires(Engine& engine, const Id& id) { engine.find(id); }
+        requires searchable_engine<std::remove_reference_t<Engine>, Id, Transform>
     result<capture_report> capture_changes(Engine&& engine) {
         capture_type changes = begin_changes();
         std::vector<detail::engine_handle<std::remove_reference_t<Engine>>> found;
@@ -127,16 +144,7 @@ public:
 private:
     template <class Engine, class Actors>
     static result<capture_report> finish(capture_type& target, Engine& engine, Actors& actors) {
-        detail::actor_pipeline<Id, Transform, Engine> pipeline(target, engine);
-        for (const auto& element : actors) {
-            // A smart pointer that the range makes as it goes may be all that keeps its actor alive.
-            if constexpr (std::forward_iterator<decltype(std::begin(actors))> &&
-                          (std::is_lvalue_reference_v<decltype(*std::begin(actors))> ||
-                           std::is_same_v<decltype(*std::begin(actors)), detail::engine_handle<Engine>>))
-                pipeline.add(detail::handle_of(element));
-            else pipeline.add_now(detail::handle_of(element));
-        }
-        pipeline.flush();
+        detail::offer_actors(detail::internals::of(target), engine, actors);
         return target.commit();
     }
 

@@ -70,6 +70,8 @@ public:
     copy_on_write() = default;
     explicit copy_on_write(T object) : object_(std::make_shared<T>(std::move(object))) {}
 
+    explicit copy_on_write(std::shared_ptr<T> unshared) noexcept : object_(std::move(unshared)) {}
+
     explicit operator bool() const noexcept { return object_ != nullptr; }
     const T& operator*() const noexcept { return *object_; }
     const T* operator->() const noexcept { return object_.get(); }
@@ -84,6 +86,9 @@ public:
         shared_ = object_ != nullptr;
         return object_;
     }
+
+    /// Those that it was shared with may still be reading it.
+    std::shared_ptr<T> release() && noexcept { return std::move(object_); }
 
 private:
     std::shared_ptr<T> object_;
@@ -118,10 +123,39 @@ public:
     /// What the last capture left over, for the next to write into.
     bytes spare;
 
+    /// The records that the last capture in steps replaced, for the next to write over.
+    std::shared_ptr<map_content> spare_content;
+
+    /// What happens to the map between a capture's steps.
+    struct interlude {
+        /// The capture's. The number before it is not used by any pass.
+        std::uint32_t pass = 0;
+        /// The slots to take again.
+        std::vector<std::uint32_t> changed;
+        /// How many times that was one that the capture had met.
+        std::size_t retracted = 0;
+    };
+    std::optional<interlude> between;
+
     /// In the order of their marks.
     [[nodiscard]] const std::vector<std::uint32_t>& dirty() const noexcept { return dirty_; }
 
+    /// False unless a capture is between its steps.
+    bool note_change(std::uint32_t slot) {
+        if (!between || between->pass != pass) return false;
+        const std::uint32_t last = std::exchange(statuses[slot].pass, pass - 1);
+        if (last != pass - 1) between->changed.push_back(slot);
+        if (last == pass) ++between->retracted;
+        return true;
+    }
+
+    /// A change to a record, which only a capture in steps can make up for.
+    void note_edit(std::uint32_t slot) {
+        if (!note_change(slot)) ++pass;
+    }
+
     void mark_dirty(std::uint32_t slot) {
+        note_change(slot);
         if (!statuses[slot].dirty) dirty_.push_back(slot);
         statuses[slot].dirty = true;
     }
@@ -144,16 +178,16 @@ public:
     }
 
     /// The actor leaves play, and its marks stay.
-    void release(std::uint32_t slot) noexcept {
+    void release(std::uint32_t slot) {
+        note_edit(slot);
         statuses[slot].live = false;
         drop_kept(slot);
-        ++pass;
     }
 
     /// The slot no longer stands for what it did.
-    void clear(std::uint32_t slot) noexcept {
-        if (std::exchange(statuses[slot], {}).dirty) std::erase(dirty_, slot);
+    void clear(std::uint32_t slot) {
         release(slot);
+        if (std::exchange(statuses[slot], {.pass = statuses[slot].pass}).dirty) std::erase(dirty_, slot);
     }
 
     /// Takes the marks off the actors that this pass has met, or off `all`.

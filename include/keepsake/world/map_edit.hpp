@@ -15,13 +15,13 @@ public:
         actor_record record{};
     };
 
-    /// With `replaces_all`, every record that the map has will be replaced or destroyed, so its tables start afresh.
-    map_edit(world_state<>& world, std::uint32_t number, bytes buffer, bool replaces_all)
+    /// It goes on from the tables of `base`. That is null if every record will be replaced or destroyed.
+    map_edit(world_state<>& world, bytes buffer, const map_content* base)
         : data_(std::move(buffer)), out(world.settings->saving(), world.settings->cache, data_,
-                                        replaces_all ? std::span<const bytes>() : world.maps[number]->content->schemas),
-          world_(world), number_(number) {
-        if (replaces_all) return;
-        for (const std::string& name : world.maps[number]->content->classes) add_class(name);
+                                        base != nullptr ? base->schemas : std::span<const bytes>()),
+          world_(world) {
+        if (base == nullptr) return;
+        for (const std::string& name : base->classes) add_class(name);
     }
 
 private:
@@ -52,18 +52,43 @@ public:
 
     [[nodiscard]] const std::string& class_of(const entry& added) const { return classes_[added.record.class_index]; }
 
+    /// Adds a record from other tables, as `slot`. `place` replaces its transform unless it is null.
+    result<void> copy(std::uint32_t slot, presence state, const map_content& from, std::uint32_t from_slot,
+                      const void* place = nullptr) {
+        const actor_record& record = from.records[from_slot];
+        if (place == nullptr && record.has_transform) place = from.transforms.at(from_slot);
+        record_place& copied = add(slot, state, from.classes[record.class_index], place);
+        if (copying_ != &from) in_ = std::make_unique<record_reader<>>(loading_, world_.settings->cache);
+        copying_ = &from;
+        return in_->with_payload(from, record.place, [&](const payload& data, const schema_node& type) {
+            return out.copy(data, type, copied) ? result<void>() : out.failure();
+        });
+    }
+
     /// Keeps a record that is already in the map, byte for byte, through a `whole` edit.
     void carry(std::uint32_t slot) { carried_.push_back(slot); }
 
     /// A `whole` edit mentions every slot that has a record, so the old bytes can go. Returns a buffer to use again.
-    result<bytes> apply(bool whole) {
+    result<bytes> apply(std::uint32_t number, bool whole) {
         result<std::vector<bytes>> schemas = out.finish();
         if (!schemas) return schemas.error();
+        std::vector<presence>& states = world_.maps[number]->index.edit().states;
+        return merge(std::move(*schemas), states, world_.edit_content(number), whole);
+    }
+
+    /// To records that are not a map's yet. `states` has to reach as far as the entries do.
+    result<bytes> apply(std::vector<presence>& states, map_content& draft) {
+        result<std::vector<bytes>> schemas = out.finish();
+        if (!schemas) return schemas.error();
+        return merge(std::move(*schemas), states, draft, false);
+    }
+
+private:
+    bytes merge(std::vector<bytes> schemas, std::vector<presence>& states, map_content& content, bool whole) {
         std::vector<std::string> classes(classes_.begin(), classes_.end());
-        std::vector<presence>& states = world_.maps[number_]->index.edit().states;
-        map_content& content = world_.edit_content(number_);
-        content.records.resize(states.size());
-        if (transforms_.size() != 0) content.transforms.resize(states.size());
+        if (content.records.size() < states.size()) content.records.resize(states.size());
+        if (transforms_.size() != 0 && content.transforms.size() < states.size())
+            content.transforms.resize(states.size());
 
         for (std::size_t i = 0; !whole && i < entries.size(); ++i) prefetch(&content.records[entries[i].slot], 0);
         std::size_t base = 0;
@@ -80,7 +105,7 @@ public:
             base = content.data.size();
             append_bytes(content.data, data_);
         }
-        content.schemas = std::move(*schemas);
+        content.schemas = std::move(schemas);
         content.classes = std::move(classes);
         std::size_t transform = 0;
         for (const entry& added : entries) {
@@ -95,7 +120,6 @@ public:
         return std::move(data_);
     }
 
-private:
     /// Class names are short, and this is quicker than a call to `memcmp`.
     KEEPSAKE_DETAIL_INLINE static bool same_text(std::string_view a, std::string_view b) noexcept {
         const auto word = [](std::string_view text, std::size_t at) {
@@ -134,7 +158,9 @@ private:
     }
 
     world_state<>& world_;
-    std::uint32_t number_;
+    load_options loading_ = world_.settings->loading(nullptr);
+    std::unique_ptr<record_reader<>> in_;
+    const map_content* copying_ = nullptr;
     column transforms_;
     std::vector<std::uint32_t> carried_;
     std::deque<std::string> classes_;
@@ -168,18 +194,9 @@ KEEPSAKE_DETAIL_LAZY result<actor_place> move_actor(world_state<>& world, any_id
                               : returns      ? presence::returned
                                              : presence::spawned;
 
-    map_edit<> edit(world, to, {}, false);
+    map_edit<> edit(world, {}, &*target.content);
     if (has_record(state)) {
-        const map_content& content = *source.content;
-        const actor_record& record = content.records[from.slot];
-        if (place == nullptr && record.has_transform) place = content.transforms.at(from.slot);
-        record_place& copied = edit.add(0, arriving, content.classes[record.class_index], place);
-        const load_options options = world.settings->loading(nullptr);
-        const result<void> written =
-            record_reader<>(options, world.settings->cache)
-                .with_payload(content, record.place, [&](const payload& data, const schema_node& type) {
-                    return edit.out.copy(data, type, copied) ? result<void>() : edit.out.failure();
-                });
+        const result<void> written = edit.copy(0, arriving, *source.content, from.slot, place);
         if (!written) return written.error().within(world.where(from.map, id));
     } else {
         const presence gone = is_home ? presence::destroyed_placed : presence::destroyed_spawned;
@@ -190,8 +207,8 @@ KEEPSAKE_DETAIL_LAZY result<actor_place> move_actor(world_state<>& world, any_id
                                   : returns      ? home.slot
                                                  : world.append_slot(to, id, presence::unsaved)};
     edit.entries.front().slot = arrived.slot;
-    if (const result<bytes> applied = edit.apply(false); !applied) return applied.error();
-    if (target.visit) ++target.visit->pass;
+    if (const result<bytes> applied = edit.apply(to, false); !applied) return applied.error();
+    if (target.visit) target.visit->note_edit(arrived.slot);
     if (from.map == to) return arrived;
     if (target.visit) target.visit->statuses[arrived.slot].immigrant = !is_home;
     if (returns) world.drop_departure(home);

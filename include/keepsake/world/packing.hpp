@@ -82,6 +82,12 @@ KEEPSAKE_DETAIL_LAZY result<map_content> unpack_content(const std::vector<presen
     return content;
 }
 
+KEEPSAKE_DETAIL_LAZY result<map_content> page_in(const map_source& source, const std::vector<presence>& states,
+                                                 const load_options& options) {
+    result<packed_content> packed = source.read(options);
+    return packed ? unpack_content(states, std::move(*packed)) : packed.error();
+}
+
 } // namespace keepsake::detail
 
 #endif

@@ -3,12 +3,13 @@
 
 #include <keepsake/world/saved_map.hpp>
 #include <keepsake/world/state_check.hpp>
+#include <keepsake/world/stepwise.hpp>
 
 namespace keepsake::detail {
 
 /// A loaded level, for code that does not know the engine. Its actors go by number, in the order that they were listed
 /// and spawned.
-class level_bridge {
+class level_bridge : public polymorphic_base {
 public:
     /// Whether the engine has these hooks.
     bool defers = false;
@@ -29,27 +30,36 @@ public:
     virtual void link(std::size_t actor) = 0;
     virtual void restored(std::size_t actor) = 0;
 
-protected:
-    ~level_bridge() = default;
+    // After the game has played on, an actor may be gone. These two find out without touching it.
+
+    /// How many of the `count` actors from `first` on are still at those positions in the engine's list.
+    virtual std::size_t still_listed(std::size_t first, std::size_t count) = 0;
+    /// False if the engine no longer has it.
+    virtual bool find_again(std::size_t actor, any_id id) = 0;
 };
 
 /// By value: a hook may replace the handle that `link` is from.
 KEEPSAKE_DETAIL_DECLARE result<restore_report> restore_map(map_link link, level_bridge& level);
+KEEPSAKE_DETAIL_DECLARE std::shared_ptr<stepper<restore_report>>
+start_restore_steps(const map_link& link, std::unique_ptr<level_bridge> level);
 
-template <class Id, class Transform, class Engine>
+/// `Held` is an engine, or a reference to one.
+template <class Id, class Transform, class Held, bool InSteps = false>
 class engine_bridge final : public level_bridge {
+    using Engine = std::remove_reference_t<Held>;
     using record = saved_actor<Id, Transform>;
     static constexpr bool has_defer = requires { &Engine::defer_spawn; } ||
                                       requires(Engine& engine, const record& saved) { engine.defer_spawn(saved); };
 
 public:
-    explicit engine_bridge(Engine& engine) noexcept : engine_(engine) {
+    explicit engine_bridge(Held&& engine) : engine_(std::forward<Held>(engine)) { // NOLINT(*-param-not-moved)
         defers = has_defer;
         links = has_link_hook<Engine>;
         notifies = has_restored_hook<Engine>;
     }
 
     std::size_t list(std::size_t expected) override {
+        actors_.clear();
         actors_.reserve(expected);
         for (const auto& element : engine_.actors()) actors_.push_back(handle_of(element));
         return actors_.size();
@@ -98,10 +108,32 @@ public:
         if constexpr (has_restored_hook<Engine>) engine_.restored(at(actor));
     }
 
+    std::size_t still_listed([[maybe_unused]] std::size_t first, [[maybe_unused]] std::size_t count) override {
+        std::size_t same = 0;
+        if constexpr (InSteps) {
+            auto&& now = engine_.actors();
+            bool shifted = false;
+            for_each_from(now, first, (std::min)(count, actors_.size() - first), [&](const auto& element) {
+                const engine_handle<Engine> actor = handle_of(element);
+                // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
+                shifted = shifted || std::memcmp(std::addressof(actor), &actors_[first + same], sizeof actor) != 0;
+                same += shifted ? 0U : 1U;
+            });
+        }
+        return same;
+    }
+
+    bool find_again([[maybe_unused]] std::size_t actor, [[maybe_unused]] any_id id) override {
+        std::optional<engine_handle<Engine>> found;
+        if constexpr (InSteps) found = found_handle<Engine>(engine_.find(*static_cast<const Id*>(id)));
+        if (found) actors_[actor] = *found;
+        return found.has_value();
+    }
+
 private:
     [[nodiscard]] const engine_handle<Engine>& at(std::size_t actor) const noexcept { return actors_[actor]; }
 
-    Engine& engine_;
+    Held engine_;
     std::vector<engine_handle<Engine>> actors_;
 };
 

@@ -35,11 +35,14 @@ public:
     explicit saved_world(world_options options) : saved_world() { detail::set_options(*state_, std::move(options)); }
 
     /// The world that is moved from can then only be assigned to or destroyed.
-    saved_world(saved_world&&) noexcept = default;
+    saved_world(saved_world&& other) noexcept : state_(std::move(other.state_)) {
+        if (state_) state_->holder = &state_;
+    }
     /// Takes the other's options, renames and redirects too, unless it was loaded and has been given none.
     saved_world& operator=(saved_world other) noexcept {
         if (state_ && other.state_) detail::succeed(*other.state_, *state_);
         state_.swap(other.state_);
+        if (state_) state_->holder = &state_;
         return *this;
     }
     ~saved_world() {

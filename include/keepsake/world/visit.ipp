@@ -10,7 +10,8 @@ namespace keepsake::detail {
 
 KEEPSAKE_DETAIL_DEFINE world_pointer map_link::lock() const noexcept {
     world_pointer state = world.lock();
-    return state && state->maps[number]->visit && state->maps[number]->visit->serial == serial ? state : nullptr;
+    if (!state || state->replaced) return nullptr;
+    return state->maps[number]->visit && state->maps[number]->visit->serial == serial ? state : nullptr;
 }
 
 KEEPSAKE_DETAIL_DEFINE error map_link::stale() const {
@@ -53,6 +54,7 @@ KEEPSAKE_DETAIL_DEFINE result<restored_record> restore_actor(const map_link& lin
         link, id, [&](world_state<>& world, map_data& map, std::uint32_t slot) -> result<restored_record> {
             const presence state = map.state(slot);
             map.visit->restoring = true;
+            map.visit->note_change(slot);
             if (state == presence::unsaved) map.visit->statuses[slot].live = true;
             if (!has_record(state)) {
                 return restored_record{is_destroyed(state)             ? actor_fate::destroyed
@@ -60,7 +62,7 @@ KEEPSAKE_DETAIL_DEFINE result<restored_record> restore_actor(const map_link& lin
                                                                        : actor_fate::authored,
                                        nullptr};
             }
-            ++map.visit->pass;
+            map.visit->note_edit(slot);
             if (const result<void> loaded = record_applier<>(world, link.number, report).apply(slot, actor()); !loaded)
                 return loaded.error();
             return restored_record{actor_fate::restored, transform_in(map, slot)};

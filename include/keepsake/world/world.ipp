@@ -167,8 +167,8 @@ KEEPSAKE_DETAIL_DEFINE result<packed_world> pack_world(world_core& world) {
     packed_world packed{{state.current_map, state.place, state.globals.pack()}, {}};
     for (const std::uint32_t number : state.known_maps()) {
         const map_data& map = *state.maps[number];
-        result<packed_content> content =
-            map.content ? pack_content(map.index->states, *map.content) : state.read_content(map, nullptr);
+        result<packed_content> content = map.content ? pack_content(map.index->states, *map.content)
+                                                     : map.source->read(state.paging_options(nullptr));
         if (!content) return content.error().within(map.name());
         packed.maps.emplace_back(pack_index(*map.index), std::move(*content));
     }

@@ -42,9 +42,13 @@ public:
     static constexpr std::size_t max_maps = (1 << 20) - 1;
 
     explicit world_state(const world_types& of)
-        : world_core{
-              &of,  reinterpret_cast<std::uintptr_t>(this), std::vector<std::uint64_t>(16), {}, of.place(nullptr),
-              false} {}
+        : world_core{&of,
+                     reinterpret_cast<std::uintptr_t>(this),
+                     std::vector<std::uint64_t>(16),
+                     {},
+                     of.place(nullptr),
+                     false,
+                     nullptr} {}
 
     static world_state& of(world_core& core) noexcept { return static_cast<world_state&>(core); }
 
@@ -220,17 +224,21 @@ public:
     result<void> require_content(std::uint32_t number) {
         map_data& map = *maps[number];
         if (map.content) return {};
-        result<packed_content> packed = read_content(map, &map.changes);
-        auto content = packed ? unpack_content(map.index->states, std::move(*packed)) : packed.error();
+        load_report changes;
+        result<map_content> content = page_in(*map.source, map.index->states, paging_options(&changes));
         if (!content) return content.error().within(map.name());
-        map.content = copy_on_write(std::move(*content));
-        if (alters(map.changes)) altered = true;
+        make_resident(map, copy_on_write(std::move(*content)), std::move(changes));
         return {};
     }
 
-    result<packed_content> read_content(const map_data& map, load_report* report) const {
-        return map.source->read(
-            {.report = report, .limits = settings->options.limits, .fail_on_loss = settings->options.fail_on_loss});
+    void make_resident(map_data& map, copy_on_write<map_content> content, load_report changes) {
+        map.content = std::move(content);
+        map.changes = std::move(changes);
+        if (alters(map.changes)) altered = true;
+    }
+
+    [[nodiscard]] load_options paging_options(load_report* report) const noexcept {
+        return {.report = report, .limits = settings->options.limits, .fail_on_loss = settings->options.fail_on_loss};
     }
 
     /// The map must be resident.

@@ -1,0 +1,134 @@
+#ifndef KEEPSAKE_SLOTS_TICKET_HPP
+#define KEEPSAKE_SLOTS_TICKET_HPP
+
+#include <keepsake/slots/save_slot.hpp>
+
+#include <atomic>
+
+namespace keepsake {
+
+namespace detail {
+
+struct job_status;
+
+class job_runner {
+public:
+    /// Returns early only while the store's commit is pending.
+    virtual void run_until_done(const job_status& job) = 0;
+
+protected:
+    ~job_runner() = default;
+};
+
+/// What a job shares with its tickets. `outcome` may be read once `done` is set.
+struct job_status {
+    std::atomic<float> progress{0};
+    std::atomic<bool> done{false};
+    std::atomic<bool> cancelled{false};
+    result<slot_id> outcome = slot_id();
+    std::weak_ptr<job_runner> runner;
+
+    void settle(result<slot_id> ending) {
+        outcome = std::move(ending);
+        progress = 1;
+        done.store(true, std::memory_order_release);
+    }
+};
+
+class ticket_base {
+public:
+    /// From 0 to 1.
+    [[nodiscard]] float progress() const noexcept { return status_ ? status_->progress.load() : 1; }
+    [[nodiscard]] bool done() const noexcept { return !status_ || status_->done.load(std::memory_order_acquire); }
+
+    /// Calls the work off, unless it is too late for that. The outcome says which.
+    void cancel() const noexcept {
+        if (status_) status_->cancelled = true;
+    }
+
+protected:
+    ticket_base() = default;
+    explicit ticket_base(std::shared_ptr<job_status> status) noexcept : status_(std::move(status)) {}
+
+    void finish() const {
+        if (const auto runner = done() ? nullptr : status_->runner.lock()) runner->run_until_done(*status_);
+    }
+
+    /// `what` is "save" or "load", and `unfinished` what it has yet to be.
+    [[nodiscard]] result<slot_id> ending(std::string_view what, std::string_view unfinished) const {
+        if (!status_) return error(errc::null_reference, join({"the ticket follows no ", what}));
+        if (done()) return status_->outcome;
+        return error(errc::pending,
+                     join({"the ", what, " is not ", unfinished, " yet; keep calling slot_manager::update"}));
+    }
+
+private:
+    std::shared_ptr<job_status> status_;
+};
+
+/// What a load's tickets share. Only they own it, so the game's objects never die on the executor.
+template <class T>
+struct delivery {
+    std::optional<result<T>> value;
+    std::optional<result<T>> failure;
+    /// The object that is being loaded, until it moves into `value`.
+    std::shared_ptr<void> blank;
+};
+
+} // namespace detail
+
+/// Follows a background save. Dropping it does not stop the save.
+class save_ticket : public detail::ticket_base {
+public:
+    /// Follows no save: it is `done`, and its outcome is `errc::null_reference`.
+    save_ticket() = default;
+    /// For `slot_manager`.
+    explicit save_ticket(std::shared_ptr<detail::job_status> status) noexcept : ticket_base(std::move(status)) {}
+
+    /// The slot's id once the save is durable; `errc::pending` until it is `done`.
+    [[nodiscard]] result<slot_id> outcome() const { return ending("save", "durable"); }
+
+    /// Finishes the save on the manager's thread, unless the store's commit is pending, and gives the outcome.
+    result<slot_id> wait() const {
+        finish();
+        return outcome();
+    }
+};
+
+/// Follows a background load, listing, thumbnail or prefetch. Copies share one outcome, and dropping the last cancels.
+template <class T>
+class [[nodiscard]] load_ticket : public detail::ticket_base {
+public:
+    /// Follows no load: it is `done`, and its outcome is `errc::null_reference`.
+    load_ticket() = default;
+    /// For `slot_manager`.
+    load_ticket(std::shared_ptr<detail::job_status> status, std::shared_ptr<detail::delivery<T>> box) noexcept
+        : ticket_base(std::move(status)), box_(std::move(box)) {}
+
+    /// What the blocking call would have returned; `errc::pending` until it is `done`. You may move from it.
+    [[nodiscard]] result<T>& outcome() const& {
+        const result<slot_id> ended = ending("load", "finished");
+        if (ended) return *box_->value;
+        if (!box_) box_ = std::make_shared<detail::delivery<T>>();
+        std::optional<result<T>>& failure = box_->failure;
+        if (!failure || *failure || failure->error().code() == errc::pending) failure.emplace(ended.error());
+        return *failure;
+    }
+    [[nodiscard]] result<T> outcome() && { return taken(outcome()); }
+
+    /// Finishes the load on the manager's thread, unless the store's commit is pending, and gives the outcome.
+    result<T>& wait() const& {
+        finish();
+        return outcome();
+    }
+    result<T> wait() && { return taken(wait()); }
+
+private:
+    static result<T> taken(result<T>& own) { return own ? std::move(own) : result<T>(own.error()); }
+
+    mutable std::shared_ptr<detail::delivery<T>> box_;
+};
+
+} // namespace keepsake
+
+#endif

@@ -1,0 +1,214 @@
+#ifndef KEEPSAKE_WORLD_STEPPED_CAPTURE_HPP
+#define KEEPSAKE_WORLD_STEPPED_CAPTURE_HPP
+
+#include <keepsake/world/capture_pass.hpp>
+
+namespace keepsake::detail {
+
+/// Builds all of a map's records anew in a draft, which takes their place in the last step. It walks the engine's list
+/// by position, and that list may change between steps. So in the end it counts: unless it has met as many actors as
+/// the level has, it gives way to a capture in one call.
+template <class = void>
+class stepped_capture final : public capture_pass<>, public stepper<capture_report> {
+public:
+    stepped_capture(const map_link& link, std::unique_ptr<actor_source> level)
+        : capture_pass(link, true), level_(std::move(level)) {
+        if (world_) map_->visit->between = {pass_, {}, 0};
+    }
+
+    ~stepped_capture() override {
+        if (link_.lock() && map_->visit->between && map_->visit->between->pass == pass_) map_->visit->between.reset();
+    }
+
+    std::optional<result<capture_report>> step(std::size_t actors) override {
+        if (good()) {
+            // Within a step, the rules are those of one call.
+            map_visit<>::interlude between = std::move(map_->visit->between).value_or(map_visit<>::interlude());
+            map_->visit->between.reset();
+            budget_ = step_budget(actors);
+            if (!draft_) start_draft();
+            if (!listed_) take_listed();
+            if (listed_) take_the_rest();
+            if (good() && !lost_track_ && (!listed_ || next_slot_ < map_->index->ids.size())) {
+                map_->visit->between = std::move(between);
+                return std::nullopt;
+            }
+            take_again(between);
+        }
+        finished_ = true;
+        if (!good()) return failure();
+        if (lost_track_ || offered_ != level_->size()) return at_once();
+        return swap_in();
+    }
+
+    [[nodiscard]] float progress() const noexcept override { return progress_; }
+
+    void cancel() noexcept override {
+        finished_ = true;
+        failure_.emplace(errc::cancelled, "the steps were cancelled");
+    }
+
+private:
+    enum fate : std::uint8_t { nothing, recorded, destroyed, carried, ignored, ignored_and_carried };
+
+    bool good() { return !failure_ && current(); }
+
+    void ignore(std::uint32_t slot) override { tally(slot, ignored); }
+
+    /// The list has shifted, or two actors have one id. The count will tell.
+    void met_again(const actor_facts& /*info*/, std::uint32_t /*slot*/) override {}
+
+    void tally(std::uint32_t slot, fate now) {
+        if (KEEPSAKE_DETAIL_RARELY(slot >= fates_.size())) fates_.resize(map_->index->ids.size(), nothing);
+        --counts_[std::exchange(fates_[slot], now)];
+        ++counts_[now];
+    }
+
+    void start_draft() {
+        draft_ = std::move(map_->visit->spare_content);
+        // The copy orders this after the last reads of a save that shared it.
+        if (!draft_ || std::shared_ptr<map_content>(draft_).use_count() != 2)
+            draft_ = std::make_shared<map_content>(map_content{{}, {}, {}, world_->types->transforms()});
+        draft_->schemas.clear();
+        draft_->classes.clear();
+        draft_->data.clear();
+        draft_->garbage = 0;
+        expected_ = level_->size();
+        if (!good()) return;
+        world_->reserve_slots(link_.number, expected_);
+        const std::size_t slots = (std::max)(expected_, map_->index->ids.size());
+        if (draft_->records.capacity() < slots) draft_->records.reserve(slots + slots / 8);
+        if (draft_->transforms.size() < slots) draft_->transforms.reserve(slots + slots / 8);
+        make_room(map_->content->data.size() - map_->content->garbage);
+    }
+
+    /// Memory that is only reserved costs nothing, whereas moving the draft would be a long step.
+    void make_room(std::size_t size) {
+        if (draft_->data.capacity() < size + size / 8) draft_->data.reserve(2 * size);
+    }
+
+    /// Has `fill` add entries, and puts them in the draft.
+    void write(function_ref<void()> fill) {
+        if (!good()) return;
+        edit_.emplace(*world_, std::move(buffer_), draft_.get());
+        edit_->entries.reserve((std::min)(budget_.actors(), expected_));
+        fill();
+        if (!good() || lost_track_) return;
+        std::size_t end = states_.size();
+        for (const auto& added : edit_->entries) {
+            end = (std::max)(end, added.slot + std::size_t{1});
+            if (fate_of(added.slot) == carried || fate_of(added.slot) == ignored_and_carried) continue;
+            tally(added.slot, has_record(added.state) ? recorded : destroyed);
+            if (!has_record(added.state) || !map_->live(added.slot)) to_take_effect_.push_back(added.slot);
+        }
+        states_.resize(end);
+        result<bytes> spare = edit_->apply(states_, *draft_);
+        if (!spare) return static_cast<void>(failure_ = spare.error().within(link_.name));
+        buffer_ = std::move(*spare);
+        edit_->out.drop_emptied_parts();
+        edit_.reset();
+    }
+
+    [[nodiscard]] fate fate_of(std::uint32_t slot) const noexcept {
+        return slot < fates_.size() ? fates_[slot] : nothing;
+    }
+
+    void take_listed() {
+        const std::size_t first = position_;
+        const std::size_t wanted = budget_.actors();
+        write([&] { position_ += level_->offer(*this, first, wanted); });
+        budget_.spend_actors(position_ - first);
+        listed_ = position_ - first < wanted;
+        if (first == 0 && position_ != 0) make_room(draft_->data.size() / position_ * expected_);
+        progress_ = 0.99F * static_cast<float>(position_) / static_cast<float>((std::max)(expected_, position_ + 1));
+    }
+
+    void take_the_rest() {
+        write([&] {
+            for (; budget_ && good() && next_slot_ < map_->index->ids.size(); ++next_slot_) {
+                budget_.spend_slot();
+                const fate known = fate_of(next_slot_);
+                if (known != recorded && known != destroyed) account_for(next_slot_, map_->live(next_slot_));
+            }
+        });
+    }
+
+    /// `may_be_there` has it ask the engine, unless it has met the actor.
+    void account_for(std::uint32_t slot, bool may_be_there) {
+        const presence state = map_->state(slot);
+        if (may_be_there && map_->visit->statuses[slot].pass != pass_) {
+            budget_.spend_actors();
+            const std::size_t entries = edit_->entries.size();
+            slot_ = slot;
+            level_->offer(*this, world_->id_at({link_.number, slot}));
+            if (!good() || edit_->entries.size() != entries) return;
+        }
+        if (map_->live(slot) && !is_destroyed(state)) return mark_destroyed(slot, state == presence::spawned);
+        if (states_.size() <= slot) states_.resize(slot + std::size_t{1});
+        if (!has_record(state)) return static_cast<void>(states_[slot] = state);
+        budget_.spend_actors();
+        tally(slot, fate_of(slot) == ignored ? ignored_and_carried : carried);
+        if (!lost_track_ && !edit_->copy(slot, state, *map_->content, slot)) lost_track_ = true;
+    }
+
+    void take_again(map_visit<>::interlude& between) {
+        if (lost_track_) return;
+        std::sort(between.changed.begin(), between.changed.end());
+        between.changed.erase(std::unique(between.changed.begin(), between.changed.end()), between.changed.end());
+        offered_ -= static_cast<std::uint32_t>(between.retracted);
+        write([&] {
+            for (std::size_t i = 0; i < between.changed.size() && good(); ++i) {
+                const std::uint32_t slot = between.changed[i];
+                if (std::exchange(map_->visit->statuses[slot].pass, 0) == pass_) --offered_;
+                if (slot < states_.size() && has_record(std::exchange(states_[slot], presence::unsaved)))
+                    draft_->garbage += draft_->records[slot].place.total();
+                tally(slot, nothing);
+                const actor_place here{link_.number, slot};
+                account_for(slot, world_->find(world_->id_at(here)) == here);
+            }
+        });
+    }
+
+    result<capture_report> at_once() {
+        const std::shared_ptr<capture_core> all = start_capture(link_, true);
+        level_->offer(all->sink(), 0, SIZE_MAX);
+        return all->commit();
+    }
+
+    result<capture_report> swap_in() {
+        if (!good()) return failure();
+        const std::vector<presence>& before = map_->index->states;
+        states_.resize(before.size());
+        if (draft_->records.size() < states_.size()) draft_->records.resize(states_.size());
+        if (!before.empty() && std::memcmp(before.data(), states_.data(), before.size()) != 0)
+            map_->index.edit().states = states_;
+        map_->visit->spare_content =
+            std::exchange(map_->content, copy_on_write<map_content>(std::move(draft_))).release();
+        map_->source.reset();
+        for (const std::uint32_t slot : to_take_effect_) {
+            if (fates_[slot] == recorded || fates_[slot] == destroyed) take_effect(slot);
+        }
+        report_ = {counts_[recorded], counts_[destroyed], counts_[carried] + counts_[ignored_and_carried],
+                   counts_[ignored] + counts_[ignored_and_carried]};
+        return conclude();
+    }
+
+    std::unique_ptr<actor_source> level_;
+    std::shared_ptr<map_content> draft_;
+    std::vector<presence> states_;
+    std::vector<fate> fates_;
+    std::size_t counts_[ignored_and_carried + 1]{};
+    std::vector<std::uint32_t> to_take_effect_;
+    bytes buffer_;
+    step_budget budget_;
+    std::size_t expected_ = 0;
+    std::size_t position_ = 0;
+    std::uint32_t next_slot_ = 0;
+    float progress_ = 0;
+    bool listed_ = false;
+    bool lost_track_ = false;
+};
+
+} // namespace keepsake::detail
+
+#endif
