@@ -158,7 +158,7 @@ private:
         map_ = std::move(*map);
         hero_.quests.insert("found " + name);
         auto restoring = map_.restore_in_steps(region_);
-        while (!restoring.step(1000)) next_frame(restoring.progress());
+        for (; !restoring.done(); next_frame(restoring.progress())) restoring.step(1000);
         const auto restored = restoring.outcome();
         return ok(restored) && restored->problems.empty() && ok(slots_.page_out(world_));
     }

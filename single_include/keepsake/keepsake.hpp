@@ -10813,7 +10813,8 @@ public:
     }
 };
 
-/// Follows a background load, listing, thumbnail or prefetch. Copies share one outcome, and dropping the last cancels.
+/// Follows a background load, listing, thumbnail or prefetch. Copies share one outcome. Dropping the last
+/// cancels all but a prefetch.
 template <class T>
 class [[nodiscard]] load_ticket : public detail::ticket_base {
 public:
@@ -11247,6 +11248,10 @@ public:
     std::uint32_t pass = 0;
     /// Whether the engine has begun to restore the level.
     bool restoring = false;
+    /// Counts the restores, since a new one ends one that is between its steps.
+    std::uint32_t restores = 0;
+    /// While a restore is between its steps: the actors that have been released since it began.
+    std::optional<std::set<std::uint32_t>> released;
     std::vector<slot_status> statuses;
     /// What the last capture left over, for the next to write into.
     bytes spare;
@@ -11921,20 +11926,18 @@ public:
     stepwise& operator=(stepwise&&) noexcept = default;
     ~stepwise() = default;
 
-    /// Handles about that many actors, and at least one. Returns `done()`.
-    bool step(std::size_t actors) {
-        if (done()) return true;
+    /// Handles about that many actors, and at least one.
+    void step(std::size_t actors) {
+        if (done()) return;
         // The engine's functions may cancel or replace this object.
         const std::shared_ptr<state> own = state_;
         const std::shared_ptr<detail::stepper<Report>> work = own->work;
-        if (std::exchange(own->stepping, true)) {
-            own->end(error(errc::stale, "an exception interrupted the last step, or that step is still under way"));
-            return true;
-        }
+        if (std::exchange(own->stepping, true))
+            return own->end(
+                error(errc::stale, "an exception interrupted the last step, or that step is still under way"));
         std::optional<result<Report>> ended = work->step(actors);
         own->stepping = false;
-        if (ended) own->end(std::move(*ended));
-        return own->work == nullptr;
+        if (ended && own->work) own->end(std::move(*ended));
     }
 
     /// From 0 to 1.
@@ -13018,9 +13021,8 @@ struct slot_data {
     /// Whether the target is moved after the load.
     bool moves = false;
 
-    [[nodiscard]] const void* address() const noexcept {
-        return world != nullptr ? world : target != nullptr ? target : source.memory.data();
-    }
+    /// Where the game's object is.
+    byte_view memory{};
 };
 
 KEEPSAKE_DETAIL_DECLARE result<void> take_object(save_job<>& job, const slot_data& data, const slot_options& options);
@@ -13030,19 +13032,21 @@ KEEPSAKE_DETAIL_DECLARE std::unique_ptr<content_reader<>> read_world(const slot_
 
 template <class T>
 slot_data data_to_save(const T& object) {
-    return {.take = &take_object, .source = source_of(object)};
+    return {.take = &take_object, .source = source_of(object), .memory = {address_of(object), sizeof(T)}};
 }
 
 template <class Id, class Transform>
 slot_data data_to_save(const saved_world<Id, Transform>& world) {
-    return {
-        .take = &take_world, .world = internals::of(world).get(), .sections = &world_code<Id, Transform>::sections()};
+    return {.take = &take_world,
+            .world = internals::of(world).get(),
+            .sections = &world_code<Id, Transform>::sections(),
+            .memory = {address_of(world), sizeof(world)}};
 }
 
 template <class T>
 slot_data data_to_load(T& object) {
     const load_target to = target_of(object);
-    return {.read = &read_object, .type = to.type, .target = to.object};
+    return {.read = &read_object, .type = to.type, .target = to.object, .memory = {address_of(object), sizeof(T)}};
 }
 
 template <class Id, class Transform>
@@ -13053,7 +13057,8 @@ slot_data data_to_load(saved_world<Id, Transform>& world) {
             .world = state.get(),
             .sections = &world_code<Id, Transform>::sections(),
             .into = state,
-            .types = state->types};
+            .types = state->types,
+            .memory = {address_of(world), sizeof(world)}};
 }
 
 /// Points to a `Meta`.
@@ -13099,6 +13104,8 @@ public:
     slot_core(const slot_core&) = delete;
     slot_core& operator=(const slot_core&) = delete;
 
+    /// For a blocking save, which must not take its snapshot before a load that was asked for earlier.
+    KEEPSAKE_DETAIL_DECLARE void finish_loads();
     /// Takes a snapshot, and queues the save. `head` is null for a `resave`.
     KEEPSAKE_DETAIL_DECLARE save_ticket start(const slot_id& id, slot_naming name_is, const header_source* head,
                                               const slot_data& data, bool insist);
@@ -13118,8 +13125,7 @@ public:
     /// One user's slots, the latest first; or the `only` one, which has to exist.
     KEEPSAKE_DETAIL_DECLARE job_pointer list(timing when, std::uint32_t user, const slot_id* only,
                                              const meta_type& meta, receiver<slot_listing> to);
-    KEEPSAKE_DETAIL_DECLARE job_pointer prefetch(const world_pointer& world, std::string_view map,
-                                                 std::weak_ptr<void> wanted);
+    KEEPSAKE_DETAIL_DECLARE job_pointer prefetch(const world_pointer& world, std::string_view map);
     /// A job that has ended before it began.
     KEEPSAKE_DETAIL_DECLARE static job_pointer settled(result<slot_id> outcome);
 
@@ -13165,6 +13171,7 @@ public:
     /// The header is `info`, whatever the slot had.
     template <class T>
     result<slot_id> save(const slot& info, const T& data, const slot_save_options& how = {}) {
+        core_.finish_loads();
         return core_.wait(start(info, data, how, naming::given), how);
     }
 
@@ -13177,6 +13184,7 @@ public:
     /// Saves again with the display name, play time, `Meta` and thumbnail that the slot has.
     template <class T>
     result<slot_id> resave(const slot_id& id, const T& data, const slot_save_options& how = {}) {
+        core_.finish_loads();
         return core_.wait(core_.start(id, naming::resave, nullptr, detail::data_to_save(data), how.insist), how);
     }
 
@@ -13189,6 +13197,7 @@ public:
     /// Saves a new character under a new name made from `info.display_name`, such as `John0000`.
     template <class T>
     result<slot_id> create(const slot& info, const T& data) {
+        core_.finish_loads();
         return core_.wait(start(info, data, {}, naming::fresh), {});
     }
 
@@ -13319,12 +13328,12 @@ public:
     }
 
     /// Pages a map in, in the background, so that `enter` need not. It stays until the next `page_out`. A map that is
-    /// resident, or that the world does not have, is `done` at once.
+    /// resident, or that the world does not have, is `done` at once. Asking again follows the same work.
     template <class Id, class Transform>
     load_ticket<void> prefetch(saved_world<Id, Transform>& world, std::string_view map) {
         const auto box = std::make_shared<detail::delivery<void>>();
         box->value.emplace();
-        return {core_.prefetch(detail::internals::of(world), map, box), box};
+        return {core_.prefetch(detail::internals::of(world), map), box};
     }
 
     /// For when scratch storage has lost pages. It takes each map back from any slot that has it unchanged.
@@ -26216,6 +26225,9 @@ public:
     /// The part that runs the game's code, and so on the game's thread. It follows a step that set `hands_over`.
     virtual void deliver(const slot_options& /*options*/) {}
 
+    /// Called if it ends with an exception, or with an error that `step` returns.
+    virtual void note_failure(job_queue<>& /*queue*/) {}
+
     slot_id id;
     std::shared_ptr<job_status> status = std::make_shared<job_status>();
     /// It never changes the store, and it settles its own `status`.
@@ -26285,6 +26297,7 @@ public:
             if (*stepped == hold_up::game) turn_ = turn::game;
             return *stepped;
         }
+        if (!stepped) job->note_failure(*this);
         const std::shared_ptr<job_status> status = job->status;
         result<slot_id> outcome = stepped ? result<slot_id>(job->id) : stepped.error().within(job->id.name);
         pop(); // releases its locks and its snapshot first
@@ -26918,21 +26931,20 @@ namespace keepsake::detail {
 template <class = void>
 class read_job : public slot_job {
 public:
-    explicit read_job(std::weak_ptr<void> tickets) noexcept : wanted(std::move(tickets)) { reads = true; }
+    explicit read_job(std::weak_ptr<const void> tickets) noexcept : wanted(std::move(tickets)) { reads = true; }
 
-    /// Expires with the last ticket.
-    const std::weak_ptr<void> wanted;
+    /// The job is cancelled once this expires, as a load's does with its last ticket.
+    const std::weak_ptr<const void> wanted;
 
     result<bool> step(job_queue<>& queue) final {
-        if (!status->done && interrupted_)
-            status->settle(error(errc::io_error, "an exception stopped the load", id.name));
+        if (interrupted_) return error(errc::io_error, "an exception stopped the load");
         if (!called_off()) read(queue);
         else if (!std::exchange(wrapped_up_, true)) wrap_up(queue);
         return wrapped_up_;
     }
 
     void deliver(const slot_options& options) final {
-        const std::shared_ptr<void> box = wanted.lock();
+        const std::shared_ptr<const void> box = wanted.lock();
         if (called_off()) return;
         interrupted_ = true; // until the game's own code has returned
         give(options);
@@ -26998,8 +27010,8 @@ namespace keepsake::detail {
 template <class = void>
 class prefetch_job final : public read_job<> {
 public:
-    prefetch_job(const world_pointer& world, std::uint32_t number, std::weak_ptr<void> tickets)
-        : read_job(std::move(tickets)), world_(world), number_(number), source_(world->maps[number]->source),
+    prefetch_job(const world_pointer& world, std::uint32_t number)
+        : read_job(world->maps[number]->source), world_(world), number_(number), source_(world->maps[number]->source),
           states_(world->maps[number]->index->states), options_(world_state<>::of(*world).paging_options(&changes_)) {
         id.name = world->maps[number]->name();
     }
@@ -27727,8 +27739,8 @@ public:
         return status;
     }
 
-    /// `target` is what the job will replace, or null.
-    job_pointer read(timing when, std::unique_ptr<read_job<>> job, const void* target = nullptr) {
+    /// `target` is what the job will fill.
+    job_pointer read(timing when, std::unique_ptr<read_job<>> job, const slot_data& target = {}) {
         if (when == timing::now) return read_now(*job);
         while (!reads_.empty() && reads_.front().status->done) reads_.pop_front();
         reads_.push_back({job->status, job->wanted, target});
@@ -27737,14 +27749,24 @@ public:
         return status;
     }
 
-    /// The load that is going to replace `target`, or null.
-    [[nodiscard]] job_status* load_of(const void* target) const noexcept {
-        for (const queued_read& read : reads_) {
-            if (target != nullptr && read.target == target && !read.status->done && !read.status->cancelled &&
-                !read.wanted.expired())
-                return read.status.get();
+    [[nodiscard]] bool reading() const noexcept { return !reads_.empty() && !reads_.back().status->done; }
+
+    /// The job that is going to fill this very object, or null.
+    [[nodiscard]] job_pointer job_for(const slot_data& data) const noexcept {
+        for (const queued_read& one : reads_) {
+            if (one.memory().data() == data.memory.data() && one.target.type.schema == data.type.schema)
+                return one.status;
         }
         return nullptr;
+    }
+
+    /// Whether a load is going to replace any of this.
+    [[nodiscard]] bool loads_over(byte_view memory) const noexcept {
+        return std::any_of(reads_.begin(), reads_.end(), [&](const queued_read& one) {
+            const byte_view filled = one.memory();
+            return !filled.empty() && std::less()(filled.data(), memory.data() + memory.size()) &&
+                   std::less()(memory.data(), filled.data() + filled.size());
+        });
     }
 
     /// Not <chrono>, which would bring in <format>. Android has TIME_UTC before it has the function.
@@ -27767,8 +27789,16 @@ public:
 private:
     struct queued_read {
         job_pointer status;
-        std::weak_ptr<void> wanted;
-        const void* target;
+        std::weak_ptr<const void> wanted;
+        slot_data target;
+
+        /// Empty if it is not going to fill anything.
+        [[nodiscard]] byte_view memory() const noexcept {
+            if (status->done || status->cancelled || wanted.expired()) return {};
+            if (target.world == nullptr) return target.memory;
+            return is_replaced(target.into) ? byte_view()
+                                            : byte_view(address_of(*target.world->holder), sizeof(world_pointer));
+        }
     };
 
     /// Runs the job outside the queue, so that a pending commit does not hold it up and exceptions reach the caller.
@@ -27844,13 +27874,14 @@ KEEPSAKE_DETAIL_DEFINE std::unique_ptr<content_reader<>> read_world(const slot_s
     return std::make_unique<world_content<>>(from, data);
 }
 
-KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::prefetch(const world_pointer& world, std::string_view map,
-                                                       std::weak_ptr<void> wanted) {
+KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::prefetch(const world_pointer& world, std::string_view map) {
     const world_state<>& state = world_state<>::of(*world);
     const result<std::uint32_t> number = state.find_map(state.names_of(map));
     if (!number) return settled(number.error());
     if (*number == actor_place::nowhere || state.maps[*number]->content) return settled(slot_id());
-    return state_->read(timing::later, std::make_unique<prefetch_job<>>(world, *number, std::move(wanted)));
+    const slot_data page{.memory = {address_of(*state.maps[*number]->source), 1}};
+    if (job_pointer under_way = state_->job_for(page)) return under_way;
+    return state_->read(timing::later, std::make_unique<prefetch_job<>>(world, *number), page);
 }
 
 KEEPSAKE_DETAIL_DEFINE result<std::size_t> slot_core::page_out(world_core& world, const world_sections& sections) {
@@ -28085,6 +28116,10 @@ private:
         return which_.branch == branch_id::current && !which_.pinned && which_.back == 0;
     }
 
+    void note_failure(job_queue<>& queue) override {
+        if (is_current() && !status->done) queue.memory[id] = {load_mark::failed, std::nullopt};
+    }
+
     void read(job_queue<>& queue) override {
         if (trouble_) {
             content_.reset();
@@ -28094,8 +28129,7 @@ private:
         if (!content_) {
             const result<void> opened = open_next(queue);
             if (opened) return;
-            if (is_current() && opened.error().code() != errc::not_found)
-                queue.memory[id] = {load_mark::failed, std::nullopt};
+            if (opened.error().code() != errc::not_found) note_failure(queue);
             return status->settle(opened.error());
         }
         const result<float> part = content_->step();
@@ -28300,7 +28334,7 @@ private:
             if (!file) return status->settle(file.error());
             result<bytes> image = (*file)->read_thumbnail();
             if (image) {
-                if (const std::shared_ptr<void> box = wanted.lock()) give_(*image);
+                if (const std::shared_ptr<const void> box = wanted.lock()) give_(*image);
                 return status->settle(id);
             }
             search.reject(image.error());
@@ -28451,10 +28485,14 @@ KEEPSAKE_DETAIL_LAZY result<void> take_header(save_job<>& job, const header_sour
     return written ? written : written.error().within("meta");
 }
 
+KEEPSAKE_DETAIL_DEFINE void slot_core::finish_loads() {
+    if (state_->reading()) state_->run();
+}
+
 KEEPSAKE_DETAIL_DEFINE save_ticket slot_core::start(const slot_id& id, slot_naming name_is, const header_source* head,
                                                     const slot_data& data, bool insist) {
     const slot_options& options = state_->queue->options;
-    if (state_->load_of(data.address()) != nullptr) {
+    if (state_->loads_over(data.memory)) {
         return save_ticket(
             settled(error(errc::busy, "a load is about to replace this; wait for its ticket, or cancel it", id.name)));
     }
@@ -28537,14 +28575,16 @@ KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::settled(result<slot_id> outcome) {
 KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::load(timing when, const slot_id& id, const slot_load_options& which,
                                                    const meta_type& meta, const slot_data& data,
                                                    receiver<loaded_slot<any_meta>> to) {
-    if (job_status* earlier = state_->load_of(data.address())) earlier->cancelled = true;
+    if (const job_pointer earlier = state_->job_for(data)) earlier->cancelled = true;
     if (when == timing::now) {
         state_->run();
         if (!state_->queue->idle())
-            return settled(error(errc::pending,
-                                 "earlier changes are waiting for the store to commit; keep calling update", id.name));
+            return settled(error(
+                errc::pending,
+                "earlier work is waiting for the store to commit, or for this hook to return; keep calling update",
+                id.name));
     }
-    return state_->read(when, std::make_unique<load_job<>>(id, which, meta, data, std::move(to)), data.address());
+    return state_->read(when, std::make_unique<load_job<>>(id, which, meta, data, std::move(to)), data);
 }
 
 KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::thumbnail(timing when, const slot_id& id, const slot_load_options& which,
@@ -29666,6 +29706,12 @@ public:
 
     std::optional<result<restore_report>> step(std::size_t actors) override {
         if (!current()) return link_.stale();
+        if (!resumed_) {
+            serial_ = ++map_->visit->restores;
+            map_->visit->released.reset();
+        }
+        if (serial_ != map_->visit->restores)
+            return error(errc::stale, "another restore of the map has begun", link_.name);
         budget_ = step_budget(actors);
         saving_ = world_->settings->saving();
         const bool edited = map_->visit->pass != last_pass_;
@@ -29679,10 +29725,11 @@ public:
         }
         if (!current()) return link_.stale();
         if (phase_ != over) {
-            resumed_ = true;
+            if (!std::exchange(resumed_, true)) map_->visit->released.emplace();
             last_pass_ = ++map_->visit->pass;
             return std::nullopt;
         }
+        map_->visit->released.reset();
         put_applier_away();
         merge_report(report_.changes, std::exchange(map_->changes, {}));
         return std::move(report_);
@@ -29755,7 +29802,10 @@ private:
         return held_ && !cancelled_ && !world_->replaced && map_->visit && map_->visit->serial == link_.serial;
     }
     [[nodiscard]] bool pending(std::uint32_t slot) const noexcept {
-        return has_record(map_->state(slot)) && !map_->live(slot);
+        return has_record(map_->state(slot)) && !map_->live(slot) && !released(slot);
+    }
+    [[nodiscard]] bool released(std::uint32_t slot) const noexcept {
+        return map_->visit && map_->visit->released && map_->visit->released->contains(slot);
     }
 
     void problem(std::uint32_t slot, errc code, std::string reason) {
@@ -29821,7 +29871,7 @@ private:
     void destroy_if_gone(const member& one) {
         const presence state = map_->state(one.slot);
         // A hook may have made the world forget the actor, which then has no slot here until it is captured.
-        if (state == presence::unsaved &&
+        if (state == presence::unsaved && !released(one.slot) &&
             world_->find(map_->index->ids.at(one.slot)) == actor_place{link_.number, one.slot})
             map_->visit->statuses[one.slot].live = true;
         if (!is_destroyed(state) && state != presence::moved_away) return;
@@ -29848,7 +29898,8 @@ private:
     }
 
     void apply(const member& one) {
-        if (!pending(one.slot) && !one.spawned) return;
+        // A spawn may have restored itself as it began play.
+        if (!pending(one.slot) && (!one.spawned || !map_->live(one.slot) || !has_record(map_->state(one.slot)))) return;
         if (!reach(one)) {
             if (current() && pending(one.slot))
                 problem(one.slot, errc::not_found,
@@ -29902,6 +29953,7 @@ private:
     /// The listing's pass, and its guess at the next actor's slot.
     std::uint32_t pass_ = 0;
     std::uint32_t slot_ = 0;
+    std::uint32_t serial_ = 0;
     /// The map's, when the last step ended.
     std::uint32_t last_pass_ = 0;
     /// In this step and phase, actors before `checked_` have been looked for in the engine's list, and those before
@@ -30021,6 +30073,7 @@ KEEPSAKE_DETAIL_DEFINE result<void> mark_dirty(const map_link& link, any_id id) 
 
 KEEPSAKE_DETAIL_DEFINE result<void> release(const map_link& link, any_id id) {
     return with_slot<void>(link, id, [](world_state<>& /*world*/, map_data& map, std::uint32_t slot) {
+        if (map.visit->released) map.visit->released->insert(slot);
         map.visit->release(slot);
         return result<void>();
     });

@@ -213,17 +213,17 @@ TEST_F(ManualGame, Steps) {
     test::Level<> bridge;
     for (int id = 1; id <= 1500; ++id) bridge.add(id);
     auto map = world.enter("Village").value();
-    const auto draw_bar = [](float part) { EXPECT_LT(part, 1); };
+    const auto draw_bar = [](float part) { EXPECT_LE(part, 1); };
     const auto play_a_frame = [&] {
         map.mark_dirty(bridge.add(2000 + static_cast<int>(bridge.all.size())).id).value();
     };
 
     auto restoring = map.restore_in_steps(bridge);
-    while (!restoring.step(1000)) draw_bar(restoring.progress());
+    for (; !restoring.done(); draw_bar(restoring.progress())) restoring.step(1000);
     auto restored = restoring.outcome();
 
     auto capturing = map.capture_in_steps(bridge);
-    while (!capturing.step(1000)) play_a_frame();
+    for (; !capturing.done(); play_a_frame()) capturing.step(1000);
     auto captured = capturing.outcome();
     EXPECT_FALSE(restored->failed());
     EXPECT_EQ(captured->recorded, 1501U);

@@ -218,12 +218,21 @@ TEST_F(Async, ALateResultNeverReachesANewState) {
     }
 }
 
-TEST_F(Async, WhatALoadIsAboutToReplaceCannotBeSaved) {
+struct Campaign {
+    SAVEGAME(hero) Stats hero;
+    SAVEGAME(world) World world;
+};
+
+TEST_F(Async, WhatALoadIsAboutToReplaceIsNotSavedAsItWas) {
     slots.save({.id = "a"}, world_of(5)).value();
-    const auto loading = slots.load_into_async("a", world);
-    EXPECT_TRUE(fails(slots.save({.id = "a"}, world), errc::busy, "a load is about to replace"));
-    EXPECT_TRUE(succeeds(loading.wait()));
-    EXPECT_TRUE(succeeds(slots.save({.id = "a"}, world)));
+    Campaign game;
+    const auto loading = slots.load_into_async("a", game.world);
+    EXPECT_TRUE(fails(slots.save_async({.id = "a"}, game.world).outcome(), errc::busy, "a load is about to replace"));
+    EXPECT_TRUE(fails(slots.save_async({.id = "b"}, game).outcome(), errc::busy));
+    EXPECT_TRUE(fails(slots.save_async({.id = "c"}, game.hero).outcome(), errc::pending));
+    EXPECT_TRUE(succeeds(slots.save({.id = "b"}, game.world)));
+    EXPECT_TRUE(succeeds(loading.outcome()));
+    EXPECT_EQ(health_in(slots.load<World>("b")->data), 5);
 }
 
 TEST_F(Async, DestroyingTheManagerCancelsLoadsAndFinishesSaves) {
@@ -262,8 +271,10 @@ TEST_F(Async, APrefetchedMapIsEnteredWithoutReading) {
     world = world_of(5);
     slots.page_out(world).value();
     scratch.by_the_game = 0;
+    static_cast<void>(slots.prefetch(world, "Map1"));
+    worker.run();
     const auto fetching = slots.prefetch(world, "Map1");
-    frames();
+    EXPECT_TRUE(slots.update().empty());
     EXPECT_TRUE(succeeds(fetching.outcome()));
     EXPECT_EQ(health_in(world, 1), 5);
     EXPECT_EQ(scratch.by_the_game, 0);
@@ -334,6 +345,7 @@ TEST_F(Async, AnExceptionInAHookReachesUpdateAndEndsTheLoad) {
     frames();
     EXPECT_TRUE(fails(loading.outcome(), errc::io_error, "exception"));
     EXPECT_TRUE(succeeds(saving.outcome()));
+    EXPECT_TRUE(fails(slots.save({.id = "a"}, Touchy()), errc::protected_save));
 }
 #endif
 

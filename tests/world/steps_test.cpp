@@ -53,6 +53,12 @@ struct Game {
     }
 };
 
+template <class Report>
+bool more_after(keepsake::stepwise<Report>& work, std::size_t actors) {
+    work.step(actors);
+    return !work.done();
+}
+
 auto counts(const keepsake::capture_report& report) {
     return std::tuple(report.recorded, report.destroyed, report.carried, report.ignored);
 }
@@ -66,7 +72,7 @@ TEST(Steps, OfAnySizeGiveWhatOneCallGives) {
         Game game;
         auto restoring = game.map.restore_in_steps(game.level);
         std::size_t steps = 1;
-        for (float progress = 0; !restoring.step(size); ++steps) {
+        for (float progress = 0; more_after(restoring, size); ++steps) {
             EXPECT_TRUE(fails(restoring.outcome(), errc::pending));
             EXPECT_GE(restoring.progress(), progress);
             progress = restoring.progress();
@@ -79,7 +85,7 @@ TEST(Steps, OfAnySizeGiveWhatOneCallGives) {
         game.kill(3);
         for (const bool first : {true, false, false}) {
             auto capturing = game.map.capture_in_steps(game.level);
-            while (!capturing.step(size)) {
+            while (more_after(capturing, size)) {
             }
             EXPECT_TRUE(!first || counts(*capturing.outcome()) == counts(captured));
             EXPECT_EQ(game.records(), once.records());
@@ -109,7 +115,7 @@ TEST(Steps, ACaptureEndsAsOneCallWouldThenWhateverWasPlayedMeanwhile) {
         std::size_t asked = 0;
         std::size_t events = 0;
         auto capturing = games[0].map.capture_in_steps(Counting{games[0].level, asked});
-        for (int next_id = 100; !capturing.step(1 + dice() % 9); ++next_id, ++events) {
+        for (int next_id = 100; more_after(capturing, 1 + dice() % 9); ++next_id, ++events) {
             EXPECT_TRUE(events != 0 || games[0].records() == before);
             const auto what = dice() % 8;
             const int id = games[0].level.ids()[dice() % games[0].level.all.size()];
@@ -163,7 +169,7 @@ TEST(Steps, ASaveInTheMiddleHoldsTheRecordsFromBefore) {
     Game game;
     const lines before = game.records();
     auto restoring = game.map.restore_in_steps(game.level);
-    while (!restoring.step(9)) {
+    while (more_after(restoring, 9)) {
         game.map.capture(game.level).value();
         EXPECT_EQ(game.records(), before);
     }
@@ -172,7 +178,7 @@ TEST(Steps, ASaveInTheMiddleHoldsTheRecordsFromBefore) {
     const bytes file = saved(game.world);
     for (Actor& actor : game.level.all) actor.state.health = 0;
     auto capturing = game.map.capture_in_steps(game.level);
-    while (!capturing.step(9)) EXPECT_EQ(saved(game.world), file);
+    while (more_after(capturing, 9)) EXPECT_EQ(saved(game.world), file);
     EXPECT_NE(saved(game.world), file);
 }
 
@@ -184,7 +190,7 @@ TEST(Steps, ARestorePassesOverActorsThatAreDestroyedBetweenSteps) {
         if (restoring.done()) break;
         for (const int id : {1, 14, 39, 51}) game.kill(id);
         game.level.add(200);
-        while (!restoring.step(6)) {
+        while (more_after(restoring, 6)) {
         }
         ASSERT_TRUE(succeeds(restoring.outcome()));
         for (const Actor& actor : game.level.all) {
@@ -194,11 +200,42 @@ TEST(Steps, ARestorePassesOverActorsThatAreDestroyedBetweenSteps) {
     }
 }
 
+TEST(Steps, ARestoreLeavesAloneWhatIsReleasedOrDestroyedByIdMeanwhile) {
+    for (int when = 1;; ++when) {
+        Game game;
+        game.level.all.push_back({41}); // as authored
+        auto restoring = game.map.restore_in_steps(game.level);
+        for (int i = 0; i < when; ++i) restoring.step(6);
+        if (restoring.done()) break;
+        const bool had_fields = game.world.locate(59).status == actor_status::live;
+        for (const int id : {40, 41}) game.map.release(id).value();
+        game.world.destroy_actor(59).value();
+        restoring.wait().value();
+        EXPECT_EQ(std::count(game.level.log.begin(), game.level.log.end(), "restored 59"), had_fields ? 1 : 0);
+        for (const int id : {40, 41}) game.kill(id);
+        game.map.capture(game.level).value();
+        EXPECT_EQ(game.world.locate(40).status, actor_status::unloaded);
+        EXPECT_EQ(game.world.locate(41).status, actor_status::unknown);
+    }
+}
+
+TEST(Steps, ANewRestoreEndsTheOneBefore) {
+    Game game;
+    auto first = game.map.restore_in_steps(game.level);
+    while (game.level.find(50) == nullptr) first.step(1);
+    auto second = game.map.restore_in_steps(game.level);
+    second.step(1);
+    EXPECT_TRUE(fails(first.wait(), errc::stale, "another restore"));
+    EXPECT_TRUE(succeeds(second.wait()));
+    EXPECT_EQ(game.level.find(50)->state.health, 50);
+    EXPECT_TRUE(succeeds(game.map.capture(game.level)));
+}
+
 TEST(Steps, ARepeatedIdStopsARestoreBeforeItChangesAnything) {
     Game game;
     game.level.add(2);
     auto restoring = game.map.restore_in_steps(game.level);
-    while (!restoring.step(5)) {
+    while (more_after(restoring, 5)) {
     }
     EXPECT_TRUE(fails(restoring.outcome(), errc::duplicate_id));
     EXPECT_TRUE(game.level.log.empty());

@@ -37,6 +37,9 @@ public:
     /// The part that runs the game's code, and so on the game's thread. It follows a step that set `hands_over`.
     virtual void deliver(const slot_options& /*options*/) {}
 
+    /// Called if it ends with an exception, or with an error that `step` returns.
+    virtual void note_failure(job_queue<>& /*queue*/) {}
+
     slot_id id;
     std::shared_ptr<job_status> status = std::make_shared<job_status>();
     /// It never changes the store, and it settles its own `status`.
@@ -106,6 +109,7 @@ public:
             if (*stepped == hold_up::game) turn_ = turn::game;
             return *stepped;
         }
+        if (!stepped) job->note_failure(*this);
         const std::shared_ptr<job_status> status = job->status;
         result<slot_id> outcome = stepped ? result<slot_id>(job->id) : stepped.error().within(job->id.name);
         pop(); // releases its locks and its snapshot first

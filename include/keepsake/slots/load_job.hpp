@@ -22,6 +22,10 @@ private:
         return which_.branch == branch_id::current && !which_.pinned && which_.back == 0;
     }
 
+    void note_failure(job_queue<>& queue) override {
+        if (is_current() && !status->done) queue.memory[id] = {load_mark::failed, std::nullopt};
+    }
+
     void read(job_queue<>& queue) override {
         if (trouble_) {
             content_.reset();
@@ -31,8 +35,7 @@ private:
         if (!content_) {
             const result<void> opened = open_next(queue);
             if (opened) return;
-            if (is_current() && opened.error().code() != errc::not_found)
-                queue.memory[id] = {load_mark::failed, std::nullopt};
+            if (opened.error().code() != errc::not_found) note_failure(queue);
             return status->settle(opened.error());
         }
         const result<float> part = content_->step();

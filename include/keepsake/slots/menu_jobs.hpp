@@ -101,7 +101,7 @@ private:
             if (!file) return status->settle(file.error());
             result<bytes> image = (*file)->read_thumbnail();
             if (image) {
-                if (const std::shared_ptr<void> box = wanted.lock()) give_(*image);
+                if (const std::shared_ptr<const void> box = wanted.lock()) give_(*image);
                 return status->settle(id);
             }
             search.reject(image.error());

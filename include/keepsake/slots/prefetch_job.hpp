@@ -10,8 +10,8 @@ namespace keepsake::detail {
 template <class = void>
 class prefetch_job final : public read_job<> {
 public:
-    prefetch_job(const world_pointer& world, std::uint32_t number, std::weak_ptr<void> tickets)
-        : read_job(std::move(tickets)), world_(world), number_(number), source_(world->maps[number]->source),
+    prefetch_job(const world_pointer& world, std::uint32_t number)
+        : read_job(world->maps[number]->source), world_(world), number_(number), source_(world->maps[number]->source),
           states_(world->maps[number]->index->states), options_(world_state<>::of(*world).paging_options(&changes_)) {
         id.name = world->maps[number]->name();
     }

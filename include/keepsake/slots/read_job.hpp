@@ -11,21 +11,20 @@ namespace keepsake::detail {
 template <class = void>
 class read_job : public slot_job {
 public:
-    explicit read_job(std::weak_ptr<void> tickets) noexcept : wanted(std::move(tickets)) { reads = true; }
+    explicit read_job(std::weak_ptr<const void> tickets) noexcept : wanted(std::move(tickets)) { reads = true; }
 
-    /// Expires with the last ticket.
-    const std::weak_ptr<void> wanted;
+    /// The job is cancelled once this expires, as a load's does with its last ticket.
+    const std::weak_ptr<const void> wanted;
 
     result<bool> step(job_queue<>& queue) final {
-        if (!status->done && interrupted_)
-            status->settle(error(errc::io_error, "an exception stopped the load", id.name));
+        if (interrupted_) return error(errc::io_error, "an exception stopped the load");
         if (!called_off()) read(queue);
         else if (!std::exchange(wrapped_up_, true)) wrap_up(queue);
         return wrapped_up_;
     }
 
     void deliver(const slot_options& options) final {
-        const std::shared_ptr<void> box = wanted.lock();
+        const std::shared_ptr<const void> box = wanted.lock();
         if (called_off()) return;
         interrupted_ = true; // until the game's own code has returned
         give(options);

@@ -57,13 +57,14 @@ KEEPSAKE_DETAIL_DEFINE std::unique_ptr<content_reader<>> read_world(const slot_s
     return std::make_unique<world_content<>>(from, data);
 }
 
-KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::prefetch(const world_pointer& world, std::string_view map,
-                                                       std::weak_ptr<void> wanted) {
+KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::prefetch(const world_pointer& world, std::string_view map) {
     const world_state<>& state = world_state<>::of(*world);
     const result<std::uint32_t> number = state.find_map(state.names_of(map));
     if (!number) return settled(number.error());
     if (*number == actor_place::nowhere || state.maps[*number]->content) return settled(slot_id());
-    return state_->read(timing::later, std::make_unique<prefetch_job<>>(world, *number, std::move(wanted)));
+    const slot_data page{.memory = {address_of(*state.maps[*number]->source), 1}};
+    if (job_pointer under_way = state_->job_for(page)) return under_way;
+    return state_->read(timing::later, std::make_unique<prefetch_job<>>(world, *number), page);
 }
 
 KEEPSAKE_DETAIL_DEFINE result<std::size_t> slot_core::page_out(world_core& world, const world_sections& sections) {

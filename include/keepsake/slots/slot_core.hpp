@@ -33,9 +33,8 @@ struct slot_data {
     /// Whether the target is moved after the load.
     bool moves = false;
 
-    [[nodiscard]] const void* address() const noexcept {
-        return world != nullptr ? world : target != nullptr ? target : source.memory.data();
-    }
+    /// Where the game's object is.
+    byte_view memory{};
 };
 
 KEEPSAKE_DETAIL_DECLARE result<void> take_object(save_job<>& job, const slot_data& data, const slot_options& options);
@@ -45,19 +44,21 @@ KEEPSAKE_DETAIL_DECLARE std::unique_ptr<content_reader<>> read_world(const slot_
 
 template <class T>
 slot_data data_to_save(const T& object) {
-    return {.take = &take_object, .source = source_of(object)};
+    return {.take = &take_object, .source = source_of(object), .memory = {address_of(object), sizeof(T)}};
 }
 
 template <class Id, class Transform>
 slot_data data_to_save(const saved_world<Id, Transform>& world) {
-    return {
-        .take = &take_world, .world = internals::of(world).get(), .sections = &world_code<Id, Transform>::sections()};
+    return {.take = &take_world,
+            .world = internals::of(world).get(),
+            .sections = &world_code<Id, Transform>::sections(),
+            .memory = {address_of(world), sizeof(world)}};
 }
 
 template <class T>
 slot_data data_to_load(T& object) {
     const load_target to = target_of(object);
-    return {.read = &read_object, .type = to.type, .target = to.object};
+    return {.read = &read_object, .type = to.type, .target = to.object, .memory = {address_of(object), sizeof(T)}};
 }
 
 template <class Id, class Transform>
@@ -68,7 +69,8 @@ slot_data data_to_load(saved_world<Id, Transform>& world) {
             .world = state.get(),
             .sections = &world_code<Id, Transform>::sections(),
             .into = state,
-            .types = state->types};
+            .types = state->types,
+            .memory = {address_of(world), sizeof(world)}};
 }
 
 /// Points to a `Meta`.
@@ -114,6 +116,8 @@ public:
     slot_core(const slot_core&) = delete;
     slot_core& operator=(const slot_core&) = delete;
 
+    /// For a blocking save, which must not take its snapshot before a load that was asked for earlier.
+    KEEPSAKE_DETAIL_DECLARE void finish_loads();
     /// Takes a snapshot, and queues the save. `head` is null for a `resave`.
     KEEPSAKE_DETAIL_DECLARE save_ticket start(const slot_id& id, slot_naming name_is, const header_source* head,
                                               const slot_data& data, bool insist);
@@ -133,8 +137,7 @@ public:
     /// One user's slots, the latest first; or the `only` one, which has to exist.
     KEEPSAKE_DETAIL_DECLARE job_pointer list(timing when, std::uint32_t user, const slot_id* only,
                                              const meta_type& meta, receiver<slot_listing> to);
-    KEEPSAKE_DETAIL_DECLARE job_pointer prefetch(const world_pointer& world, std::string_view map,
-                                                 std::weak_ptr<void> wanted);
+    KEEPSAKE_DETAIL_DECLARE job_pointer prefetch(const world_pointer& world, std::string_view map);
     /// A job that has ended before it began.
     KEEPSAKE_DETAIL_DECLARE static job_pointer settled(result<slot_id> outcome);
 

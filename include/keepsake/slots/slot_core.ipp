@@ -34,10 +34,14 @@ KEEPSAKE_DETAIL_LAZY result<void> take_header(save_job<>& job, const header_sour
     return written ? written : written.error().within("meta");
 }
 
+KEEPSAKE_DETAIL_DEFINE void slot_core::finish_loads() {
+    if (state_->reading()) state_->run();
+}
+
 KEEPSAKE_DETAIL_DEFINE save_ticket slot_core::start(const slot_id& id, slot_naming name_is, const header_source* head,
                                                     const slot_data& data, bool insist) {
     const slot_options& options = state_->queue->options;
-    if (state_->load_of(data.address()) != nullptr) {
+    if (state_->loads_over(data.memory)) {
         return save_ticket(
             settled(error(errc::busy, "a load is about to replace this; wait for its ticket, or cancel it", id.name)));
     }
@@ -120,14 +124,16 @@ KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::settled(result<slot_id> outcome) {
 KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::load(timing when, const slot_id& id, const slot_load_options& which,
                                                    const meta_type& meta, const slot_data& data,
                                                    receiver<loaded_slot<any_meta>> to) {
-    if (job_status* earlier = state_->load_of(data.address())) earlier->cancelled = true;
+    if (const job_pointer earlier = state_->job_for(data)) earlier->cancelled = true;
     if (when == timing::now) {
         state_->run();
         if (!state_->queue->idle())
-            return settled(error(errc::pending,
-                                 "earlier changes are waiting for the store to commit; keep calling update", id.name));
+            return settled(error(
+                errc::pending,
+                "earlier work is waiting for the store to commit, or for this hook to return; keep calling update",
+                id.name));
     }
-    return state_->read(when, std::make_unique<load_job<>>(id, which, meta, data, std::move(to)), data.address());
+    return state_->read(when, std::make_unique<load_job<>>(id, which, meta, data, std::move(to)), data);
 }
 
 KEEPSAKE_DETAIL_DEFINE job_pointer slot_core::thumbnail(timing when, const slot_id& id, const slot_load_options& which,

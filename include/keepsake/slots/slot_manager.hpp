@@ -21,6 +21,7 @@ public:
     /// The header is `info`, whatever the slot had.
     template <class T>
     result<slot_id> save(const slot& info, const T& data, const slot_save_options& how = {}) {
+        core_.finish_loads();
         return core_.wait(start(info, data, how, naming::given), how);
     }
 
@@ -33,6 +34,7 @@ public:
     /// Saves again with the display name, play time, `Meta` and thumbnail that the slot has.
     template <class T>
     result<slot_id> resave(const slot_id& id, const T& data, const slot_save_options& how = {}) {
+        core_.finish_loads();
         return core_.wait(core_.start(id, naming::resave, nullptr, detail::data_to_save(data), how.insist), how);
     }
 
@@ -45,6 +47,7 @@ public:
     /// Saves a new character under a new name made from `info.display_name`, such as `John0000`.
     template <class T>
     result<slot_id> create(const slot& info, const T& data) {
+        core_.finish_loads();
         return core_.wait(start(info, data, {}, naming::fresh), {});
     }
 
@@ -175,12 +178,12 @@ public:
     }
 
     /// Pages a map in, in the background, so that `enter` need not. It stays until the next `page_out`. A map that is
-    /// resident, or that the world does not have, is `done` at once.
+    /// resident, or that the world does not have, is `done` at once. Asking again follows the same work.
     template <class Id, class Transform>
     load_ticket<void> prefetch(saved_world<Id, Transform>& world, std::string_view map) {
         const auto box = std::make_shared<detail::delivery<void>>();
         box->value.emplace();
-        return {core_.prefetch(detail::internals::of(world), map, box), box};
+        return {core_.prefetch(detail::internals::of(world), map), box};
     }
 
     /// For when scratch storage has lost pages. It takes each map back from any slot that has it unchanged.

@@ -63,8 +63,8 @@ public:
         return status;
     }
 
-    /// `target` is what the job will replace, or null.
-    job_pointer read(timing when, std::unique_ptr<read_job<>> job, const void* target = nullptr) {
+    /// `target` is what the job will fill.
+    job_pointer read(timing when, std::unique_ptr<read_job<>> job, const slot_data& target = {}) {
         if (when == timing::now) return read_now(*job);
         while (!reads_.empty() && reads_.front().status->done) reads_.pop_front();
         reads_.push_back({job->status, job->wanted, target});
@@ -73,14 +73,24 @@ public:
         return status;
     }
 
-    /// The load that is going to replace `target`, or null.
-    [[nodiscard]] job_status* load_of(const void* target) const noexcept {
-        for (const queued_read& read : reads_) {
-            if (target != nullptr && read.target == target && !read.status->done && !read.status->cancelled &&
-                !read.wanted.expired())
-                return read.status.get();
+    [[nodiscard]] bool reading() const noexcept { return !reads_.empty() && !reads_.back().status->done; }
+
+    /// The job that is going to fill this very object, or null.
+    [[nodiscard]] job_pointer job_for(const slot_data& data) const noexcept {
+        for (const queued_read& one : reads_) {
+            if (one.memory().data() == data.memory.data() && one.target.type.schema == data.type.schema)
+                return one.status;
         }
         return nullptr;
+    }
+
+    /// Whether a load is going to replace any of this.
+    [[nodiscard]] bool loads_over(byte_view memory) const noexcept {
+        return std::any_of(reads_.begin(), reads_.end(), [&](const queued_read& one) {
+            const byte_view filled = one.memory();
+            return !filled.empty() && std::less()(filled.data(), memory.data() + memory.size()) &&
+                   std::less()(memory.data(), filled.data() + filled.size());
+        });
     }
 
     /// Not <chrono>, which would bring in <format>. Android has TIME_UTC before it has the function.
@@ -103,8 +113,16 @@ public:
 private:
     struct queued_read {
         job_pointer status;
-        std::weak_ptr<void> wanted;
-        const void* target;
+        std::weak_ptr<const void> wanted;
+        slot_data target;
+
+        /// Empty if it is not going to fill anything.
+        [[nodiscard]] byte_view memory() const noexcept {
+            if (status->done || status->cancelled || wanted.expired()) return {};
+            if (target.world == nullptr) return target.memory;
+            return is_replaced(target.into) ? byte_view()
+                                            : byte_view(address_of(*target.world->holder), sizeof(world_pointer));
+        }
     };
 
     /// Runs the job outside the queue, so that a pending commit does not hold it up and exceptions reach the caller.

@@ -95,7 +95,8 @@ public:
     }
 };
 
-/// Follows a background load, listing, thumbnail or prefetch. Copies share one outcome, and dropping the last cancels.
+/// Follows a background load, listing, thumbnail or prefetch. Copies share one outcome. Dropping the last
+/// cancels all but a prefetch.
 template <class T>
 class [[nodiscard]] load_ticket : public detail::ticket_base {
 public:

@@ -119,6 +119,10 @@ public:
     std::uint32_t pass = 0;
     /// Whether the engine has begun to restore the level.
     bool restoring = false;
+    /// Counts the restores, since a new one ends one that is between its steps.
+    std::uint32_t restores = 0;
+    /// While a restore is between its steps: the actors that have been released since it began.
+    std::optional<std::set<std::uint32_t>> released;
     std::vector<slot_status> statuses;
     /// What the last capture left over, for the next to write into.
     bytes spare;

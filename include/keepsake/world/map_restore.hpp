@@ -21,6 +21,12 @@ public:
 
     std::optional<result<restore_report>> step(std::size_t actors) override {
         if (!current()) return link_.stale();
+        if (!resumed_) {
+            serial_ = ++map_->visit->restores;
+            map_->visit->released.reset();
+        }
+        if (serial_ != map_->visit->restores)
+            return error(errc::stale, "another restore of the map has begun", link_.name);
         budget_ = step_budget(actors);
         saving_ = world_->settings->saving();
         const bool edited = map_->visit->pass != last_pass_;
@@ -34,10 +40,11 @@ public:
         }
         if (!current()) return link_.stale();
         if (phase_ != over) {
-            resumed_ = true;
+            if (!std::exchange(resumed_, true)) map_->visit->released.emplace();
             last_pass_ = ++map_->visit->pass;
             return std::nullopt;
         }
+        map_->visit->released.reset();
         put_applier_away();
         merge_report(report_.changes, std::exchange(map_->changes, {}));
         return std::move(report_);
@@ -110,7 +117,10 @@ private:
         return held_ && !cancelled_ && !world_->replaced && map_->visit && map_->visit->serial == link_.serial;
     }
     [[nodiscard]] bool pending(std::uint32_t slot) const noexcept {
-        return has_record(map_->state(slot)) && !map_->live(slot);
+        return has_record(map_->state(slot)) && !map_->live(slot) && !released(slot);
+    }
+    [[nodiscard]] bool released(std::uint32_t slot) const noexcept {
+        return map_->visit && map_->visit->released && map_->visit->released->contains(slot);
     }
 
     void problem(std::uint32_t slot, errc code, std::string reason) {
@@ -176,7 +186,7 @@ private:
     void destroy_if_gone(const member& one) {
         const presence state = map_->state(one.slot);
         // A hook may have made the world forget the actor, which then has no slot here until it is captured.
-        if (state == presence::unsaved &&
+        if (state == presence::unsaved && !released(one.slot) &&
             world_->find(map_->index->ids.at(one.slot)) == actor_place{link_.number, one.slot})
             map_->visit->statuses[one.slot].live = true;
         if (!is_destroyed(state) && state != presence::moved_away) return;
@@ -203,7 +213,8 @@ private:
     }
 
     void apply(const member& one) {
-        if (!pending(one.slot) && !one.spawned) return;
+        // A spawn may have restored itself as it began play.
+        if (!pending(one.slot) && (!one.spawned || !map_->live(one.slot) || !has_record(map_->state(one.slot)))) return;
         if (!reach(one)) {
             if (current() && pending(one.slot))
                 problem(one.slot, errc::not_found,
@@ -257,6 +268,7 @@ private:
     /// The listing's pass, and its guess at the next actor's slot.
     std::uint32_t pass_ = 0;
     std::uint32_t slot_ = 0;
+    std::uint32_t serial_ = 0;
     /// The map's, when the last step ended.
     std::uint32_t last_pass_ = 0;
     /// In this step and phase, actors before `checked_` have been looked for in the engine's list, and those before

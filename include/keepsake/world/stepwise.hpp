@@ -54,20 +54,18 @@ public:
     stepwise& operator=(stepwise&&) noexcept = default;
     ~stepwise() = default;
 
-    /// Handles about that many actors, and at least one. Returns `done()`.
-    bool step(std::size_t actors) {
-        if (done()) return true;
+    /// Handles about that many actors, and at least one.
+    void step(std::size_t actors) {
+        if (done()) return;
         // The engine's functions may cancel or replace this object.
         const std::shared_ptr<state> own = state_;
         const std::shared_ptr<detail::stepper<Report>> work = own->work;
-        if (std::exchange(own->stepping, true)) {
-            own->end(error(errc::stale, "an exception interrupted the last step, or that step is still under way"));
-            return true;
-        }
+        if (std::exchange(own->stepping, true))
+            return own->end(
+                error(errc::stale, "an exception interrupted the last step, or that step is still under way"));
         std::optional<result<Report>> ended = work->step(actors);
         own->stepping = false;
-        if (ended) own->end(std::move(*ended));
-        return own->work == nullptr;
+        if (ended && own->work) own->end(std::move(*ended));
     }
 
     /// From 0 to 1.

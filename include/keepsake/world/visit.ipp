@@ -78,6 +78,7 @@ KEEPSAKE_DETAIL_DEFINE result<void> mark_dirty(const map_link& link, any_id id) 
 
 KEEPSAKE_DETAIL_DEFINE result<void> release(const map_link& link, any_id id) {
     return with_slot<void>(link, id, [](world_state<>& /*world*/, map_data& map, std::uint32_t slot) {
+        if (map.visit->released) map.visit->released->insert(slot);
         map.visit->release(slot);
         return result<void>();
     });
