@@ -95,7 +95,10 @@ windows() {
     local mingw=x86_64-w64-mingw32-g++-posix libraries
     libraries=$(dirname "$($mingw -print-libgcc-file-name)")
     local linker=(clang++-19 --target=x86_64-w64-mingw32 -fuse-ld=lld-19 -static -pthread -L "$libraries")
-    suffix=.exe build $mingw -std=c++20 -Wa,-mbig-obj -- storage/files_test.cpp
+    local flags=(-std=c++20 "-Wa,-mbig-obj" -DKEEPSAKE_SEPARATE_COMPILATION) link_flags=("$out-engine.o")
+    mkdir -p "$out"
+    $mingw "${flags[@]}" "${warnings[@]}" -Og -include windows.h -I include -c src/keepsake.cpp -o "$out-engine.o"
+    suffix=.exe build $mingw "${flags[@]}" -- storage/files_test.cpp
     export WINEPREFIX=$PWD/$out/wine
     run env LC_ALL=C.UTF-8 WINEDEBUG=-all wine "$out/tests.exe"
     wineserver -k || true

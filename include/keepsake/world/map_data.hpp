@@ -112,7 +112,7 @@ struct slot_status {
 template <class = void>
 class map_visit {
 public:
-    map_visit(std::uint64_t number, std::size_t slots) : serial(number), statuses(slots) {}
+    map_visit(std::uint64_t number, std::size_t count) : serial(number), statuses(count) {}
 
     const std::uint64_t serial;
     /// Changes with every capture, restore and edit, so that a capture notices one that overlaps it.

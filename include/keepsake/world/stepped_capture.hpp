@@ -76,9 +76,9 @@ private:
         expected_ = level_->size();
         if (!good()) return;
         world_->reserve_slots(link_.number, expected_);
-        const std::size_t slots = (std::max)(expected_, map_->index->ids.size());
-        if (draft_->records.capacity() < slots) draft_->records.reserve(slots + slots / 8);
-        if (draft_->transforms.size() < slots) draft_->transforms.reserve(slots + slots / 8);
+        const std::size_t count = (std::max)(expected_, map_->index->ids.size());
+        if (draft_->records.capacity() < count) draft_->records.reserve(count + count / 8);
+        if (draft_->transforms.size() < count) draft_->transforms.reserve(count + count / 8);
         make_room(map_->content->data.size() - map_->content->garbage);
     }
 
