@@ -244,6 +244,10 @@ KEEPSAKE_DETAIL_INLINE void copy_short(std::byte* to, const std::byte* from, std
         std::memcpy(to, from, 8);
         std::memcpy(to + size / 2 - 4, from + size / 2 - 4, 8);
         std::memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size - 25 < 24) {
+        std::memcpy(to, from, 16);
+        std::memcpy(to + size / 2 - 8, from + size / 2 - 8, 16);
+        std::memcpy(to + size - 16, from + size - 16, 16);
     } else if (size == 4) {
         std::memcpy(to, from, 4);
     } else if (size != 0) {
@@ -2596,7 +2600,7 @@ public:
     }
 
     /// An entry whose `source` is uninitialized storage.
-    entry& add(std::size_t size, std::size_t align) {
+    KEEPSAKE_DETAIL_INLINE entry& add(std::size_t size, std::size_t align) {
         constexpr std::size_t word = alignof(entry);
         const std::size_t needed = sizeof(entry) + (align > word ? align : 0) + (size + word - 1) / word * word;
         if (KEEPSAKE_DETAIL_RARELY(static_cast<std::size_t>(top_.current->end - top_.at) < needed)) next_chunk(needed);
@@ -2625,6 +2629,14 @@ public:
         added.commit = apply;
         added.target = target;
         return *made;
+    }
+
+    /// The two, one after the other.
+    byte_view copy(byte_view first, byte_view second = {}) {
+        auto* room = static_cast<std::byte*>(add(first.size() + second.size(), 1).source);
+        copy_short(room, first.data(), first.size());
+        copy_short(room + first.size(), second.data(), second.size());
+        return {room, first.size() + second.size()};
     }
 
     void commit() const { commit_after(&head_); }
@@ -2862,12 +2874,16 @@ public:
         return at + 1;
     }
 
-    std::byte* append(std::byte* at, byte_view data);
+    KEEPSAKE_DETAIL_INLINE std::byte* append(std::byte* at, byte_view data) {
+        if (static_cast<std::size_t>(limit_ - at) < data.size()) return append_long(at, data);
+        copy_short(at, data.data(), data.size());
+        return at + data.size();
+    }
 
     /// A length and the bytes.
     KEEPSAKE_DETAIL_INLINE std::byte* block(std::byte* at, byte_view data) {
         if (KEEPSAKE_DETAIL_RARELY(data.size() >= 0x80 || static_cast<std::size_t>(limit_ - at) <= data.size())) {
-            return append(long_varint(at, data.size(), 0), data);
+            return append_long(long_varint(at, data.size(), 0), data);
         }
         *at = static_cast<std::byte>(data.size());
         copy_short(at + 1, data.data(), data.size());
@@ -2903,6 +2919,7 @@ public:
 
 private:
     std::byte* long_varint(std::byte* at, std::uint64_t number, std::size_t size);
+    std::byte* append_long(std::byte* at, byte_view data);
     std::byte* extend(std::size_t used, std::size_t size);
 
     bytes& buffer_;
@@ -4969,7 +4986,8 @@ struct collection_write_ops : write_ops {
     table_function<std::size_t(const void* object)> size{};
     /// Goes through the container. An unordered one can be given the positions to take, in order.
     table_function<void(const void* object, const std::vector<std::size_t>* order, element_use use)> each{};
-    bool ordered = true;
+    /// Whether its elements are numbers, strings and the like, whose bytes refer to nothing.
+    bool self_contained = false;
     /// Of one element, towards `limits::max_memory`.
     std::size_t cost = 0;
 };
@@ -5083,7 +5101,7 @@ struct product_ops : ops_for<form::record, form::tuple> {
     const class_ops* classes = nullptr;
     custom_read migrate = nullptr;
 
-    [[nodiscard]] void* part(const void* object, std::size_t i) const {
+    [[nodiscard]] KEEPSAKE_DETAIL_NOINLINE void* part(const void* object, std::size_t i) const {
         void* found = nullptr;
         with_parts(object, [&](void* const* parts) { found = parts[i]; });
         return found;
@@ -5150,6 +5168,8 @@ struct pointer_type;
 struct pointer_ops : linked_ops {
     /// Null for a script object.
     const pointer_type* pointer = nullptr;
+    /// Null where that cannot be told.
+    bool (*is_null)(const void* object) = nullptr;
 };
 
 // The table-driven writer and reader, for the kinds whose code need not be made for each type.
@@ -5157,6 +5177,8 @@ struct pointer_ops : linked_ops {
 std::byte* write_product(writer& out, std::byte* at, const void* object, int depth, const write_ops& self);
 std::byte* write_array(writer& out, std::byte* at, const void* object, int depth, const write_ops& self);
 std::byte* write_collection(writer& out, std::byte* at, const void* object, int depth, const write_ops& self);
+KEEPSAKE_DETAIL_DECLARE std::byte* write_unordered(writer& out, std::byte* at, const void* object, int depth,
+                                                   const write_ops& self);
 const std::byte* read_product(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);
 const std::byte* read_array(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);
 const std::byte* read_collection(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);
@@ -5313,7 +5335,7 @@ struct base_link {
 };
 
 /// Null if none of them is to `base`.
-inline const base_link* find_link(std::span<const base_link> bases, const type_id& base) noexcept {
+KEEPSAKE_DETAIL_INLINE const base_link* find_link(std::span<const base_link> bases, const type_id& base) noexcept {
     for (const base_link& link : bases) {
         if (*link.base == base) return &link;
     }
@@ -6953,6 +6975,14 @@ KEEPSAKE_DETAIL_INLINE void read_blocks(const std::byte* at, T& object, std::siz
     }
 }
 
+template <class T>
+constexpr bool is_self_contained() {
+    if constexpr (form_of<T> == form::tuple)
+        return
+            []<class... Parts>(type_list<Parts...>) { return (is_self_contained<Parts>() && ...); }(children_of<T>{});
+    else return form_of<T> == form::string || layout_of<T>.fixed;
+}
+
 inline void write_repeats(sink& out) { out.begin(attribute::repeats, 0); }
 
 template <>
@@ -7029,7 +7059,12 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
         if constexpr (is_block<T>() || has_structs<T>()) {
             ops.function = &write_erased<T>;
         } else {
-            ops.function = &write_collection;
+            if constexpr (collection<T>::ordered) {
+                ops.function = &write_collection;
+            } else {
+                ops.function = &write_unordered;
+                ops.self_contained = is_self_contained<child_of<T>>();
+            }
             if constexpr (collection<T>::is_map) {
                 ops.element = &type_code<typename adapter_of<T>::key_type>::writing;
                 ops.mapped = &type_code<typename adapter_of<T>::mapped_type>::writing;
@@ -7038,7 +7073,7 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
             }
             ops.size = [](const void* object) { return collection<T>::size(*static_cast<const T*>(object)); };
             ops.each = &each<T>;
-            ops.ordered = collection<T>::ordered;
+
             ops.cost = element_cost<T>;
         }
     }
@@ -7127,8 +7162,12 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
             }
         } else {
             collection<T>::start(object, count);
-            for (; count != 0 && at != nullptr; --count)
-                at = read_inline(in, at, adapter_of<T>::emplace_back(object), depth - 1);
+            for (; count != 0 && at != nullptr; --count) {
+                element& item = adapter_of<T>::emplace_back(object);
+                prefetch_lines(address_of(item), 1024, sizeof item);
+                prefetch(at, 1024);
+                at = read_inline(in, at, item, depth - 1);
+            }
         }
         collection<T>::finish(object);
         return at;
@@ -7465,9 +7504,12 @@ private:
 #ifndef KEEPSAKE_SCHEMA_VALUE_VALUE_HPP
 #define KEEPSAKE_SCHEMA_VALUE_VALUE_HPP
 
+#include <atomic>
+
 namespace keepsake {
 namespace detail {
 
+struct value_part;
 struct value_body;
 struct value_access;
 
@@ -7577,7 +7619,10 @@ private:
     friend detail::value_access;
 
     value(kind of, std::vector<value> items);
+    /// Null if it needs none. It decodes a value that is pending.
+    [[nodiscard]] detail::value_body* decoded() const noexcept;
     detail::value_body& body();
+    void take_over(value& other) noexcept;
     static const value& no_field() noexcept;
     bool become(kind of);
     [[nodiscard]] bool equals(const value& other) const;
@@ -7587,7 +7632,8 @@ private:
     kind kind_ = kind::none;
     /// A number, a time's ticks, an enumerator's stored value or a variant's index.
     std::uint64_t bits_ = 0;
-    std::unique_ptr<detail::value_body> body_;
+    /// A body that it owns, or a `pending_value`, which one of several threads that read it may replace.
+    std::atomic<detail::value_part*> part_{nullptr};
 };
 
 } // namespace keepsake
@@ -7608,13 +7654,18 @@ KEEPSAKE_DETAIL_DECLARE std::byte* write_kept(writer& out, std::byte* at, const 
 KEEPSAKE_DETAIL_DECLARE result<value> snapshot(const save_source& source, const save_options& options,
                                                plan_cache* cache);
 
+/// What a step returns once the load has failed, and has its own error.
+inline error load_has_failed() { return {errc::incompatible, "the step cannot have the saved data"}; }
+
 /// One struct on its way through its migration steps.
 class migration_run {
 public:
-    value data;
     user_data user;
 
-    /// Loads a retained old struct. The fields that it does not have stay in `data`.
+    /// The struct, for a step to edit. Null after a failure.
+    virtual value* edit() = 0;
+
+    /// Loads a retained old struct. The fields that it does not have stay with the migration.
     virtual result<void> take_old(const loadable& type, void* old) = 0;
     /// Joins a step's result with what the old struct left.
     virtual result<void> put_new(const save_source& made) = 0;
@@ -7900,11 +7951,15 @@ struct step_traits<Result (*)(Argument, User&...) noexcept(Noexcept)> {
         const auto step = [&](Argument&& argument) -> Result {
             return function(static_cast<Argument&&>(argument), *migration.user.get<User>()...);
         };
-        if constexpr (edits && std::is_void_v<Result>) {
-            step(migration.data);
-            return result<void>();
-        } else if constexpr (edits) {
-            return step(migration.data);
+        if constexpr (edits) {
+            value* data = migration.edit();
+            if (data == nullptr) return load_has_failed();
+            if constexpr (std::is_void_v<Result>) {
+                step(*data);
+                return result<void>();
+            } else {
+                return step(*data);
+            }
         } else {
             static_assert(!any_default(fields_of<output>{}),
                           "keepsake: a step's result counts as saved, so its default_value would never apply; return a "
@@ -9867,9 +9922,10 @@ struct dynamic_type {
     std::string_view name{};
 };
 
+/// It may take the `owner`, which is null for an object that one pointer alone owns.
 KEEPSAKE_DETAIL_DECLARE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
                                                const dynamic_type& dynamic, const void* pointee,
-                                               const std::shared_ptr<const void>& owner, int depth);
+                                               std::shared_ptr<const void>& owner, int depth);
 KEEPSAKE_DETAIL_DECLARE std::byte* write_observer(writer& out, std::byte* at, const type_id& type, const void* target);
 KEEPSAKE_DETAIL_DECLARE outcome read_any_pointer(planned_reader& in, plan& job, void* target, int depth, bool staged);
 /// Empty if the object's type is unknown.
@@ -9907,6 +9963,7 @@ struct basic_pointer_traits { // NOLINT(bugprone-crtp-constructor-accessibility)
     static constexpr void fill_reading(pointer_ops& ops) {
         ops.pointer = &Self::operations;
         ops.read_linked = &read_any_pointer;
+        if constexpr (requires { &Self::is_null; }) ops.is_null = &Self::is_null;
     }
 
     static constexpr void fill_visiting(visit_ops& ops) {
@@ -9946,8 +10003,8 @@ struct basic_pointer_traits { // NOLINT(bugprone-crtp-constructor-accessibility)
         }
     }
 
-    static std::byte* write_object(writer& out, std::byte* at, const pointee* object,
-                                   const std::shared_ptr<const void>& owner, int depth) {
+    static std::byte* write_object(writer& out, std::byte* at, const pointee* object, std::shared_ptr<const void> owner,
+                                   int depth) {
         return object != nullptr ? write_owner(out, at, Self::operations, type_of(*object), object, owner, depth)
                                  : out.varint(at, 0);
     }
@@ -9966,6 +10023,10 @@ struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer,
     static constexpr ownership holds = Mode;
 
     static const pointee* get(const Pointer& pointer) { return pointer.get(); }
+    static bool is_null(const void* pointer) {
+        if constexpr (Mode == ownership::weak) return static_cast<const Pointer*>(pointer)->expired();
+        else return *static_cast<const Pointer*>(pointer) == nullptr;
+    }
 
     static void assign(void* target, void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
         if constexpr (Mode == ownership::unique) static_cast<Pointer*>(target)->reset(static_cast<pointee*>(object));
@@ -9976,11 +10037,15 @@ struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer,
         Mode, false, &type_id_of<pointee>, base::polymorphic, &base::exact, &assign};
 
     static std::byte* write(writer& out, std::byte* at, const Pointer& pointer, int depth) {
-        std::shared_ptr<const pointee> owner;
-        if constexpr (Mode == ownership::unique) return base::write_object(out, at, pointer.get(), nullptr, depth);
-        else if constexpr (Mode == ownership::weak) owner = pointer.lock();
-        else owner = pointer;
-        return base::write_object(out, at, owner.get(), owner, depth);
+        if constexpr (Mode == ownership::unique) {
+            return base::write_object(out, at, pointer.get(), nullptr, depth);
+        } else if constexpr (Mode == ownership::shared) {
+            return base::write_object(out, at, pointer.get(), pointer, depth);
+        } else {
+            std::shared_ptr<Element> owner = pointer.lock();
+            const pointee* object = owner.get();
+            return base::write_object(out, at, object, std::move(owner), depth);
+        }
     }
 };
 
@@ -10004,6 +10069,7 @@ struct pointer_traits<T*> : basic_pointer_traits<pointer_traits<T*>, T*, T> {
     static constexpr unsigned reaches = reach::raw | reach::owners;
 
     static const pointee* get(T* pointer) { return pointer; }
+    static bool is_null(const void* pointer) { return *static_cast<T* const*>(pointer) == nullptr; }
     static void assign(void* target, void* object, const std::shared_ptr<void>& /*owner*/) {
         *static_cast<T**>(target) = static_cast<pointee*>(object);
     }
@@ -13892,6 +13958,9 @@ struct schema_class : schema_name {
     std::uint32_t oldest = 1;
 };
 
+/// How `glance_past` finds the end of a value.
+enum class glance : std::uint8_t { none, plain, counted, optional };
+
 /// One type in a `schema`, which owns it and everything it points to.
 struct schema_node {
     kind of = kind::none;
@@ -13921,6 +13990,12 @@ struct schema_node {
     int depth = 0;
     /// Whether a value can refer to the document's run-time tables.
     bool dynamic = false;
+    /// Whether a value can nest to any depth, short of what pointers lead to.
+    bool nests = true;
+    /// With the size of each element, and the levels of nesting.
+    detail::glance glance = detail::glance::none;
+    std::uint32_t glance_size = 0;
+    int glance_depth = 0;
 
     const schema* owner = nullptr;
     std::size_t id = 0;
@@ -13930,6 +14005,8 @@ struct schema_node {
     /// Indices into `members`, by ascending bits and then in order of declaration.
     std::vector<std::uint32_t> by_bits;
     std::uint64_t all_bits = 0;
+    /// Of the names of all the members.
+    std::size_t names_size = 0;
 
     [[nodiscard]] const schema_node& child() const noexcept { return *children.front(); }
 
@@ -14483,7 +14560,7 @@ public:
 
     std::uint64_t varint() noexcept {
         std::uint64_t number = 0;
-        const std::byte* next = get_long_varint(at_, end_, number);
+        const std::byte* next = get_varint(at_, end_, number);
         if (next == nullptr) {
             fail();
             return 0;
@@ -14640,7 +14717,7 @@ private:
         switch (tag) {
         case attribute::names:
             if (!node.members.empty()) in.fail();
-            while (!in.done()) node.members.emplace_back().name = in.text();
+            while (!in.done()) node.names_size += (node.members.emplace_back().name = in.text()).size();
             return true;
         case attribute::values:
             if (!node.by_bits.empty()) in.fail();
@@ -14760,7 +14837,29 @@ private:
             if (std::exchange(node.dynamic, true)) continue;
             for (const std::size_t parent : parents[node.id]) dynamic.push_back(parent);
         }
-        return ready.size() == nodes_.size() ? nullptr : "a type contains itself";
+        if (ready.size() != nodes_.size()) return "a type contains itself";
+        ready.clear();
+        for (schema_node& node : nodes_) {
+            find_glance(node);
+            waiting[node.id] = node.of == kind::pointer ? 0 : node.children.size();
+            if (waiting[node.id] == 0 && node.of != kind::any) ready.push_back(node.id);
+        }
+        for (std::size_t i = 0; i < ready.size(); ++i) {
+            nodes_[ready[i]].nests = false;
+            for (const std::size_t parent : parents[ready[i]]) {
+                if (waiting[parent] != 0 && --waiting[parent] == 0) ready.push_back(parent);
+            }
+        }
+        return nullptr;
+    }
+
+    KEEPSAKE_DETAIL_COLD static void find_glance(schema_node& node) noexcept {
+        const bool holds = node.of == kind::optional || (is_list(node.of) && node.of != kind::array);
+        const schema_node& element = holds ? node.child() : node;
+        if (node.of != kind::string && (!element.fixed || element.checked || element.min_size > UINT32_MAX)) return;
+        node.glance = node.fixed ? glance::plain : node.of == kind::optional ? glance::optional : glance::counted;
+        node.glance_size = static_cast<std::uint32_t>(element.min_size);
+        node.glance_depth = element.depth + (holds ? 1 : 0);
     }
 
     KEEPSAKE_DETAIL_COLD static void measure(schema_node& node) noexcept {
@@ -16510,16 +16609,19 @@ struct plan_mode {
     bool map_entry = false;
     /// The document's root, which must be the same struct.
     bool root = false;
-    /// The result of migration steps, or the input of one: its own class needs no more checks.
-    bool migrated = false;
+    /// The input of a migration step.
     bool old_struct = false;
     /// Unknown fields go to `planned_reader::leftovers`: this struct's, or also those of structs in its fields and
     /// optionals.
     bool collect = false;
     bool collect_nested = false;
+    raw_role role = raw_role::none;
     /// Null unless the root has pointers or hooks.
     const visit_ops* visit = nullptr;
-    raw_role role = raw_role::none;
+    /// For the result of migration steps, whose own class needs no more checks: the struct and the kept fields that
+    /// the save had.
+    const schema_node* migrated_from = nullptr;
+    const schema_node* migrated_kept = nullptr;
 
     friend bool operator==(const plan_mode&, const plan_mode&) = default;
 };
@@ -16560,17 +16662,24 @@ struct field_step {
 
 /// One or more adjacent stored fields, for `read_simply`.
 struct simple_step {
-    enum class type : std::uint8_t { compiled, copy, bounded, widen, skip };
+    /// What it does. They are bits because a compiler would otherwise jump by a table, which is predicted less well.
+    static constexpr unsigned skip = 0, copy = 1, bounded = 2, widen = 4, keep = 8, pass = 16;
 
-    type does = type::skip;
+    unsigned does = skip;
     std::uint8_t own_size = 0;
     std::ptrdiff_t offset = 0;
     /// In the file.
     std::size_t size = 0;
     /// The largest valid byte of a `bounded`, or the sign bit of a `widen`.
     std::uint64_t bits = 0;
+    /// For a `pass`, which has no fixed size.
+    const schema_node* stored = nullptr;
+    /// A field of the reader's own type that follows, or null.
     const read_ops* compiled = nullptr;
+    std::ptrdiff_t compiled_offset = 0;
 };
+
+struct kept_chunk;
 
 struct product_plan {
     std::vector<field_step> steps;
@@ -16589,8 +16698,10 @@ struct product_plan {
     std::optional<error> failure;
     /// Of the fields to keep, if there are any.
     std::shared_ptr<const schema> kept_type;
-    /// The schema of the save's kept fields, which `steps` point into.
-    std::shared_ptr<const schema> kept_source;
+    /// Where the next object's go, unless they need the load's tables.
+    std::shared_ptr<kept_chunk> chunk;
+    /// The other schemas that the plan points into.
+    std::vector<std::shared_ptr<const schema>> sources;
     std::vector<std::string> labels;
 };
 
@@ -16630,6 +16741,9 @@ struct plan {
     /// The path at which the notes, and an event that depends on the data, were last reported.
     std::uint64_t noted = 0;
     std::uint64_t event_noted = 0;
+    /// For `graph_notes::where`: the last path that had this plan, and its number.
+    std::uint64_t path_noted = 0;
+    std::size_t path_number = 0;
 };
 
 } // namespace keepsake::detail
@@ -16753,20 +16867,25 @@ public:
     /// For bytes that the library made itself.
     std::shared_ptr<const schema> intern(byte_view data) { return *intern(data, {.max_schema_size = data.size()}); }
 
-    plan& find(const schema_node& stored, const schema_node& own, const read_ops& ops, plan_mode mode) {
-        std::unique_ptr<plan>& slot = plans_[key{&stored, &ops, mode}];
-        if (slot) return *slot;
-        slot = std::make_unique<plan>(plan{&stored, &own, &ops, mode, stored.owner->shared_from_this()});
-        if (ops.described != nullptr) slot->described = *ops.described;
-        if (ops.described != nullptr && plans_.size() > 2 * swept_size_) sweep();
-        return *slot;
+    KEEPSAKE_DETAIL_NOINLINE plan& find(const schema_node& stored, const schema_node& own, const read_ops& ops,
+                                        const plan_mode& mode) {
+        if (plan* known = known_plan({&stored, &ops, mode})) return *known;
+        auto made = std::make_unique<plan>(plan{&stored, &own, &ops, mode, stored.owner->shared_from_this()});
+        if (ops.described != nullptr) made->described = *ops.described;
+        if (ops.described != nullptr && plans_.size() >= 2 * swept_size_) sweep();
+        return *plans_.emplace(key{&stored, &ops, mode}, std::move(made)).first->second;
     }
 
-    plan& find(const schema_node& stored, const loadable& type, plan_mode mode) {
+    KEEPSAKE_DETAIL_NOINLINE plan& find(const schema_node& stored, const loadable& type, plan_mode mode) {
         if (mode.visit == nullptr && type.schema->graph != nullptr) mode.visit = type.schema->graph->visit;
-        const auto found = plans_.find(key{&stored, type.ops, mode});
-        if (found != plans_.end() && found->second) return *found->second;
-        return find(stored, intern(type.schema->bytes)->root(), *type.ops, mode);
+        if (plan* known = known_plan({&stored, type.ops, mode})) return *known;
+        return find(stored, own_type(*type.schema), *type.ops, mode);
+    }
+
+    const schema_node& own_type(const static_schema& type) {
+        if (last_own_ == nullptr || as_text(last_own_->stored_bytes()) != as_text(type.bytes))
+            last_own_ = intern(type.bytes).get();
+        return last_own_->root();
     }
 
     [[nodiscard]] std::size_t plan_count() const noexcept { return plans_.size(); }
@@ -16778,10 +16897,10 @@ public:
 private:
     /// Drops the plans of run-time types that are gone.
     KEEPSAKE_DETAIL_COLD void sweep() {
-        std::erase_if(plans_, [](const auto& entry) {
-            return entry.second && entry.second->described && entry.second->described->expired();
-        });
+        std::erase_if(plans_,
+                      [](const auto& entry) { return entry.second->described && entry.second->described->expired(); });
         swept_size_ = plans_.size();
+        recent_ = {};
     }
 
     struct key {
@@ -16797,8 +16916,20 @@ private:
         }
     };
 
+    using plan_table = std::unordered_map<key, std::unique_ptr<plan>, key_hash>;
+
+    /// Each object behind a pointer asks for its plan, so the last few answers are at hand.
+    KEEPSAKE_DETAIL_INLINE plan* known_plan(const key& wanted) {
+        const plan_table::value_type*& recent = recent_[(key_hash()(wanted) * 0x9E3779B9 >> 16) % recent_.size()];
+        if (recent != nullptr && recent->first == wanted) return recent->second.get();
+        const auto found = plans_.find(wanted);
+        return found != plans_.end() ? (recent = &*found)->second.get() : nullptr;
+    }
+
     std::unordered_map<std::string_view, std::shared_ptr<const schema>> schemas_;
-    std::unordered_map<key, std::unique_ptr<plan>, key_hash> plans_;
+    plan_table plans_;
+    std::array<const plan_table::value_type*, 32> recent_{};
+    const schema* last_own_ = nullptr;
     std::size_t swept_size_ = 0;
     std::uint64_t loads_ = 0;
 };
@@ -16855,25 +16986,98 @@ struct object_store {
     /// Where `data` was in its document.
     std::size_t origin = 0;
     std::vector<stored_object> objects;
+    /// Whether a value or kept fields refer to it, so that it may outlast its load.
+    bool held = false;
 };
+
+/// A value that stays where it is while the struct around it is migrated. A `kind::any` stands for it.
+struct value_in_place {
+    byte_view data;
+    /// Has the bytes, if kept fields need them after the load.
+    bytes copy{};
+};
+
+struct added_tables;
 
 struct tables {
     std::shared_ptr<const schema_list> schemas;
     std::shared_ptr<object_store> store;
-    /// In place of `store`, for a payload made from a `value`, whose pointers can lead to several stores.
-    std::shared_ptr<const std::vector<object_ref>> borrowed;
+    /// In place of those two, for a payload that a migration has written.
+    std::shared_ptr<added_tables> added;
 
-    [[nodiscard]] const schema* find_schema(std::uint64_t index) const noexcept {
-        return schemas && index < schemas->size() ? (*schemas)[to_size(index)].get() : nullptr;
-    }
+    [[nodiscard]] std::size_t type_count() const noexcept;
+    [[nodiscard]] std::size_t object_count() const noexcept;
+    [[nodiscard]] const schema_node& type(std::size_t index) const noexcept;
+    /// Null unless the type stands for a value in place.
+    [[nodiscard]] value_in_place* in_place(std::size_t index) const noexcept;
+    /// Changes `index` to the object's in the store that it gives.
+    [[nodiscard]] const std::shared_ptr<object_store>& store_of(std::size_t& index) const noexcept;
 
-    [[nodiscard]] std::size_t object_count() const noexcept {
-        return borrowed ? borrowed->size() : store ? store->objects.size() : 0;
-    }
     [[nodiscard]] object_ref object(std::size_t index) const {
-        return borrowed ? (*borrowed)[index] : object_ref{store, index};
+        const std::shared_ptr<object_store>& found = store_of(index);
+        return {found, index};
     }
+
+    /// For something that is going to outlast the load.
+    void hold() const noexcept;
 };
+
+/// It goes on from the numbers of the `earlier` tables, so that what a migration leaves alone is copied as it is.
+struct added_tables {
+    struct added_type {
+        std::shared_ptr<const schema_node> node;
+        std::optional<value_in_place> value;
+    };
+
+    tables earlier;
+    std::size_t first_type = 0;
+    std::size_t first_object = 0;
+    std::vector<added_type> types{};
+    std::vector<object_ref> objects{};
+};
+
+inline std::size_t tables::type_count() const noexcept {
+    return added ? added->first_type + added->types.size() : schemas ? schemas->size() : 0;
+}
+
+inline std::size_t tables::object_count() const noexcept {
+    return added ? added->first_object + added->objects.size() : store ? store->objects.size() : 0;
+}
+
+/// The tables that gave a number, which is a type's or an object's according to `first`.
+inline const tables& source_of_number(const tables& last, std::size_t index,
+                                      std::size_t added_tables::* first) noexcept {
+    const tables* source = &last;
+    while (source->added && index < (*source->added).*first) source = &source->added->earlier;
+    return *source;
+}
+
+inline const schema_node& tables::type(std::size_t index) const noexcept {
+    const tables& source = source_of_number(*this, index, &added_tables::first_type);
+    return source.added ? *source.added->types[index - source.added->first_type].node
+                        : (*source.schemas)[index]->root();
+}
+
+inline value_in_place* tables::in_place(std::size_t index) const noexcept {
+    const tables& source = source_of_number(*this, index, &added_tables::first_type);
+    if (!source.added) return nullptr;
+    std::optional<value_in_place>& value = source.added->types[index - source.added->first_type].value;
+    return value ? &*value : nullptr;
+}
+
+inline const std::shared_ptr<object_store>& tables::store_of(std::size_t& index) const noexcept {
+    const tables& source = source_of_number(*this, index, &added_tables::first_object);
+    if (!source.added) return source.store;
+    const object_ref& found = source.added->objects[index - source.added->first_object];
+    index = found.index;
+    return found.store;
+}
+
+inline void tables::hold() const noexcept {
+    const tables* source = this;
+    while (source->added) source = &source->added->earlier;
+    if (source->store && !source->store->held) source->store->held = true; // once it is held, threads may share it
+}
 
 inline stored_object& object_ref::stored() const noexcept { return store->objects[index]; }
 inline tables object_ref::context() const noexcept { return {store->schemas, store, nullptr}; }
@@ -16893,10 +17097,27 @@ struct payload {
     bool synthetic = false;
 };
 
+/// `context` has the object's store.
+inline payload object_payload(const stored_object& stored, const tables& context) noexcept {
+    return {{context.store->data.data() + stored.offset, stored.size}, context.store->origin + stored.offset, &context};
+}
+
 inline payload object_payload(const object_ref& object, const tables& context) noexcept {
-    const stored_object& stored = object.stored();
-    return {byte_view(object.store->data).subspan(stored.offset, stored.size), object.store->origin + stored.offset,
-            &context};
+    return object_payload(object.stored(), context);
+}
+
+/// The end of a value that can be validated at a glance: a plain one, a string, or a list or an optional of plain ones.
+/// Null for any other, and for one that is invalid.
+KEEPSAKE_DETAIL_INLINE const std::byte* glance_past(const schema_node& node, const std::byte* at, const std::byte* end,
+                                                    int depth) noexcept {
+    if (node.glance == glance::none || depth < node.glance_depth) return nullptr;
+    std::uint64_t count = 1;
+    if (node.glance != glance::plain) {
+        at = get_varint(at, end, count);
+        if (at == nullptr || count > (node.glance == glance::optional ? 1 : UINT32_MAX)) return nullptr;
+    }
+    const std::uint64_t size = count * node.glance_size;
+    return size <= static_cast<std::size_t>(end - at) ? at + size : nullptr;
 }
 
 /// The start of one value.
@@ -16913,6 +17134,8 @@ struct opened {
     std::size_t number = 0;
     /// The type in a `kind::any`, or that of a struct's kept fields.
     const schema_node* other = nullptr;
+    /// Set if a `kind::any` stands for bytes that are elsewhere.
+    value_in_place* elsewhere = nullptr;
 };
 
 /// A value inside another.
@@ -16935,6 +17158,16 @@ protected:
     ~mark_visitor() = default;
 };
 
+/// Remembers where large values end, so that nested migrations do not each go over what is inside them.
+class known_ends {
+public:
+    /// `walker::skip` for a type that nests.
+    virtual bool skip(walker& in, const schema_node& node, int depth) = 0;
+
+protected:
+    ~known_ends() = default;
+};
+
 /// Moves through a payload by its schema alone: validates, skips, and knows the path that it is at.
 class walker {
 public:
@@ -16948,6 +17181,9 @@ public:
     reader in;
     std::optional<error> failure;
     mark_visitor* marks = nullptr;
+    known_ends* ends = nullptr;
+    /// Whether what is skipped has to outlast the load.
+    bool keeping = false;
 
     // GCC sees a step's address being stored, and not always that its destructor takes it back.
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
@@ -17010,6 +17246,8 @@ public:
     };
 
     [[nodiscard]] const tables& context() const noexcept { return *source_.context; }
+    /// Other bytes of a migration's, whose numbers mean the same as here.
+    [[nodiscard]] payload beside(byte_view data) const noexcept { return {data, offset(), source_.context, true}; }
     [[nodiscard]] bool synthetic() const noexcept { return source_.synthetic; }
     [[nodiscard]] std::size_t offset() const noexcept {
         return source_.origin + (source_.synthetic ? 0 : static_cast<std::size_t>(at - source_.data.data()));
@@ -17049,12 +17287,12 @@ public:
         return hash;
     }
 
-    KEEPSAKE_DETAIL_COLD bool fail(errc code, std::string_view reason) {
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool fail(errc code, std::string_view reason) {
         failure.emplace(code, std::string(reason), path(true), offset());
         return false;
     }
 
-    KEEPSAKE_DETAIL_COLD bool fail(const error& cause) {
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool fail(const error& cause) {
         failure = error(cause.code(), cause.reason(), cause.path(), offset()).within(path(true));
         return false;
     }
@@ -17077,14 +17315,14 @@ public:
         return fail(errc::limit_exceeded, "the load needs more than limits.max_memory or max_inflation allows");
     }
 
-    bool spend(std::uint64_t count, std::size_t cost) {
+    KEEPSAKE_DETAIL_INLINE bool spend(std::uint64_t count, std::size_t cost) {
         if (count > in.memory / cost) return over_budget();
         in.memory -= to_size(count) * cost;
         return true;
     }
 
     /// A varint below `bound`, such as a variant's index.
-    bool read_index(std::size_t& index, std::size_t bound, std::string_view what) {
+    KEEPSAKE_DETAIL_INLINE bool read_index(std::size_t& index, std::size_t bound, std::string_view what) {
         std::uint64_t stored = 0;
         const std::byte* next = get_varint(at, in.end, stored);
         if (next == nullptr || stored >= bound) return bad_index(next, stored, what);
@@ -17125,7 +17363,7 @@ public:
     }
 
     /// A number, an enum, flags or a time, validated.
-    bool read_scalar(const schema_node& node, number& stored) {
+    KEEPSAKE_DETAIL_INLINE bool read_scalar(const schema_node& node, number& stored) {
         if (!has_bytes(node.min_size)) return false;
         stored = {node.children.empty() ? node.of : node.child().of, load_bits(at, to_size(node.min_size))};
         if (node.checked && !valid_scalar(node, stored)) return false;
@@ -17142,8 +17380,8 @@ public:
 
     /// The type of a `kind::any`.
     bool read_type(const schema_node*& type, std::size_t& index) {
-        if (!read_index(index, schema_count(), "schema number")) return false;
-        type = &context().find_schema(index)->root();
+        if (!read_index(index, context().type_count(), "schema number")) return false;
+        type = &context().type(index);
         return true;
     }
 
@@ -17151,9 +17389,9 @@ public:
     bool read_kept_type(const schema_node& node, const schema_node*& kept, std::size_t& number) {
         kept = nullptr;
         if (!node.open) return node.children.empty() ? read_nothing() : true;
-        if (!read_index(number, schema_count() + 1, "schema number")) return false;
+        if (!read_index(number, context().type_count() + 1, "schema number")) return false;
         if (number == 0) return true;
-        kept = &context().find_schema(--number)->root();
+        kept = &context().type(--number);
         return (kept->of == kind::record && !kept->open && !kept->children.empty()) ||
                fail(errc::malformed, "kept fields are not a plain struct");
     }
@@ -17163,7 +17401,7 @@ public:
 
     /// Reads and validates all of a value that comes before the values inside it. This and `each_part` are the grammar
     /// of a payload, for everything that reads one by its schema alone.
-    bool open(const schema_node& type, int depth, opened& head) {
+    KEEPSAKE_DETAIL_NOINLINE bool open(const schema_node& type, int depth, opened& head) {
         const schema_node& node = type.unmarked();
         head = {.node = &node, .depth = depth - 1};
         if (is_scalar(node.of)) return read_scalar(node, head.scalar);
@@ -17175,7 +17413,12 @@ public:
         case kind::pointer: return read_pointer(head.number);
         case kind::optional: return read_index(head.count, 2, "optional flag");
         case kind::variant: head.count = 1; return read_index(head.number, node.children.size(), "variant index");
-        case kind::any: head.count = 1; return read_type(head.other, head.number);
+        case kind::any:
+            head.count = 1;
+            if (!read_type(head.other, head.number)) return false;
+            head.elsewhere = context().in_place(head.number);
+            if (head.elsewhere != nullptr) head.depth = depth;
+            return true;
         default:
             if (!read_kept_type(node, head.other, head.number)) return false;
             head.count = node.children.size() + (head.other != nullptr ? head.other->children.size() : 0);
@@ -17185,19 +17428,23 @@ public:
 
     /// Has `read(part)` move past each value inside the one that was just opened, with the path leading to it.
     template <class Read>
-    bool each_part(const opened& head, const Read& read) {
+    KEEPSAKE_DETAIL_INLINE bool each_part(const opened& head, const Read& read) {
         const schema_node& node = *head.node;
         if (is_list(node.of)) {
             for (step element(*this); element.index < head.count; ++element.index) {
                 if (!read(part{node.child(), node, element.index})) return false;
             }
         } else if (node.of == kind::record || node.of == kind::tuple) {
-            for (const schema_node* owner : {head.other, &node}) {
-                for (std::size_t i = 0; owner != nullptr && i < owner->children.size(); ++i) {
+            for (const schema_node* owner = head.other != nullptr ? head.other : &node;; owner = &node) {
+                for (std::size_t i = 0, count = owner->children.size(); i != count; ++i) {
                     const step field(*this, *owner, i);
-                    if (!read(part{*owner->children[i], *owner, i, owner == head.other})) return false;
+                    if (!read(part{*owner->children[i], *owner, i, owner != &node})) return false;
                 }
+                if (owner == &node) break;
             }
+        } else if (head.elsewhere != nullptr) {
+            const detour there(*this, beside(head.elsewhere->data));
+            return read(part{*head.other, node, 0});
         } else if (head.count != 0) {
             return read(part{node.of == kind::any ? *head.other : *node.children[head.number], node, 0});
         }
@@ -17205,17 +17452,34 @@ public:
     }
 
     /// Validates one value and moves past it.
-    bool skip(const schema_node& node, int depth) { return skip_plain(node, 1, depth) || skip_parts(node, depth); }
+    KEEPSAKE_DETAIL_INLINE bool skip(const schema_node& node, int depth) {
+        if (const std::byte* next = glance_past(node, at, in.end, depth)) {
+            at = next;
+            return true;
+        }
+        return ends != nullptr && node.nests && !keeping ? ends->skip(*this, node, depth) : skip_parts(node, depth);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE bool skip_parts(const schema_node& node, int depth) {
+        const std::byte* start = at;
+        opened head;
+        if (!open(node, depth, head)) return false;
+        if (head.elsewhere != nullptr && !keeping) return true; // it has been validated
+        if (head.elsewhere != nullptr && !take_copy(*head.elsewhere)) return false;
+        if (!each_part(head, [&](const part& inner) { return skip(inner.type, head.depth); })) return false;
+        if (marks != nullptr && node.of == kind::marked) marks->visit(*this, node, {start, at});
+        return true;
+    }
 
     /// Validates the objects that no known pointer led to. Kept fields may still refer to them.
     bool skip_unread_objects(int depth) {
         const tables& own = context();
         const step section(*this, "(objects)");
         for (step element(*this); own.store && element.index < own.store->objects.size(); ++element.index) {
-            const object_ref object{own.store, element.index};
-            if (object.stored().read) continue;
+            const stored_object& object = own.store->objects[element.index];
+            if (object.read) continue;
             const detour inside(*this, object_payload(object, own));
-            if (!skip(object.stored().type->root(), depth) || !at_end()) return false;
+            if (!skip(object.type->root(), depth) || !at_end()) return false;
         }
         return true;
     }
@@ -17227,43 +17491,34 @@ private:
         in.end = source.data.data() + source.data.size();
     }
 
-    [[nodiscard]] std::size_t schema_count() const noexcept {
-        return context().schemas ? context().schemas->size() : 0;
-    }
-
-    KEEPSAKE_DETAIL_COLD bool bad_index(const std::byte* next, std::uint64_t stored, std::string_view what) {
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool bad_index(const std::byte* next, std::uint64_t stored,
+                                                                 std::string_view what) {
         return fail(errc::malformed, next == nullptr ? join({"the ", what, " is cut short or badly encoded"})
                                                      : join({decimal(stored), " is not a valid ", what}));
     }
 
-    KEEPSAKE_DETAIL_COLD bool bad_count(const std::byte* next, std::uint64_t claimed) {
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool bad_count(const std::byte* next, std::uint64_t claimed) {
         if (next == nullptr) return bad_index(next, claimed, "length");
         return fail(errc::malformed, join({"a length of ", decimal(claimed), " does not fit the ",
                                            decimal(in.left(next)), " bytes that remain"}));
     }
 
-    bool valid_scalar(const schema_node& node, number stored) {
+    KEEPSAKE_DETAIL_NOINLINE bool valid_scalar(const schema_node& node, number stored) {
         const bool valid = node.of == kind::enumeration ? node.enumerator(stored.bits) != nullptr
                            : node.of == kind::flags     ? (stored.bits & ~node.all_bits) == 0
                                                         : stored.bits <= 1;
-        return valid || fail(errc::malformed, join({stored.text(), " is not a valid ", kind_name(node.of)}));
+        return valid || bad_scalar(node, stored);
     }
 
-    /// For values in which any bytes are valid.
-    bool skip_plain(const schema_node& node, std::size_t count, int depth) noexcept {
-        if (!node.fixed || node.checked || depth < node.depth || in.left(at) < count * node.min_size) return false;
-        at += count * node.min_size;
-        return true;
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool bad_scalar(const schema_node& node, number stored) {
+        return fail(errc::malformed, join({stored.text(), " is not a valid ", kind_name(node.of)}));
     }
 
-    bool skip_parts(const schema_node& node, int depth) {
-        const std::byte* start = at;
-        opened head;
-        if (!open(node, depth, head)) return false;
-        if (!(is_list(head.node->of) && skip_plain(head.node->child(), head.count, head.depth)) &&
-            !each_part(head, [&](const part& inner) { return skip(inner.type, head.depth); }))
-            return false;
-        if (marks != nullptr && node.of == kind::marked) marks->visit(*this, node, {start, at});
+    KEEPSAKE_DETAIL_COLD bool take_copy(value_in_place& value) {
+        if (!value.copy.empty()) return true;
+        if (!spend(value.data.size(), 1)) return false;
+        append_bytes(value.copy, value.data);
+        value.data = value.copy;
         return true;
     }
 
@@ -17296,8 +17551,11 @@ public:
         return std::exchange(site, here) != here;
     }
 
-    void add_all(const std::vector<plan_note>& notes, std::uint64_t& site) {
-        if (report_ == nullptr || notes.empty() || !wants(site, change::defaulted)) return;
+    KEEPSAKE_DETAIL_INLINE void add_all(const std::vector<plan_note>& notes, std::uint64_t& site) {
+        if (!notes.empty() && wants(site, change::defaulted)) add_notes(notes);
+    }
+
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void add_notes(const std::vector<plan_note>& notes) {
         for (const plan_note& note : notes) {
             // The types that a migration's value is written with are nobody's choice.
             if (note.what != change::converted || !place_.synthetic())
@@ -17305,8 +17563,8 @@ public:
         }
     }
 
-    KEEPSAKE_DETAIL_COLD void add(change what, std::string_view text, std::string_view name = {},
-                                  bool suspect = false) {
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void add(change what, std::string_view text,
+                                                           std::string_view name = {}, bool suspect = false) {
         if (report_ == nullptr) return;
         std::string path = place_.path(false);
         extend_path(path, name);
@@ -17394,6 +17652,31 @@ struct leftover {
     unknown_fields fields;
 };
 
+/// The fields that a retained old struct does not have. It points into the reader's staging stack.
+struct kept_rest {
+    /// Null if there are none.
+    const schema_node* type = nullptr;
+    byte_view data{};
+    const tables* context = nullptr;
+};
+
+/// The bytes of the fields that are being kept, for each struct that is being read.
+class kept_bytes {
+public:
+    std::size_t size = 0;
+
+    KEEPSAKE_DETAIL_INLINE void append(const std::byte* from, std::size_t count) {
+        if (KEEPSAKE_DETAIL_RARELY(data_.size() - size < count)) data_.resize(size + count);
+        copy_short(data_.data() + size, from, count);
+        size += count;
+    }
+
+    [[nodiscard]] byte_view from(std::size_t start) const noexcept { return {data_.data() + start, size - start}; }
+
+private:
+    bytes data_;
+};
+
 /// Runs plans. It alone makes errors and reports, and it hands whatever is unchanged to `read_ops::read`.
 ///
 /// When `staged`, nothing in the target changes until `stack` commits. Otherwise the target is a fresh object, which
@@ -17427,6 +17710,10 @@ public:
     const step* root_step = nullptr;
     /// Whether the load is only to find `leftovers`, and so links, checks and commits nothing.
     bool rehearsal = false;
+    /// For the old struct that is being read.
+    kept_rest* old_rest = nullptr;
+    /// Made by the first migration.
+    std::unique_ptr<polymorphic_base> migrations;
     staging stack;
 
     outcome read(plan& job, void* target, int depth, bool staged);
@@ -17466,7 +17753,13 @@ private:
     void set_default(const plan& job, std::size_t field, void* owner, bool staged);
     outcome read_by_plan(plan& job, void* target, int depth, bool staged);
 
-    outcome read_unspoiled(plan& job, void* target, int depth, bool staged);
+    KEEPSAKE_DETAIL_INLINE outcome read_fresh(plan& job, void* target, int depth);
+    outcome read_staged(plan& job, void* target, int depth);
+    outcome read_or_retrace(plan& job, void* target, int depth);
+    outcome read_from_value(plan& job, void* target, int depth, bool staged);
+    KEEPSAKE_DETAIL_INLINE outcome read_unspoiled(plan& job, void* target, int depth, bool staged);
+    outcome read_over_null(plan& job, void* pointer, int depth);
+    outcome read_aside(plan& job, void* target, int depth, bool staged, bool needless);
     bool read_compiled(plan& job, void* target, int depth);
     outcome refuse_value(plan& job);
     outcome lose_name(plan& job, std::size_t match, std::string_view name);
@@ -17478,7 +17771,11 @@ private:
     outcome read_bits(plan& job, void* target);
 
     outcome read_collection(plan& job, void* target, int depth);
-    outcome read_element(plan& job, void* target, int depth, bool like_the_last, bool& waiting);
+    outcome read_element(plan& job, void* target, void* item, int depth, bool& waiting);
+    outcome insert_element(plan& job, void* target, int depth);
+    bool start_collection(plan& job, void* target, std::size_t& count);
+    void* append_simply(plan& job, void* target, int depth, std::size_t& index, std::size_t count);
+    void finish_collection(plan& job, void* target, bool waiting, bool dropped);
     outcome read_array(plan& job, void* target, int depth, bool staged);
     outcome read_optional(plan& job, void* target, int depth, bool staged);
     outcome read_variant(plan& job, void* target, int depth);
@@ -17486,11 +17783,19 @@ private:
     outcome read_converted(plan& job, void* target, int depth, bool staged, commit_function set = nullptr);
 
     outcome read_product(plan& job, void* target, int depth, bool staged);
-    KEEPSAKE_DETAIL_INLINE bool read_simply(const plan& job, const product_plan& fields, void* target, int depth);
-    outcome read_field(plan& job, const field_step& field, void* owner, int depth, bool staged);
+    KEEPSAKE_DETAIL_INLINE bool read_simply(const plan& job, product_plan& fields, void* target, int depth);
+    bool read_one_simply(const plan& job, product_plan& fields, void* target, int depth);
+    [[nodiscard]] bool is_simple(const product_plan& fields, int depth) const noexcept {
+        return !fields.simple.empty() && !retracing_ && place == nullptr && depth + 1 >= fields.depth;
+    }
+    product_plan* start_product(plan& job, void* target);
+    KEEPSAKE_DETAIL_INLINE outcome read_field(plan& job, const field_step& field, void* owner, int depth, bool staged);
+    outcome do_without(plan& job, const field_step& field, void* owner, const std::byte* start, int depth, bool staged);
+    bool pass_field(const field_step& field, int depth);
     outcome read_through_setter(const field_step& field, const visit_field* visited, void* owner, int depth,
                                 bool staged);
-    bool keep_fields(const plan& job, const product_plan& fields, bytes& kept, void* target, bool staged);
+    /// Takes the kept bytes from `start` on.
+    bool keep_fields(const plan& job, product_plan& fields, std::size_t start, void* target, bool staged);
 
     /// Follows the observers' paths into a field or an element, for as long as it lives.
     class place_step {
@@ -17501,17 +17806,22 @@ private:
             in.place = in.graph->into_field(*outer_, field.saved_as, named ? &job.own->members[field.index] : nullptr);
         }
         place_step(planned_reader& in, std::size_t index) : in_(in), outer_(in.place) {
-            if (outer_ != nullptr) in.place = outer_->children.empty() ? nullptr : outer_->child(decimal(index));
+            if (outer_ != nullptr) in.place = element_of(*outer_, index);
         }
         place_step(const place_step&) = delete;
         place_step& operator=(const place_step&) = delete;
         ~place_step() { in_.place = outer_; }
 
     private:
+        KEEPSAKE_DETAIL_NOINLINE static place_node* element_of(const place_node& list, std::size_t index) {
+            return list.children.empty() ? nullptr : list.child(decimal(index));
+        }
+
         planned_reader& in_;
         place_node* outer_;
     };
 
+    kept_bytes kept_;
     /// Set while the planned reader retraces a value that the compiled one refused.
     bool retracing_ = false;
     /// Set while a part of a fresh object is staged, which is committed as soon as it is read.
@@ -17556,18 +17866,22 @@ KEEPSAKE_DETAIL_COLD inline std::optional<error> read_schemas(cursor& in, const 
     return std::nullopt;
 }
 
-KEEPSAKE_DETAIL_COLD inline std::shared_ptr<object_store> read_objects(cursor& in, std::size_t origin,
-                                                                       const tables& known) {
+KEEPSAKE_DETAIL_NOINLINE inline std::shared_ptr<object_store> read_objects(cursor& in, std::size_t origin,
+                                                                           const tables& known) {
     auto store = std::make_shared<object_store>();
     const byte_view all = in.rest();
     store->schemas = known.schemas;
     store->data.assign(all.begin(), all.end());
     store->origin = origin;
-    while (!in.done()) {
-        const schema* type = known.find_schema(in.varint());
-        const byte_view data = in.block();
-        if (type == nullptr || data.empty()) in.fail();
-        else store->objects.push_back({type, static_cast<std::size_t>(data.data() - all.data()), data.size(), nullptr});
+    std::size_t count = 0;
+    for (; !in.done(); ++count) {
+        if (in.varint() >= known.type_count() || in.block().empty()) in.fail();
+    }
+    store->objects.reserve(in.ok() ? count : 0);
+    for (cursor again(all); in.ok() && !again.done();) {
+        const schema* type = (*known.schemas)[to_size(again.varint())].get();
+        const byte_view data = again.block();
+        store->objects.push_back({type, static_cast<std::size_t>(data.data() - all.data()), data.size(), nullptr});
     }
     return store;
 }
@@ -17774,6 +18088,202 @@ inline constexpr std::string_view chain_too_long =
 
 // The objects that a save has met, and what is known of each before it has a number.
 
+#ifndef KEEPSAKE_BASE_STABLE_LIST_HPP
+#define KEEPSAKE_BASE_STABLE_LIST_HPP
+
+namespace keepsake::detail {
+
+/// A list whose items never move. A `std::deque` of large items allocates for every one or two of them.
+template <class T>
+class stable_list {
+public:
+    struct iterator {
+        stable_list& list;
+        std::size_t index;
+
+        T& operator*() const noexcept { return list[index]; }
+        void operator++() noexcept { ++index; }
+        /// A loop also meets the items that are added during it.
+        bool operator!=(std::default_sentinel_t /*end*/) const noexcept { return index != list.size_; }
+    };
+
+    stable_list() = default;
+    stable_list(const stable_list&) = delete;
+    stable_list& operator=(const stable_list&) = delete;
+    ~stable_list() {
+        clear();
+        for (T* chunk : chunks_) std::allocator<T>().deallocate(chunk, per_chunk);
+    }
+
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    T& operator[](std::size_t i) const noexcept { return chunks_[i / per_chunk][i % per_chunk]; }
+    [[nodiscard]] T& back() const noexcept { return (*this)[size_ - 1]; }
+    iterator begin() noexcept { return {*this, 0}; }
+    static std::default_sentinel_t end() noexcept { return {}; }
+
+    template <class... Arguments>
+    KEEPSAKE_DETAIL_INLINE T& emplace_back(Arguments&&... arguments) {
+        if (KEEPSAKE_DETAIL_RARELY(size_ == chunks_.size() * per_chunk)) grow();
+        T* added = ::new (static_cast<void*>(&(*this)[size_])) T{std::forward<Arguments>(arguments)...};
+        ++size_;
+        return *added;
+    }
+
+    /// Keeps the memory.
+    void clear() noexcept {
+        for (std::size_t i = 0, count = std::exchange(size_, 0); i != count; ++i) (*this)[i].~T();
+    }
+
+private:
+    static constexpr std::size_t per_chunk = 64;
+
+    KEEPSAKE_DETAIL_NOINLINE void grow() {
+        if (chunks_.size() == chunks_.capacity()) chunks_.reserve(2 * chunks_.size() + 4);
+        chunks_.push_back(std::allocator<T>().allocate(per_chunk));
+    }
+
+    std::vector<T*> chunks_;
+    std::size_t size_ = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_ENGINE_BYTE_ORDER_HPP
+#define KEEPSAKE_ENGINE_BYTE_ORDER_HPP
+
+// Sorts stored keys. Those of a save tend to share a long start, which a comparison sort would read again and again.
+
+namespace keepsake::detail {
+
+/// Keys that lie in one buffer. It is a radix sort, from the most significant end, on seven bytes at a time.
+template <class = void>
+class byte_order {
+public:
+    struct extent {
+        std::size_t begin;
+        std::size_t end;
+    };
+
+    void reserve(std::size_t count) { keys_.reserve(count); }
+    /// The offsets of the next key.
+    void add(std::size_t begin, std::size_t end) { keys_.push_back({begin, end}); }
+    [[nodiscard]] const extent& key(std::size_t position) const noexcept { return keys_[position]; }
+
+    /// Gives the keys' positions, from the lowest key. False if two keys are equal. Eight more bytes must be readable
+    /// after the last one.
+    bool sort(const std::byte* data, std::vector<std::size_t>& order) {
+        data_ = data;
+        items_.resize(2 * keys_.size());
+        for (std::size_t i = 0; i != keys_.size(); ++i) items_[i] = {word(i, 0), i};
+        if (keys_.size() <= few) insert_each({0, keys_.size(), 0});
+        else waiting_.push_back({0, keys_.size(), 0});
+        while (!waiting_.empty()) {
+            const range next = waiting_.back();
+            waiting_.pop_back();
+            if (next.end - next.begin > few) split(next);
+            else insert_each(next);
+        }
+        order.resize(keys_.size());
+        for (std::size_t i = 0; i != order.size(); ++i) order[i] = items_[i].key;
+        return distinct_;
+    }
+
+private:
+    static constexpr std::size_t few = 16;
+    static constexpr std::size_t stride = 7;
+
+    struct item {
+        std::uint64_t word;
+        std::size_t key;
+    };
+
+    /// Items whose keys agree in their first `skipped` bytes.
+    struct range {
+        std::size_t begin;
+        std::size_t end;
+        std::size_t skipped;
+    };
+
+    /// The next bytes, and below them how many there were, which is `stride + 1` if more follow.
+    [[nodiscard]] std::uint64_t word(std::size_t position, std::size_t skipped) const noexcept {
+        const std::byte* at = data_ + keys_[position].begin + skipped;
+        const std::size_t left = keys_[position].end - keys_[position].begin - skipped;
+        const auto byte = [at](int i) { return static_cast<std::uint64_t>(at[i]) << (56 - 8 * i); };
+        const std::uint64_t all = byte(0) | byte(1) | byte(2) | byte(3) | byte(4) | byte(5) | byte(6) | byte(7);
+        return (all & ~(~std::uint64_t{0} >> 8 * (std::min)(left, stride))) | (std::min)(left, stride + 1);
+    }
+
+    static bool goes_on(const item& one) noexcept { return (one.word & 0xFF) > stride; }
+
+    /// For items whose words are equal.
+    void go_further(const range& part) {
+        if (!goes_on(items_[part.begin])) return static_cast<void>(distinct_ = false);
+        const std::span<item> all(items_.data() + part.begin, part.end - part.begin);
+        std::size_t skipped = part.skipped + stride;
+        std::uint64_t differs = 0;
+        std::size_t shortest = stride;
+        for (item& one : all) {
+            one.word = word(one.key, skipped);
+            differs |= one.word ^ all[0].word;
+            shortest = (std::min)(shortest, to_size(one.word & 0xFF));
+        }
+        // It pays to start the words of a long list where the keys begin to differ.
+        if (const std::size_t same = (std::min)(to_size(std::countl_zero(differs) / 8), shortest);
+            all.size() > 256 && same != 0 && differs != 0) {
+            skipped += same;
+            for (item& one : all) one.word = word(one.key, skipped);
+        }
+        waiting_.push_back({part.begin, part.end, skipped});
+    }
+
+    void insert_each(const range& part) {
+        for (std::size_t i = part.begin + 1; i < part.end; ++i) {
+            const item moving = items_[i];
+            std::size_t to = i;
+            for (; to != part.begin && moving.word < items_[to - 1].word; --to) items_[to] = items_[to - 1];
+            items_[to] = moving;
+        }
+        for (std::size_t first = part.begin, last = first; first != part.end; first = last) {
+            while (last != part.end && items_[last].word == items_[first].word) ++last;
+            if (last - first > 1) go_further({first, last, part.skipped});
+        }
+    }
+
+    /// By the highest eight bits that differ.
+    void split(const range& part) {
+        const std::span<item> all(items_.data() + part.begin, part.end - part.begin);
+        std::uint64_t differs = 0;
+        for (const item& one : all) differs |= one.word ^ all[0].word;
+        if (differs == 0) return go_further(part);
+        const int shift = (std::max)(56 - std::countl_zero(differs), 0);
+        const auto digit = [shift](const item& one) { return to_size(one.word >> shift & 0xFF); };
+        std::size_t ends[256]{};
+        for (const item& one : all) ++ends[digit(one)];
+        std::size_t start = 0;
+        for (std::size_t& end : ends) start += std::exchange(end, start);
+        item* spare = items_.data() + keys_.size();
+        for (const item& one : all) spare[ends[digit(one)]++] = one;
+        std::copy_n(spare, all.size(), all.data());
+        start = part.begin;
+        for (const std::size_t end : ends) {
+            const range bucket{std::exchange(start, part.begin + end), part.begin + end, part.skipped};
+            if (bucket.end - bucket.begin > few) waiting_.push_back(bucket);
+            else if (bucket.end - bucket.begin > 1) insert_each(bucket);
+        }
+    }
+
+    const std::byte* data_ = nullptr;
+    std::vector<extent> keys_;
+    /// The second half is spare.
+    std::vector<item> items_;
+    std::vector<range> waiting_;
+    bool distinct_ = true;
+};
+
+} // namespace keepsake::detail
+
+#endif
 #ifndef KEEPSAKE_ENGINE_PLACES_HPP
 #define KEEPSAKE_ENGINE_PLACES_HPP
 
@@ -17849,6 +18359,8 @@ struct object_type;
 struct object_source {
     /// Empty where the pointer only observes.
     byte_view schema{};
+    /// The kind of shared pointer that holds it. Null for the standard one.
+    const type_id* family = nullptr;
     const write_ops* type = nullptr;
     const void* object = nullptr;
     /// What a load will spend on making it.
@@ -17858,8 +18370,6 @@ struct object_source {
     std::shared_ptr<live_object> live{};
     /// Null unless it is a C++ object that lasts as long as the save.
     const object_type* lasting = nullptr;
-    /// The kind of shared pointer that holds it. Null for the standard one.
-    const type_id* family = nullptr;
     /// Whether loading it twice gives one object, as the host's hooks do.
     bool repeatable = false;
     /// Whether a load reads it where it meets it, although it is shared.
@@ -17919,29 +18429,36 @@ struct place_source {
     std::size_t new_steps = 0;
 };
 
-struct object_entry {
+/// All that a further pointer to an object needs. Such pointers lead anywhere, so these are small and lie together.
+struct object_mark {
     object_key key;
+    /// Its number in the document, from 1.
+    std::uint32_t number = 0;
+    /// False for what observers and aliases lead to, unless that turns out to be a whole object.
+    bool is_object = false;
+    bool unique = false;
+    bool has_family = false;
+    /// Whether a pointer of the game's, and not only a kept one, needs it to be found.
+    bool needed = false;
+};
+
+struct object_entry {
+    object_entry() noexcept {} // NOLINT(modernize-use-equals-default): `{}` would zero it twice
     object_source source{};
     std::unique_ptr<place_source> place{};
     /// The first owning pointer to it, or else the first of the game's.
     pointer_site site{};
-    /// Its number in the document, from 1; and that of its schema.
-    std::size_t number = 0;
-    std::size_t schema = 0;
     /// Its bytes, and the numbers that are missing from them.
     std::size_t data = 0;
     std::size_t data_end = 0;
     std::size_t gaps = 0;
     std::size_t gaps_end = 0;
+    std::uint32_t schema = 0;
     bool owned = false;
-    bool unique = false;
-    /// Whether a pointer of the game's, and not only a kept one, needs it to be found; and whether a weak one does.
-    bool needed = false;
+    /// Whether a weak pointer of the game's needs it to be found.
     bool needs_owner = false;
     bool written = false;
     bool started = false;
-
-    [[nodiscard]] bool is_object() const noexcept { return !source.schema.empty(); }
 };
 
 /// An error, and the pointer that it is about.
@@ -17950,10 +18467,26 @@ struct pointer_fault {
     std::string_view reason;
 };
 
+inline constexpr std::string_view leads_inside =
+    "this pointer leads into the root or into another saved object, or holds that object as another type, in a way "
+    "that a load could not bring back";
+
+inline constexpr std::string_view two_owners =
+    "this pointer owns an object that something else in the save owns too; mark all but one keepsake::observes";
+
+/// Where one pointer leads. Without an `entry` there is nothing to write, and `owns` says whether the save goes on.
+struct meeting {
+    std::size_t entry = 0;
+    bool owns = false;
+};
+
 template <class = void>
-struct object_table {
-    std::deque<object_entry> entries;
-    std::unordered_map<object_key, std::size_t, object_key::hash> by_key;
+class object_table {
+public:
+    /// How many entries are no objects.
+    std::size_t places = 0;
+    /// The C++ types of those that last as long as the save.
+    std::vector<const object_type*> types;
     /// The keys of shared pointers that lead into something else. They outlast an attempt to write the payload.
     std::unordered_set<object_key, object_key::hash> aliases;
     /// Whether this attempt has found more of them, and so has to be made again.
@@ -17961,27 +18494,196 @@ struct object_table {
     /// The first mistake in ownership. Finding an alias may explain it away.
     std::optional<pointer_fault> fault;
 
-    object_entry& at(std::size_t entry) noexcept { return entries[entry - 1]; }
+    [[nodiscard]] std::size_t size() const noexcept { return marks_.size(); }
+    object_entry& at(std::size_t entry) noexcept { return entries_[entry - 1]; }
+    /// Valid until an entry is added.
+    object_mark& mark(std::size_t entry) noexcept { return marks_[entry - 1]; }
 
     /// 0 if there is none.
-    [[nodiscard]] std::size_t find(const object_key& key) const {
-        const auto found = by_key.find(key);
-        return found != by_key.end() ? found->second : 0;
+    [[nodiscard]] std::size_t find(const object_key& key) const noexcept {
+        return index_.empty() ? 0 : to_size(index_[probe(key, hash_of(key))] & entry_mask);
     }
 
-    std::size_t find_or_add(const object_key& key) {
-        const std::size_t next = entries.size() + 1;
-        const std::size_t entry = key.address != nullptr ? by_key.try_emplace(key, next).first->second : next;
-        if (entry == next) entries.push_back({key});
-        return entry;
+    KEEPSAKE_DETAIL_INLINE std::size_t find_or_add(const object_key& key) {
+        if (KEEPSAKE_DETAIL_RARELY(2 * size() >= index_.size())) grow();
+        const std::uint64_t hash = hash_of(key);
+        std::uint64_t& found = index_[probe(key, hash)];
+        if (found != 0) return to_size(found & entry_mask);
+        entries_.emplace_back();
+        marks_.emplace_back().key = key;
+        ++places;
+        if (key.address != nullptr) found = hash | size();
+        return size();
     }
 
     void add_alias(const object_key& key) { new_aliases = aliases.insert(key).second || new_aliases; }
     void add_fault(pointer_site site, std::string_view reason) { fault = fault.value_or(pointer_fault{site, reason}); }
-};
 
-inline constexpr std::string_view two_owners =
-    "this pointer owns an object that something else in the save owns too; mark all but one keepsake::observes";
+    /// For a pointer that is not null. With an empty `source` it observes whatever has the `key`. Gives no entry if an
+    /// earlier payload has the object.
+    KEEPSAKE_DETAIL_INLINE meeting meet(const object_key& key, object_source& source, ownership holds,
+                                        pointer_site site) {
+        if (KEEPSAKE_DETAIL_RARELY(!aliases.empty()) && source.holder && key.type != nullptr && aliases.contains(key))
+            return meet_alias(key, source, holds, site);
+        const std::size_t index = find_or_add(key);
+        if (source.schema.empty()) return source.object != nullptr ? observe(index, site) : meeting{index};
+        object_mark& known = mark(index);
+        const bool unique = holds == ownership::unique;
+        if (!known.is_object) {
+            if (KEEPSAKE_DETAIL_RARELY(!earlier_.empty()) && earlier_.contains(key)) return {};
+            // A placeholder, with the schema of a bool.
+            if (source.live) source = {.schema = as_bytes({"\1\0", 2}), .live = std::move(source.live)};
+            if (source.lasting != nullptr && (types.empty() || types.back() != source.lasting))
+                note_type(source.lasting);
+            if (source.holder && source.cost != 0) claims_.push_back({start_of(source), source.cost, index});
+            known.is_object = true;
+            known.unique = unique;
+            known.has_family = source.family != nullptr;
+            at(index).source = std::move(source);
+            at(index).site = site;
+            --places;
+        } else if (unique != known.unique && key.type != nullptr) {
+            add_alias(key);
+        } else if (unique) {
+            add_fault(site, two_owners);
+        } else if (!same_type(source.family, known.has_family ? at(index).source.family : nullptr)) {
+            add_fault(site, "two kinds of shared pointer hold this object, and a load could make only one");
+        }
+        if (holds == ownership::weak) return {index};
+        if (object_entry& entry = at(index); !std::exchange(entry.owned, true) && !entry.written) entry.site = site;
+        return {index, true};
+    }
+
+    /// It is a fault if a shared object's memory overlaps the root's, or another's.
+    void check_overlaps(byte_view root) {
+        const auto by_address = [](const claim& a, const claim& b) { return a.begin < b.begin; };
+        if (!std::is_sorted(claims_.begin(), claims_.end(), by_address)) sort_claims();
+        const auto root_begin = reinterpret_cast<std::uintptr_t>(root.data());
+        std::size_t first = SIZE_MAX;
+        const claim* furthest = nullptr;
+        for (const claim& one : claims_) {
+            const auto next = claimed_earlier_.upper_bound(one.begin);
+            if (root_begin - one.begin < one.size || one.begin - root_begin < root.size() ||
+                (next != claimed_earlier_.end() && next->second < one.end()))
+                first = (std::min)(first, one.entry);
+            if (furthest != nullptr && one.begin < furthest->end())
+                first = (std::min)(first, (std::max)(one.entry, furthest->entry));
+            if (furthest == nullptr || one.end() > furthest->end()) furthest = &one;
+        }
+        if (first != SIZE_MAX) add_fault(at(first).site, leads_inside);
+    }
+
+    /// The next payload must share no object with this one.
+    void remember_shared() {
+        for (std::size_t i = 1; i <= size(); ++i) {
+            const object_source& source = at(i).source;
+            if (mark(i).is_object && !mark(i).unique && source.holder && !source.repeatable)
+                earlier_.emplace(mark(i).key, source.holder);
+        }
+        for (const claim& one : claims_) claimed_earlier_.emplace(one.end(), one.begin);
+        aliases.clear();
+    }
+
+    void clear() noexcept {
+        entries_.clear();
+        marks_.clear();
+        index_.clear();
+        claims_.clear();
+        types.clear();
+        fault.reset();
+        places = 0;
+    }
+
+private:
+    struct claim {
+        std::uintptr_t begin;
+        std::size_t size;
+        std::size_t entry;
+
+        [[nodiscard]] std::uintptr_t end() const noexcept { return begin + size; }
+    };
+
+    static constexpr std::uint64_t entry_mask = UINT32_MAX;
+
+    static std::uintptr_t start_of(const object_source& source) noexcept {
+        return reinterpret_cast<std::uintptr_t>(source.object);
+    }
+
+    static std::uint64_t hash_of(const object_key& key) noexcept {
+        const std::uint64_t mixed =
+            (reinterpret_cast<std::uintptr_t>(key.address) + key.detail) * std::uint64_t{0x9E3779B97F4A7C15};
+        return (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15 & ~entry_mask;
+    }
+
+    /// The place in the index that has the key, or else the empty one where it would go.
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE std::size_t probe(const object_key& key, std::uint64_t hash) const noexcept {
+        for (std::size_t i = to_size(hash >> shift_);; i = (i + 1) & (index_.size() - 1)) {
+            const std::uint64_t known = index_[i];
+            if (known == 0 || ((known & ~entry_mask) == hash && marks_[to_size(known & entry_mask) - 1].key == key))
+                return i;
+        }
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE void grow() {
+        if (index_.empty()) {
+            shift_ = 64 - 4;
+            return index_.resize(16);
+        }
+        const std::vector<std::uint64_t> old = std::exchange(index_, std::vector<std::uint64_t>(4 * index_.size()));
+        shift_ -= 2;
+        marks_.reserve(index_.size() / 2);
+        for (const std::uint64_t known : old) {
+            if (known == 0) continue;
+            std::size_t i = to_size(known >> shift_);
+            while (index_[i] != 0) i = (i + 1) & (index_.size() - 1);
+            index_[i] = known;
+        }
+    }
+
+    meeting observe(std::size_t index, pointer_site site) noexcept {
+        if (!std::exchange(mark(index).needed, true) && !mark(index).is_object) at(index).site = site;
+        return {index};
+    }
+
+    KEEPSAKE_DETAIL_COLD meeting meet_alias(const object_key& key, const object_source& source, ownership holds,
+                                            pointer_site site) {
+        const std::size_t alias = find_or_add(key.as_alias());
+        if (source.family != nullptr) add_fault(site, leads_inside);
+        at(alias).needs_owner = at(alias).needs_owner || holds == ownership::weak;
+        return observe(alias, site);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE void note_type(const object_type* type) {
+        if (std::find(types.begin(), types.end(), type) == types.end()) types.push_back(type);
+    }
+
+    void sort_claims() {
+        bytes addresses(8 * claims_.size() + 8);
+        byte_order<> sorter;
+        sorter.reserve(claims_.size());
+        for (std::size_t i = 0; i != claims_.size(); ++i) {
+            for (std::size_t k = 0; k != 8; ++k)
+                addresses[8 * i + k] = static_cast<std::byte>(std::uint64_t{claims_[i].begin} >> (56 - 8 * k));
+            sorter.add(8 * i, 8 * i + 8);
+        }
+        std::vector<std::size_t> order;
+        sorter.sort(addresses.data(), order);
+        const std::vector<claim> unsorted = claims_;
+        for (std::size_t i = 0; i != order.size(); ++i) claims_[i] = unsorted[order[i]];
+    }
+
+    stable_list<object_entry> entries_;
+    std::vector<object_mark> marks_;
+    /// An open-addressing table: the high half of a key's hash, and its entry.
+    std::vector<std::uint64_t> index_;
+    int shift_ = 0;
+    /// The memory of each shared object.
+    std::vector<claim> claims_;
+    /// The shared objects of earlier payloads, kept alive so that their addresses stay theirs; and the start of each,
+    /// by its end.
+    std::unordered_map<object_key, std::shared_ptr<const void>, object_key::hash> earlier_;
+    std::map<std::uintptr_t, std::uintptr_t> claimed_earlier_;
+};
 
 } // namespace keepsake::detail
 
@@ -17998,11 +18700,20 @@ public:
     /// For bytes that only decide an order, which must not depend on what was numbered before.
     bool by_checksum = false;
 
-    std::size_t number(byte_view data) {
+    KEEPSAKE_DETAIL_NOINLINE std::size_t number(byte_view data) {
         if (by_checksum) return crc32c(data);
-        if (const auto found = numbers_.find(as_text(data)); found != numbers_.end()) return found->second;
-        append(data);
-        return all_.size() - 1;
+        if (as_text(data) == last_) return last_number_;
+        if (!numbers_.contains(as_text(data))) append(data);
+        std::tie(last_, last_number_) = *numbers_.find(as_text(data));
+        return last_number_;
+    }
+
+    KEEPSAKE_DETAIL_INLINE std::size_t number(const schema& type) {
+        if (KEEPSAKE_DETAIL_RARELY(last_parsed_.get() != &type)) {
+            last_parsed_number_ = number(type.stored_bytes());
+            last_parsed_ = type.shared_from_this();
+        }
+        return last_parsed_number_;
     }
 
     /// Gives `data` the next number, even if it has one.
@@ -18019,6 +18730,10 @@ public:
 private:
     std::deque<std::string> all_;
     std::unordered_map<std::string_view, std::size_t> numbers_;
+    std::string_view last_;
+    std::size_t last_number_ = 0;
+    std::shared_ptr<const schema> last_parsed_;
+    std::size_t last_parsed_number_ = 0;
     std::size_t cost_ = 0;
 };
 
@@ -18028,6 +18743,8 @@ private:
 
 namespace keepsake::detail {
 
+class table_extension;
+
 /// Collects the run-time schemas and the objects that a payload refers to. Both are numbered in order of first use, as
 /// if each object were written where an owner first reaches it. To spare the stack, a shared object is in fact written
 /// after the one that points to it, which leaves a gap for each number until then.
@@ -18035,11 +18752,7 @@ template <class = void>
 class section_writer final : public section_output {
 public:
     static section_writer& of(save_state& state) {
-        if (!state.tables) {
-            auto made = std::make_shared<section_writer>();
-            made->schemas.by_checksum = state.sorting;
-            state.tables = std::move(made);
-        }
+        if (KEEPSAKE_DETAIL_RARELY(!state.tables)) add_to(state);
         return static_cast<section_writer&>(*state.tables);
     }
 
@@ -18051,64 +18764,57 @@ public:
     void (*locate)(const save_state& state, object_table<>& objects) = nullptr;
     /// What the objects layer knows of the order of observers' targets.
     std::shared_ptr<void> ranks;
-    /// Set while a migration's value is written back: its pointers are then listed here, not followed.
-    std::vector<object_ref>* borrowed = nullptr;
+    /// Set while a migration's value is written back: its types and pointers are then listed there.
+    table_extension* extension = nullptr;
     /// Set while a step's result becomes a value: its shared objects are then held as they are, not written.
     bool pins_objects = false;
     /// Bounds the work on stored objects that are written once for each pointer to them.
     std::uint64_t copied = 0;
 
     /// Writes a schema's number, plus `extra`.
-    std::byte* write_schema(writer& out, std::byte* at, byte_view schema, int extra = 0) {
+    KEEPSAKE_DETAIL_NOINLINE std::byte* write_schema(writer& out, std::byte* at, byte_view schema, int extra = 0) {
         if (body_.entry == 0) return out.varint(at, schemas.number(schema) + static_cast<std::size_t>(extra));
         open_gaps_.push_back({out.offset(at) - body_.start, gap_schemas_.number(schema), extra, gap::type::schema});
         return at;
     }
 
-    /// Writes a pointer that is not null. With an empty `source` it observes whatever has the `key`.
-    std::byte* write_pointer(writer& out, std::byte* at, object_key key, object_source source, ownership holds,
-                             int depth) {
-        if (out.state.sorting) return out.varint(at, 1);
+    KEEPSAKE_DETAIL_INLINE std::byte* write_schema(writer& out, std::byte* at, const schema& type, int extra) {
+        return body_.entry == 0 ? out.varint(at, schemas.number(type) + static_cast<std::size_t>(extra))
+                                : write_schema(out, at, type.stored_bytes(), extra);
+    }
+
+    /// The first half of `write_pointer`, which does not recurse, and so spares the stack.
+    KEEPSAKE_DETAIL_INLINE meeting meet(writer& out, const std::byte* at, const object_key& key, object_source& source,
+                                        ownership holds) {
         const pointer_site site{body_.entry, body_.pointers++};
-        if (probe_) return site.index != *probe_ ? at : nullptr;
-        if (source.holder && key.type != nullptr && !objects.aliases.empty() && objects.aliases.contains(key)) {
-            const std::size_t alias = objects.find_or_add(key.as_alias());
-            if (source.family != nullptr) objects.add_fault(site, leads_inside);
-            objects.at(alias).needs_owner = objects.at(alias).needs_owner || holds == ownership::weak;
-            return observe(out, at, alias, site);
+        if (KEEPSAKE_DETAIL_RARELY(probe_)) return {0, site.index != *probe_};
+        const meeting met = objects.meet(key, source, holds, site);
+        if (KEEPSAKE_DETAIL_RARELY(met.entry == 0)) {
+            out.fail(at, errc::shared_object,
+                     "another actor's record reaches this object too, so a restore would split it; make it "
+                     "an actor and hold an actor_ref, or keep it in a global");
         }
-        const std::size_t index = objects.find_or_add(key);
-        if (source.schema.empty())
-            return source.object != nullptr ? observe(out, at, index, site) : refer(out, at, index, false, 0);
-        object_entry& entry = objects.at(index);
-        const bool unique = holds == ownership::unique;
-        if (!entry.is_object()) {
-            if (!earlier_.empty() && earlier_.contains(key)) {
-                return out.fail(at, errc::shared_object,
-                                "another actor's record reaches this object too, so a restore would split it; make it "
-                                "an actor and hold an actor_ref, or keep it in a global");
-            }
-            if (source.holder && !claim(out, source)) objects.add_fault(site, leads_inside);
-            // A placeholder, with the schema of a bool.
-            if (source.live) source = {.schema = as_bytes({"\1\0", 2}), .live = std::move(source.live)};
-            entry.source = std::move(source);
-            entry.unique = unique;
-            entry.site = site;
-        } else if (unique != entry.unique && key.type != nullptr) {
-            objects.add_alias(key);
-        } else if (unique) {
-            objects.add_fault(site, two_owners);
-        } else if (!same_type(source.family, entry.source.family)) {
-            objects.add_fault(site, "two kinds of shared pointer hold this object, and a load could make only one");
-        }
-        if (holds == ownership::weak) return refer(out, at, index, false, 0);
-        if (!std::exchange(entry.owned, true) && !entry.written) entry.site = site;
-        if ((entry.unique || entry.source.nested) && !entry.written) {
-            at = body_.entry != 0 ? write_body(out, at, index, depth) : write_apart(out, index, depth) ? at : nullptr;
+        return met;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE std::byte* write_met(writer& out, std::byte* at, meeting met, int depth) {
+        if (met.entry == 0) return met.owns ? at : nullptr;
+        if (!met.owns) return refer(out, at, met.entry, false, 0);
+        if (const object_entry& entry = objects.at(met.entry);
+            (objects.mark(met.entry).unique || entry.source.nested) && !entry.written) {
+            at = body_.entry != 0                     ? write_body(out, at, met.entry, depth)
+                 : write_apart(out, met.entry, depth) ? at
+                                                      : nullptr;
             if (at == nullptr) return nullptr;
         }
-        return refer(out, at, index, true,
+        return refer(out, at, met.entry, true,
                      (body_.entry != 0 ? body_.depth : out.state.options.limits.max_depth) - depth);
+    }
+
+    /// Writes a pointer that is not null. With an empty `source` it observes whatever has the `key`.
+    KEEPSAKE_DETAIL_NOINLINE std::byte* write_pointer(writer& out, std::byte* at, const object_key& key,
+                                                      object_source source, ownership holds, int depth) {
+        return out.state.sorting ? out.varint(at, 1) : write_met(out, at, meet(out, at, key, source, holds), depth);
     }
 
     /// Writes a pointer to a place that was in a save.
@@ -18124,9 +18830,11 @@ public:
 
     /// Writes the objects that only weak pointers have reached.
     bool write_outstanding(writer& out) {
-        for (std::size_t i = 0; i < numbered_.size(); ++i) { // NOLINT(modernize-loop-convert): the list grows
-            const object_entry& entry = objects.at(numbered_[i]);
-            if (!entry.is_object() || entry.started || start(out, numbered_[i], 0)) continue;
+        // The list may grow.
+        for (std::size_t i = 0; started_ + objects.places != objects.size() && i < numbered_.size(); ++i) {
+            if (!objects.mark(numbered_[i]).is_object || objects.at(numbered_[i]).started ||
+                start(out, numbered_[i], 0))
+                continue;
             out.within("(weakly held object)");
             return false;
         }
@@ -18136,12 +18844,13 @@ public:
     /// Call it after the payload. It may fail for `try_again`.
     bool finish_objects(writer& out) {
         if (!write_outstanding(out)) return false;
+        objects.check_overlaps(out.state.root);
         if (locate != nullptr) std::exchange(locate, nullptr)(out.state, objects);
         if (objects.new_aliases) return false;
         if (objects.fault) return fail_at(out, objects.fault->site, errc::shared_object, objects.fault->reason);
         if (std::exchange(deep_, false) && !check_chains(out)) return false;
-        for (object_entry& entry : objects.entries) {
-            if (!entry.is_object()) write_place_body(out, entry);
+        for (std::size_t i = 1; objects.places != 0 && i <= objects.size(); ++i) {
+            if (!objects.mark(i).is_object) write_place_body(out, objects.at(i));
         }
         if (schemas.cost() <= out.state.options.limits.max_schema_size) return true;
         out.fail(schema_too_large(schemas.cost()));
@@ -18159,10 +18868,6 @@ public:
 
     bool try_again(save_state& state) override {
         if (state.failure || !std::exchange(objects.new_aliases, false)) return false;
-        for (const object_entry& entry : objects.entries) {
-            if (entry.source.cost != 0)
-                claimed_.erase(reinterpret_cast<std::uintptr_t>(entry.source.object) + entry.source.cost);
-        }
         clear();
         if (!state.is_record) schemas = {};
         return true;
@@ -18184,8 +18889,8 @@ public:
         const bytes data = object_section();
         cursor in(data);
         made.store = read_objects(in, 0, made);
-        for (const object_entry& entry : objects.entries)
-            made.store->objects[entry.number - 1].live = entry.source.live;
+        for (std::size_t i = 0; i != numbered_.size(); ++i)
+            made.store->objects[i].live = objects.at(numbered_[i]).source.live;
         return made;
     }
 
@@ -18216,19 +18921,11 @@ public:
 
     /// Readies it for another payload, which shares the schemas and must share no object.
     void next_payload() {
-        for (const object_entry& entry : objects.entries) {
-            if (entry.is_object() && !entry.unique && entry.source.holder && !entry.source.repeatable)
-                earlier_.emplace(entry.key, entry.source.holder);
-        }
-        objects.aliases.clear();
+        objects.remember_shared();
         clear();
     }
 
 private:
-    static constexpr std::string_view leads_inside =
-        "this pointer leads into the root or into another saved object, or holds that object as another type, in a way "
-        "that a load could not bring back";
-
     /// A number that is missing from an object's bytes.
     struct gap {
         enum class type : std::uint8_t { schema, owner, other };
@@ -18249,10 +18946,15 @@ private:
         int depth = 0;
     };
 
+    KEEPSAKE_DETAIL_NOINLINE static void add_to(save_state& state) {
+        auto made = std::make_shared<section_writer>();
+        made->schemas.by_checksum = state.sorting;
+        state.tables = std::move(made);
+    }
+
     void clear() {
-        objects.entries.clear();
-        objects.by_key.clear();
-        objects.fault.reset();
+        objects.clear();
+        started_ = 0;
         numbered_.clear();
         data_.clear();
         gaps_.clear();
@@ -18262,14 +18964,8 @@ private:
         deep_ = false;
     }
 
-    std::byte* observe(writer& out, std::byte* at, std::size_t index, pointer_site site) {
-        object_entry& entry = objects.at(index);
-        if (!std::exchange(entry.needed, true) && !entry.is_object()) entry.site = site;
-        return refer(out, at, index, false, 0);
-    }
-
-    std::byte* refer(writer& out, std::byte* at, std::size_t index, bool owns, int levels) {
-        if (body_.entry != 0) {
+    KEEPSAKE_DETAIL_NOINLINE std::byte* refer(writer& out, std::byte* at, std::size_t index, bool owns, int levels) {
+        if (body_.entry != 0 && (owns || objects.mark(index).number == 0)) {
             open_gaps_.push_back(
                 {out.offset(at) - body_.start, index, levels, owns ? gap::type::owner : gap::type::other});
             return at;
@@ -18280,12 +18976,12 @@ private:
     }
 
     std::size_t number_of(std::size_t index) {
-        object_entry& entry = objects.at(index);
-        if (entry.number == 0) {
+        object_mark& known = objects.mark(index);
+        if (known.number == 0) {
             numbered_.push_back(index);
-            entry.number = numbered_.size();
+            known.number = static_cast<std::uint32_t>(numbered_.size());
         }
-        return entry.number;
+        return known.number;
     }
 
     /// Writes and numbers an object that is `level` levels below the root, and all that it owns.
@@ -18294,11 +18990,12 @@ private:
         for (std::size_t index = first; index != 0;) {
             object_entry& entry = objects.at(index);
             entry.started = true;
-            entry.schema = schemas.number(entry.source.schema);
+            ++started_;
+            entry.schema = static_cast<std::uint32_t>(schemas.number(entry.source.schema));
             deep_ = deep_ || level > most;
             if (!entry.written && !write_apart(out, index, most))
                 return index != first && trace(out, entry.site, first);
-            pending_.push_back({index, entry.gaps, level});
+            if (entry.gaps != entry.gaps_end) pending_.push_back({index, entry.gaps, level});
             for (index = 0; index == 0 && !pending_.empty();) {
                 pending& top = pending_.back();
                 if (top.gap == objects.at(top.entry).gaps_end) {
@@ -18317,15 +19014,15 @@ private:
         return true;
     }
 
-    bool write_apart(writer& out, std::size_t index, int depth) {
+    KEEPSAKE_DETAIL_NOINLINE bool write_apart(writer& out, std::size_t index, int depth) {
         writer apart(out.state, scratch_);
-        const bool written = write_body(apart, apart.start(0, 0), index, depth) != nullptr;
+        const bool written = write_body(apart, apart.start(0, 1), index, depth) != nullptr;
         out.memory += apart.memory;
         return written;
     }
 
     /// Uses the buffer from `at` on, and gives it back.
-    std::byte* write_body(writer& out, std::byte* at, std::size_t index, int depth) {
+    KEEPSAKE_DETAIL_INLINE std::byte* write_body(writer& out, std::byte* at, std::size_t index, int depth) {
         object_entry& entry = objects.at(index);
         const std::size_t start = out.offset(at);
         const std::size_t gaps = open_gaps_.size();
@@ -18337,7 +19034,11 @@ private:
                                    : out.varint(at, 0);
         out.state.transient = transient;
         body_ = outer;
-        if (end == nullptr) return nullptr;
+        return end != nullptr ? close_body(out, entry, start, end, gaps) : nullptr;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE std::byte* close_body(writer& out, object_entry& entry, std::size_t start,
+                                                   const std::byte* end, std::size_t gaps) {
         out.memory += entry.source.cost;
         entry.data = data_.size();
         data_.insert(data_.end(), static_cast<const std::byte*>(scratch_.data() + start), end);
@@ -18355,12 +19056,12 @@ private:
         const place_source lost{place_state::lost};
         const std::size_t owner = entry.place ? objects.find(entry.place->owner) : 0;
         const bool found =
-            entry.place && (entry.place->owner.address == nullptr || (owner != 0 && objects.at(owner).is_object()));
+            entry.place && (entry.place->owner.address == nullptr || (owner != 0 && objects.mark(owner).is_object));
         const place_source& place = found ? *entry.place : lost;
-        entry.schema = schemas.number(place_schema_);
+        entry.schema = static_cast<std::uint32_t>(schemas.number(place_schema_));
         entry.data = data_.size();
         append_varint(data_, static_cast<std::uint64_t>(place.state));
-        append_varint(data_, found && owner != 0 ? objects.at(owner).number : 0);
+        append_varint(data_, found && owner != 0 ? objects.mark(owner).number : 0);
         append_varint(data_, place.count);
         append_bytes(data_, place.steps);
         entry.data_end = data_.size();
@@ -18369,7 +19070,7 @@ private:
 
     bool check_chains(writer& out) {
         const chain_link* last =
-            ownership_chains<>(links_, objects.entries.size()).too_long(out.state.options.limits.max_depth);
+            ownership_chains<>(links_, objects.size()).too_long(out.state.options.limits.max_depth);
         return last == nullptr || fail_at(out, objects.at(last->to).site, errc::limit_exceeded, chain_too_long);
     }
 
@@ -18398,19 +19099,6 @@ private:
         return false;
     }
 
-    /// False if the shared object's memory overlaps that of another.
-    bool claim(const writer& out, const object_source& source) {
-        if (source.cost == 0) return true;
-        const auto begin = reinterpret_cast<std::uintptr_t>(source.object);
-        const auto next = claimed_.upper_bound(begin);
-        const auto root = reinterpret_cast<std::uintptr_t>(out.state.root.data());
-        if (root - begin < source.cost || begin - root < out.state.root.size() ||
-            (next != claimed_.end() && next->second < begin + source.cost))
-            return false;
-        claimed_.emplace_hint(next, begin + source.cost, begin);
-        return true;
-    }
-
     struct pending {
         std::size_t entry;
         std::size_t gap;
@@ -18419,6 +19107,7 @@ private:
 
     /// The entries in the document's order.
     std::vector<std::size_t> numbered_;
+    std::size_t started_ = 0;
     bytes data_;
     std::vector<gap> gaps_;
     schema_numbers<> gap_schemas_;
@@ -18434,17 +19123,13 @@ private:
     std::vector<chain_link> links_;
     /// Whether the chain that first reached some object was too long.
     bool deep_ = false;
-    /// The shared objects of earlier payloads, kept alive so that their addresses stay theirs.
-    std::unordered_map<object_key, std::shared_ptr<const void>, object_key::hash> earlier_;
-    /// The start of each shared object, by its end.
-    std::map<std::uintptr_t, std::uintptr_t> claimed_;
 };
 
 } // namespace keepsake::detail
 
 #endif
-#ifndef KEEPSAKE_SCHEMA_VALUE_INFERENCE_HPP
-#define KEEPSAKE_SCHEMA_VALUE_INFERENCE_HPP
+#ifndef KEEPSAKE_ENGINE_TABLE_EXTENSION_HPP
+#define KEEPSAKE_ENGINE_TABLE_EXTENSION_HPP
 
 #ifndef KEEPSAKE_SCHEMA_VALUE_VALUE_BODY_HPP
 #define KEEPSAKE_SCHEMA_VALUE_VALUE_BODY_HPP
@@ -18455,12 +19140,23 @@ namespace keepsake::detail {
 
 /// Fields as they were stored, with a struct schema that lists just them.
 struct kept_block {
-    std::shared_ptr<const schema> type;
-    bytes payload;
-    tables context;
+    const schema* type;
+    const tables* context;
+    byte_view payload;
 
     /// Towards `limits::max_memory`.
     [[nodiscard]] std::size_t cost() const noexcept { return payload.size() + sizeof *this; }
+};
+
+/// The kept fields of a few neighbours share their memory. Neither list ever moves.
+struct kept_chunk {
+    std::shared_ptr<const schema> type;
+    tables context;
+    std::vector<kept_block> blocks{};
+    bytes data{};
+    /// How much of each is taken.
+    std::size_t count = 0;
+    std::size_t used = 0;
 };
 
 using shared_node = std::shared_ptr<const schema_node>;
@@ -18484,7 +19180,38 @@ struct value_class {
     bool is_base = false;
 };
 
-struct value_body {
+struct value_part {
+    bool pending = false;
+};
+
+struct pending_value;
+
+class value_source {
+public:
+    /// Gives the holder its body, in which the parts may be pending again.
+    virtual void decode(pending_value& stored) noexcept = 0;
+
+protected:
+    ~value_source() = default;
+};
+
+/// A part of a migration's value that no step has looked at, and that is still only its stored bytes.
+struct pending_value : value_part {
+    /// How it goes into the steps' result, once they are over.
+    enum class passage : std::uint8_t { none, copied, in_place };
+
+    passage passes;
+    int depth;
+    value_source* source;
+    /// Null once the value is decoded or gone.
+    value* holder;
+    const schema_node* type;
+    byte_view data;
+    /// As in `value_body`.
+    const void* anchor;
+};
+
+struct value_body : value_part {
     std::string text;
     std::vector<value> items;
     std::vector<std::string> names;
@@ -18496,6 +19223,8 @@ struct value_body {
     object_ref object;
     /// In a migration: the place in the save that it came from, if an observer points at it or into it.
     const void* anchor = nullptr;
+    /// Whether `names` are still those of the origin's fields, and no others.
+    bool as_named = false;
     /// Whether it was the root of a document of type `value`, as `save` writes and `encode` does not.
     bool saved_as_value = false;
 };
@@ -18507,17 +19236,90 @@ struct value_access {
         made.bits_ = bits;
         return made;
     }
-    static std::uint64_t bits(const value& item) noexcept { return item.bits_; }
+    static std::uint64_t bits(const value& item) noexcept {
+        static_cast<void>(item.decoded());
+        return item.bits_;
+    }
     static value_body& body(value& item) { return item.body(); }
     static const value_body& body(const value& item) noexcept {
         static const value_body none;
-        return item.body_ ? *item.body_ : none;
+        const value_body* own = item.decoded();
+        return own != nullptr ? *own : none;
+    }
+
+    // These decode nothing.
+
+    static value_part* part(const value& item) noexcept { return item.part_.load(std::memory_order_acquire); }
+    static pending_value* pending(const value& item) noexcept {
+        value_part* own = part(item);
+        return own != nullptr && own->pending ? static_cast<pending_value*>(own) : nullptr;
+    }
+    /// Null unless it is pending, and is being written as it stands.
+    static const pending_value* passing(const value& item) noexcept {
+        const pending_value* stored = pending(item);
+        return stored != nullptr && stored->passes != pending_value::passage::none ? stored : nullptr;
+    }
+    /// For a value that has no body.
+    static void assign(value& item, kind of, std::uint64_t bits, value_part* part) noexcept {
+        item.kind_ = of;
+        item.bits_ = bits;
+        item.part_.store(part, std::memory_order_relaxed);
+    }
+    /// Ends a value's wait, while other threads may be asking for its kind.
+    static void complete(value& item, value& decoded) noexcept {
+        if (decoded.is_null()) item.kind_ = kind::none;
+        item.bits_ = decoded.bits_;
+        item.part_.store(decoded.part_.exchange(nullptr), std::memory_order_release);
     }
 };
 
 } // namespace keepsake::detail
 
 #endif
+
+namespace keepsake::detail {
+
+/// Numbers the types and the objects of a payload that a migration writes, after those of the payload that it read.
+class table_extension {
+public:
+    explicit table_extension(const tables& earlier) noexcept : earlier_(earlier) {}
+
+    /// Null if the earlier tables will do.
+    std::shared_ptr<added_tables> added;
+
+    std::size_t number(const schema_node& type) {
+        const auto [known, is_new] = numbers_.try_emplace(&type);
+        if (is_new) known->second = number(type, std::nullopt);
+        return known->second;
+    }
+
+    std::size_t number(const schema_node& type, std::optional<value_in_place> value) {
+        own().types.push_back({share(type), std::move(value)});
+        return added->first_type + added->types.size() - 1;
+    }
+
+    std::size_t number(const object_ref& object) {
+        own().objects.push_back(object);
+        return added->first_object + added->objects.size() - 1;
+    }
+
+private:
+    added_tables& own() {
+        if (!added)
+            added =
+                std::make_shared<added_tables>(added_tables{earlier_, earlier_.type_count(), earlier_.object_count()});
+        return *added;
+    }
+
+    const tables& earlier_;
+    std::map<const schema_node*, std::size_t> numbers_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SCHEMA_VALUE_INFERENCE_HPP
+#define KEEPSAKE_SCHEMA_VALUE_INFERENCE_HPP
 
 // Finds a stored type for a `value`: the one that it came with where it still fits, and otherwise one made to measure.
 namespace keepsake::detail {
@@ -18542,15 +19344,18 @@ inline bool fields_conform(const value& item, std::size_t first, const schema_no
 /// Whether `item` can be written as `type` and mean what it does now.
 inline bool conforms(const value& item, const schema_node& type, int depth) {
     const schema_node& node = type.unmarked();
-    const value_body& body = value_access::body(item);
-    const auto all = [&](auto test) { return std::all_of(body.items.begin(), body.items.end(), test); };
     if (depth < 0) return false;
     if (node.of == kind::any) return true;
     if (node.of == kind::optional && !nullable(node.child()))
         return item.is_null() || conforms(item, node.child(), depth - 1);
     if (node.of == kind::optional && item.is_null()) return true;
     if (node.of != item.type()) return false;
+    if (const pending_value* stored = value_access::passing(item))
+        return stored->passes == pending_value::passage::copied &&
+               (&node == stored->type || (node.id < first_node_id && node.of == stored->type->of));
     if (node.id < first_node_id) return true;
+    const value_body& body = value_access::body(item);
+    const auto all = [&](auto test) { return std::all_of(body.items.begin(), body.items.end(), test); };
     if (node.of == kind::tuple)
         return body.items.size() == node.children.size() && fields_conform(item, 0, node, depth - 1);
     if (node.of == kind::optional || is_list(node.of)) {
@@ -18572,15 +19377,6 @@ inline bool conforms(const value& item, const schema_node& type, int depth) {
     }
 }
 
-/// Adds the fields of `rest` to a struct. They keep their former names and types.
-KEEPSAKE_DETAIL_LAZY void graft(value& record, value rest) {
-    value_body& body = value_access::body(record);
-    for (std::size_t i = 0; i < rest.names().size(); ++i) {
-        if (record.find(rest.names()[i]) == nullptr) record.set(rest.names()[i], std::move(rest.items()[i]));
-    }
-    if (!rest.names().empty()) body.kept = value_access::body(rest).origin;
-}
-
 template <class = void>
 class type_inference {
 public:
@@ -18594,8 +19390,12 @@ private:
 
     /// `hint` is the type that the item's place had.
     std::size_t infer(const value& item, const schema_node* hint, int depth) {
-        const value_body& body = value_access::body(item);
         if (depth < 0) return any_id; // the writer refuses it
+        if (const pending_value* stored = value_access::passing(item)) {
+            if (stored->passes == pending_value::passage::in_place) return any_id;
+            return builder_.copy(hint != nullptr && conforms(item, *hint, depth) ? *hint : *stored->type);
+        }
+        const value_body& body = value_access::body(item);
         for (const schema_node* known : {hint, body.origin.get()}) {
             if (known != nullptr && conforms(item, *known, depth)) return builder_.copy(*known);
         }
@@ -18701,10 +19501,9 @@ namespace keepsake::detail {
 
 /// What a value of this type counts towards `limits::max_memory`, apart from its items and its text.
 inline std::size_t value_cost(const schema_node& node) noexcept {
-    std::size_t cost = is_number(node.of) ? 0 : sizeof(value_body);
-    for (std::size_t i = 0; node.of == kind::record && i < node.members.size(); ++i)
-        cost += sizeof(std::string) + node.members[i].name.size();
-    return cost;
+    if (is_number(node.of)) return 0;
+    return sizeof(value_body) +
+           (node.of == kind::record ? node.members.size() * sizeof(std::string) + node.names_size : 0);
 }
 
 /// Of one name in a list of flags.
@@ -18712,35 +19511,73 @@ inline std::size_t flag_cost(std::string_view name) noexcept {
     return sizeof(value) + sizeof(value_body) + name.size();
 }
 
-/// Decodes a payload into a `value`.
+/// Among a value's items, where a struct's own fields come before those that it keeps.
+inline std::size_t position_of(const part& inner, const opened& head) noexcept {
+    return inner.index + (inner.kept ? head.node->children.size() : 0);
+}
+
+class deferring_reader {
+public:
+    /// Moves past the values inside one, and leaves those `items` pending that are not as quick to decode.
+    virtual bool defer_parts(walker& in, const opened& head, value* items) = 0;
+
+protected:
+    ~deferring_reader() = default;
+};
+
+/// Decodes a payload into a `value`. With `later`, it decodes one level.
 template <class = void>
 class value_reader {
 public:
-    explicit value_reader(walker& source) noexcept : in_(source) {}
+    explicit value_reader(walker& source, deferring_reader* later = nullptr) noexcept : in_(source), later_(later) {}
 
     /// A value that remembers all of its type, wrappers included.
     bool read_root(const schema_node& type, value& out, int depth) {
         if (!read(type, out, depth)) return false;
-        if (type.id >= first_node_id && type.unmarked().of != kind::any) value_access::body(out).origin = share(type);
+        if (type.id >= first_node_id && type.unmarked().of != kind::any)
+            set_origin(value_access::body(out).origin, type);
         return true;
     }
 
-private:
-    bool read(const schema_node& type, value& out, int depth) {
+    /// A struct that `out` holds already lends its memory.
+    KEEPSAKE_DETAIL_NOINLINE bool read(const schema_node& type, value& out, int depth) {
         const schema_node& node = type.unmarked();
         opened head;
         if (!in_.spend(value_cost(node), 1) || !in_.open(node, depth, head)) return false;
-        if (node.of == kind::any) return read_root(*head.other, out, head.depth);
-        if (node.of == kind::optional && (head.count == 0 || !nullable(node.child()))) {
-            out = value();
-            return head.count == 0 || read(node.child(), out, head.depth);
-        }
-        out = value_access::make(node.of, node.of == kind::variant ? head.number
-                                          : node.of == kind::flags ? 0
-                                                                   : head.scalar.bits);
-        if (is_number(node.of)) return true;
+        if (node.of == kind::any) return read_any(head, out);
+        if (node.of == kind::optional && head.count != 0 && !nullable(node.child()))
+            return read(node.child(), out, head.depth);
+        if (!start(head, out)) return false;
+        if (head.count == 0) return true;
+        value* items = value_access::body(out).items.data();
+        if (later_ != nullptr) return later_->defer_parts(in_, head, items);
+        return in_.each_part(
+            head, [&](const part& inner) { return read(inner.type, items[position_of(inner, head)], head.depth); });
+    }
+
+private:
+    KEEPSAKE_DETAIL_NOINLINE static void set_origin(shared_node& origin, const schema_node& node) {
+        if (origin.get() != &node) origin = share(node);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE bool read_any(const opened& head, value& out) {
+        return in_.each_part(head, [&](const part& inner) { return read_root(inner.type, out, head.depth); });
+    }
+
+    /// All but the values inside.
+    KEEPSAKE_DETAIL_NOINLINE bool start(const opened& head, value& out) {
+        const schema_node& node = *head.node;
+        const bool null = node.of == kind::optional && head.count == 0;
+        if (node.of != kind::record || out.type() != kind::record)
+            out = value_access::make(null ? kind::none : node.of, node.of == kind::variant ? head.number
+                                                                  : node.of == kind::flags ? 0
+                                                                                           : head.scalar.bits);
+        if (null || is_number(node.of)) return true;
         value_body& body = value_access::body(out);
-        if (node.of != kind::string) body.origin = share(node);
+        if (node.of != kind::string && body.origin.get() != &node) {
+            set_origin(body.origin, node);
+            body.as_named = false;
+        }
         switch (node.of) {
         case kind::string:
         case kind::unknown: return set_text(body, as_text(head.block));
@@ -18756,23 +19593,28 @@ private:
             for (std::size_t i = 0; i < node.length; ++i) body.items[i] = bit_at(head.block.data(), i);
             return true;
         case kind::pointer:
-            if (head.number != 0) body.object = in_.context().object(head.number - 1);
+            if (head.number == 0) return true;
+            body.object = in_.context().object(head.number - 1);
+            body.object.context().hold();
             return true;
-        default: return read_parts(head, body);
+        default: return make_items(body, head.count) && (node.of != kind::record || name_fields(head, body));
         }
     }
 
-    bool read_parts(const opened& head, value_body& body) {
-        const bool named = head.node->of == kind::record;
-        if (!make_items(body, head.count) || (head.other != nullptr && !in_.spend(value_cost(*head.other), 1)))
-            return false;
-        if (named) body.names.resize(head.count);
-        if (head.other != nullptr) body.kept = share(*head.other);
-        return in_.each_part(head, [&](const part& inner) {
-            const std::size_t i = inner.index + (inner.kept ? head.node->children.size() : 0);
-            if (named) body.names[i] = inner.owner.members[inner.index].name;
-            return read(inner.type, body.items[i], head.depth);
-        });
+    bool name_fields(const opened& head, value_body& body) {
+        if (head.other != nullptr && !in_.spend(value_cost(*head.other), 1)) return false;
+        if (head.other != nullptr) set_origin(body.kept, *head.other);
+        else body.kept.reset();
+        if (std::exchange(body.as_named, false) && head.other == nullptr) return body.as_named = true;
+        body.names.resize(head.count);
+        std::string* name = body.names.data();
+        for (const schema_node* owner : {head.node, head.other}) {
+            for (std::size_t i = 0; owner != nullptr && i != owner->members.size(); ++i, ++name) {
+                if (*name != owner->members[i].name) *name = owner->members[i].name;
+            }
+        }
+        body.as_named = head.other == nullptr;
+        return true;
     }
 
     bool set_text(value_body& body, std::string_view text) {
@@ -18788,6 +19630,7 @@ private:
     }
 
     walker& in_;
+    deferring_reader* later_;
 };
 
 /// The value of a whole payload.
@@ -18797,12 +19640,6 @@ KEEPSAKE_DETAIL_LAZY result<value> decode_payload(const payload& source, const s
     value decoded;
     if (!value_reader(in).read_root(type, decoded, allowed.max_depth) || !in.at_end()) return in.take_failure();
     return decoded;
-}
-
-/// Kept fields as a struct. There must be some.
-KEEPSAKE_DETAIL_LAZY result<value> decode_kept(const unknown_fields& fields, const limits& allowed) {
-    const kept_block& kept = *internals::of(fields);
-    return decode_payload({kept.payload, 0, &kept.context}, kept.type->root(), allowed);
 }
 
 } // namespace keepsake::detail
@@ -18816,10 +19653,19 @@ namespace keepsake::detail {
 KEEPSAKE_DETAIL_LAZY std::byte* write_value(writer& out, std::byte* at, const value& item, const schema_node& type,
                                             int depth);
 
-KEEPSAKE_DETAIL_LAZY const schema& type_of(const value& item, section_writer<>& output, int depth) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE const schema& type_of(const value& item, section_writer<>& output,
+                                                                    int depth) {
     const schema_node* origin = value_access::body(item).origin.get();
     if (origin != nullptr && origin == &origin->owner->root() && conforms(item, *origin, depth)) return *origin->owner;
-    return *output.cache->intern(type_inference(output.borrowed != nullptr).schema_of(item, depth));
+    return *output.cache->intern(type_inference(output.extension != nullptr).schema_of(item, depth));
+}
+
+/// Writes a schema's number, plus `extra`.
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_type(writer& out, std::byte* at, const schema& type,
+                                                                    int extra = 0) {
+    section_writer<>& output = section_writer<>::of(out.state);
+    if (output.extension == nullptr) return output.write_schema(out, at, type, extra);
+    return out.varint(at, output.extension->number(type.root()) + static_cast<std::size_t>(extra));
 }
 
 /// Copies stored data, giving its schemas and objects this document's numbers.
@@ -18874,25 +19720,22 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_stored_observer(writer& out, std::byte* at
     return output.write_place(out, at, object_key{ref.store.get(), ref.index}.as_alias(), ref.store, std::move(place));
 }
 
-KEEPSAKE_DETAIL_LAZY std::byte* write_object_ref(writer& out, std::byte* at, const object_ref& ref, ownership holds,
-                                                 int depth) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte*
+write_object_ref(writer& out, std::byte* at, const object_ref& ref, ownership holds, int depth) {
     if (!ref.store) return out.varint(at, 0);
     section_writer<>& output = section_writer<>::of(out.state);
-    if (output.borrowed != nullptr) {
-        output.borrowed->push_back(ref);
-        return out.varint(at, output.borrowed->size());
-    }
+    if (output.extension != nullptr) return out.varint(at, output.extension->number(ref) + 1);
     if (holds == ownership::observer || is_place(*ref.stored().type)) return write_stored_observer(out, at, ref);
     object_key key{ref.store.get(), ref.index};
     object_source source;
     if (holds == ownership::unique || !ref.stored().live || !ref.stored().live->describe(key, source)) {
         const auto holder =
             std::make_shared<const std::pair<write_ops, object_ref>>(write_ops{&write_stored_object<>}, ref);
-        source = {ref.stored().type->stored_bytes(), &holder->first, &holder->second, 0, holder};
+        source = {ref.stored().type->stored_bytes(), nullptr, &holder->first, &holder->second, 0, holder};
     }
     const std::size_t known = output.objects.find(key);
-    if (known != 0 && output.objects.at(known).is_object() &&
-        (holds == ownership::unique || output.objects.at(known).unique)) {
+    if (known != 0 && output.objects.mark(known).is_object &&
+        (holds == ownership::unique || output.objects.mark(known).unique)) {
         key = {}; // copying its holder has copied it
         output.copied += ref.stored().size + 1024;
         if (output.copied > out.state.options.limits.max_memory)
@@ -18901,11 +19744,18 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_object_ref(writer& out, std::byte* at, con
     return output.write_pointer(out, at, key, std::move(source), holds, depth);
 }
 
+/// Null unless the value's stored bytes are all that `type` needs.
+inline const pending_value* copied_as(const value& item, const schema_node& type) noexcept {
+    return type.of != kind::any && type.of != kind::optional && type.of != kind::marked ? value_access::passing(item)
+                                                                                        : nullptr;
+}
+
 KEEPSAKE_DETAIL_LAZY std::byte* write_value_scalar(writer& out, std::byte* at, const value& item,
                                                    const schema_node& node) {
     std::uint64_t bits = value_access::bits(item);
-    out.memory += item.text().size();
-    for (const value& name : item.items()) {
+    const value_body& body = value_access::body(item);
+    out.memory += body.text.size();
+    for (const value& name : body.items) {
         const schema_member* flag = name.type() == kind::string ? find_member(node, name.text()) : nullptr;
         if (flag == nullptr) return out.fail(at, errc::invalid_value, "flags are a list of at most 64 names");
         bits |= flag->bits;
@@ -18916,8 +19766,8 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_scalar(writer& out, std::byte* at, c
     return at;
 }
 
-KEEPSAKE_DETAIL_LAZY std::byte* write_value_bits(writer& out, std::byte* at, const value& item,
-                                                 const schema_node& node) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_value_bits(writer& out, std::byte* at, const value& item,
+                                                                          const schema_node& node) {
     bytes bits(to_size(node.min_size));
     for (std::size_t i = 0; i < item.items().size(); ++i) {
         if (item.items()[i].type() != kind::boolean)
@@ -18930,10 +19780,20 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_bits(writer& out, std::byte* at, con
 KEEPSAKE_DETAIL_LAZY std::byte* write_value_fields(writer& out, std::byte* at, std::span<const value> items,
                                                    const schema_node& node, int depth) {
     for (std::size_t i = 0; i < node.children.size(); ++i) {
-        at = write_value(out, at, items[i], *node.children[i], depth);
+        const schema_node& field = *node.children[i];
+        if (is_number(field.of) && value_access::part(items[i]) == nullptr) {
+            at = out.room(at, to_size(field.min_size));
+            std::byte stored[8];
+            store_le(stored, value_access::bits(items[i]));
+            copy_number(at, stored, to_size(field.min_size));
+            at += field.min_size;
+            continue;
+        }
+        const pending_value* copied = copied_as(items[i], field);
+        at = copied != nullptr ? out.append(at, copied->data) : write_value(out, at, items[i], field, depth);
         if (at == nullptr)
             return node.of == kind::record ? out.within(node.members[i].name)
-                                           : out.within(tuple_label(i, node.children.size()));
+                                           : out.within_field(nullptr, i, node.children.size());
     }
     return at;
 }
@@ -18946,7 +19806,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_product(writer& out, std::byte* at, 
     }
     if (const schema_node* kept = node.open ? value_access::body(item).kept.get() : nullptr) {
         out.memory += value_cost(*kept);
-        at = section_writer<>::of(out.state).write_schema(out, at, kept->owner->stored_bytes(), 1);
+        at = write_type(out, at, *kept->owner, 1);
         at = write_value_fields(out, at, item.items().subspan(node.children.size()), *kept, depth);
     } else if (node.open || node.children.empty()) {
         at = out.varint(at, 0);
@@ -18954,26 +19814,36 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_product(writer& out, std::byte* at, 
     return at != nullptr ? write_value_fields(out, at, item.items(), node, depth) : nullptr;
 }
 
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte*
+write_pending(writer& out, std::byte* at, const pending_value& stored, table_extension& tables) {
+    if (stored.passes == pending_value::passage::in_place)
+        return out.varint(at, tables.number(*stored.type, value_in_place{stored.data}));
+    return out.append(stored.type->of == kind::any ? at : out.varint(at, tables.number(*stored.type)), stored.data);
+}
+
 /// A `kind::any`: the number of the value's schema, and the value.
 KEEPSAKE_DETAIL_LAZY std::byte* write_typed_value(writer& out, std::byte* at, const value& item, int depth) {
     section_writer<>& output = section_writer<>::of(out.state);
+    if (const pending_value* stored = value_access::passing(item))
+        return write_pending(out, at, *stored, *output.extension);
     const schema& type = type_of(item, output, depth);
-    return write_value(out, output.write_schema(out, at, type.stored_bytes()), item, type.root(), depth);
+    return write_value(out, write_type(out, at, type), item, type.root(), depth);
 }
 
 template <class>
 std::byte* write_value(writer& out, std::byte* at, const value& item, const schema_node& type, int depth) {
     const schema_node& node = type.unmarked();
-    const value_body& body = value_access::body(item);
+    if (const pending_value* copied = copied_as(item, node)) return out.append(at, copied->data);
     out.memory += value_cost(node);
     if (is_scalar(node.of)) return write_value_scalar(out, at, item, node);
-    if (node.of == kind::string || node.of == kind::unknown) return out.text(at, body.text);
+    if (node.of == kind::string || node.of == kind::unknown) return out.text(at, value_access::body(item).text);
     if (node.of != kind::bitset && depth-- < 1) return out.too_deep(at);
     if (node.of == kind::any) return write_typed_value(out, at, item, depth);
     if (node.of == kind::optional && item.is_null()) return out.varint(at, 0);
     if (node.of == kind::optional && !nullable(node.child()))
         return write_value(out, out.varint(at, 1), item, node.child(), depth);
 
+    const value_body& body = value_access::body(item);
     out.memory += body.items.size() * sizeof(value);
     switch (node.of) {
     case kind::bitset: return write_value_bits(out, at, item, node);
@@ -20787,6 +21657,8 @@ public:
 
     bool read(walker& in) {
         const tables& own = in.context();
+        const auto are_places = [](const std::shared_ptr<const schema>& type) { return is_place(*type); };
+        if (!own.schemas || std::none_of(own.schemas->begin(), own.schemas->end(), are_places)) return true;
         const walker::step section(in, "(objects)");
         stored_place place;
         for (walker::step element(in); own.store && element.index < own.store->objects.size(); ++element.index) {
@@ -20807,6 +21679,7 @@ public:
 
     /// Where the paths into a stored object start, or with null those into the root. Null if there are none.
     [[nodiscard]] place_node* start_of(const stored_object* object) const {
+        if (starts_.empty()) return nullptr;
         const auto found = starts_.find(object);
         return found != starts_.end() ? found->second : nullptr;
     }
@@ -20928,7 +21801,8 @@ public:
         release();
         if (!committed_ && root_ != nullptr && in_place && !in_.root_is_live)
             discarding<>::run({type_, root_, raw_role::none}, in_.options);
-        for (const note& one : notes) {
+        for (std::size_t i = 0; holds_any_ && i != notes.size(); ++i) {
+            const note& one = notes[i];
             if (one.is == note::type::temporary && one.object != nullptr && !(one.promised && committed_))
                 discard(*one.job, one.object);
         }
@@ -20937,16 +21811,20 @@ public:
 
     static graph_notes& of(planned_reader& in) noexcept { return static_cast<graph_notes&>(*in.graph); }
 
-    std::deque<note> notes;
+    stable_list<note> notes;
 
+    /// How many of them are sites.
+    std::size_t sites = 0;
     std::vector<waiting_element> elements;
     std::unique_ptr<object_resolver> objects;
     /// The shared object that is being read.
     object_slot* holder = nullptr;
 
-    note& add(note::type is) {
+    KEEPSAKE_DETAIL_INLINE note& add(note::type is) {
         ++mark.notes;
-        return notes.emplace_back(note{.is = is, .holder = holder});
+        note& added = notes.emplace_back(is);
+        added.holder = holder;
+        return added;
     }
 
     [[nodiscard]] bool in_root(const void* object) const noexcept {
@@ -20956,13 +21834,9 @@ public:
     [[nodiscard]] bool has_work() const noexcept { return !work_.empty(); }
 
     /// A number for the report's path to the current value, which the values of one field share.
-    std::size_t where(const plan& job) {
-        auto& [hash, number] = path_numbers_[&job];
-        if (const std::uint64_t here = in_.path_hash(1); std::exchange(hash, here) != here) {
-            number = paths_.size();
-            paths_.push_back(in_.path(false, in_.root_step));
-        }
-        return number;
+    KEEPSAKE_DETAIL_INLINE std::size_t where(plan& job) {
+        if (const std::uint64_t here = in_.path_hash(serial_); job.path_noted != here) note_path(job, here);
+        return job.path_number;
     }
 
     [[nodiscard]] const std::string& path(std::size_t number) const noexcept { return paths_[number]; }
@@ -21027,6 +21901,7 @@ public:
 
     void hold(const plan& job, void* item) override {
         note& loose = add(note::type::temporary);
+        holds_any_ = true;
         loose.job = &job;
         loose.object = item;
     }
@@ -21152,6 +22027,12 @@ private:
         }
     };
 
+    KEEPSAKE_DETAIL_NOINLINE void note_path(plan& job, std::uint64_t here) {
+        paths_.push_back(in_.path(false, in_.root_step));
+        job.path_number = paths_.size() - 1;
+        job.path_noted = here;
+    }
+
     [[nodiscard]] bool is_own(const note& one) const noexcept { return !one.dead && one.holder == holder; }
 
     [[nodiscard]] bool has_own(graph_mark since, note::type is) const {
@@ -21203,11 +22084,12 @@ private:
     place_tree<> places_;
     std::deque<std::function<bool()>> work_;
     std::deque<std::string> paths_{1};
-    std::unordered_map<const plan*, std::pair<std::uint64_t, std::size_t>> path_numbers_;
+    std::uint64_t serial_ = in_.cache.next_load() << 8;
     /// The values that the load has set aside, and those of them that are to be freed.
     staging aside_;
     std::vector<visit_part> losers_;
     std::size_t set_aside_ = 0;
+    bool holds_any_ = false;
     bool committed_ = false;
 };
 
@@ -21239,8 +22121,213 @@ KEEPSAKE_DETAIL_DEFINE void notify_all(const visit_ops& type, void* object, cons
 #ifndef KEEPSAKE_ENGINE_MIGRATION_IPP
 #define KEEPSAKE_ENGINE_MIGRATION_IPP
 
-// A struct that needs migration is decoded to a `value`, edited by the steps, encoded again, and then read by a plan
-// like any other save. So whatever a step leaves alone still evolves by the usual rules.
+// A struct goes through its migration steps as bytes with a stored type. Each step gives it other bytes and another
+// type, and a plan then reads those like any other save. So whatever a step leaves alone is copied undecoded, or left
+// where it is, and still evolves by the usual rules.
+
+#ifndef KEEPSAKE_ENGINE_MIGRATED_TYPES_HPP
+#define KEEPSAKE_ENGINE_MIGRATED_TYPES_HPP
+
+// The stored types of what migration steps make. One struct tends to come out as the last did, so each is worked out
+// once.
+
+namespace keepsake::detail {
+
+/// Its functions give null once `in` has failed.
+template <class = void>
+class migrated_types {
+public:
+    migrated_types(walker& in, plan_cache& cache) noexcept : in_(in), cache_(cache) {}
+
+    /// It also decides how the parts that are pending in `source` pass into the result.
+    const schema_node* of_value(const value& item, const value_source& source, int depth) {
+        start_key('v');
+        source_ = &source;
+        describe(item, true, depth);
+        return known_or([&] { return type_inference(true).schema_of(item, depth); });
+    }
+
+    /// A struct with the fields of `made` and then those of `rest`. It fails with `clash` if both have one name.
+    const schema_node* joined(const schema_node& made, const schema_node& rest, std::string_view& clash) {
+        if (last_joined_[0] == &made && last_joined_[1] == &rest) return last_joined_[2];
+        start_key('j', &made, &rest);
+        const schema_node* both = known_or([&] {
+            schema_builder builder;
+            schema_node whole = made;
+            std::vector<std::size_t> children;
+            for (const schema_member& field : rest.members) {
+                if (clash.empty() && find_member(made, field.name) != nullptr) clash = field.name;
+                whole.members.push_back(field);
+            }
+            for (const schema_node* part : {&made, &rest}) {
+                for (const schema_node* child : part->children) children.push_back(builder.copy(*child));
+            }
+            return clash.empty() ? builder.finish(builder.add(whole, std::move(children))) : bytes();
+        });
+        if (both != nullptr) last_joined_ = {&made, &rest, both};
+        return both;
+    }
+
+    /// `type`, with the classes of `own` at these versions.
+    const schema_node* at_versions(const schema_node& type, const schema_node& own,
+                                   std::span<const std::uint32_t> versions) {
+        start_key('c', &type, &own);
+        for (const std::uint32_t version : versions) add(version);
+        return known_or([&] {
+            schema_builder builder;
+            schema_node whole = type;
+            whole.classes.clear();
+            for (std::size_t i = 0; i != versions.size(); ++i)
+                whole.classes.push_back({{own.classes[i].name, {}}, own.classes[i].is_base, versions[i]});
+            if (!type.classes.empty() && type.classes.front().oldest == made_by_migration)
+                whole.classes.front().oldest = made_by_migration;
+            std::vector<std::size_t> children;
+            for (const schema_node* child : type.children) children.push_back(builder.copy(*child));
+            return builder.finish(builder.add(whole, std::move(children)));
+        });
+    }
+
+private:
+    static constexpr std::size_t most_keys = 1024;
+    static constexpr std::size_t longest_key = 4096;
+    /// A smaller value is copied, even if it nests.
+    static constexpr std::size_t least_in_place = 128;
+
+    /// In a key, beside the kinds.
+    enum class tag : std::uint8_t { in_place = 0x80, copied, body, end };
+
+    struct known_type {
+        const schema_node* type;
+        /// The nodes whose addresses are in its key.
+        std::vector<shared_node> sources;
+    };
+
+    KEEPSAKE_DETAIL_INLINE void start_key(char use, const schema_node* first = nullptr,
+                                          const schema_node* second = nullptr) {
+        size_ = 0;
+        sources_.clear();
+        add(use);
+        add_node(first);
+        add_node(second);
+    }
+
+    KEEPSAKE_DETAIL_INLINE void add_bytes(const void* data, std::size_t size) {
+        if (KEEPSAKE_DETAIL_RARELY(key_.size() - size_ < size)) key_.resize(2 * (size_ + size));
+        std::memcpy(key_.data() + std::exchange(size_, size_ + size), data, size);
+    }
+
+    template <class T>
+    KEEPSAKE_DETAIL_INLINE void add(T item) {
+        add_bytes(&item, sizeof item);
+    }
+
+    void add_text(std::string_view text) {
+        add(text.size());
+        if (!text.empty()) add_bytes(text.data(), text.size());
+    }
+
+    KEEPSAKE_DETAIL_INLINE void add_node(const schema_node* node) {
+        add(reinterpret_cast<std::uintptr_t>(node));
+        if (node != nullptr) sources_.push_back(node);
+    }
+
+    /// Adds all that `type_inference` could ask of the value. An alternative is matched by its type, so in one nothing
+    /// can `stay` in place.
+    KEEPSAKE_DETAIL_INLINE void describe(const value& item, bool stay, int depth) {
+        if (value_access::part(item) == nullptr) return add(item.type());
+        pending_value* stored = value_access::pending(item);
+        if (stored != nullptr && stored->source == source_ && (stay || stored->type->of != kind::any)) {
+            stay = stay && stored->type->nests && stored->data.size() >= least_in_place;
+            stored->passes = stay ? pending_value::passage::in_place : pending_value::passage::copied;
+            add(stay ? tag::in_place : tag::copied);
+            if (stored->type->of == kind::any) add(item.type());
+            return add_node(stored->type);
+        }
+        add(tag::body);
+        add(item.type());
+        if (depth >= 0) describe_body(item, stay && item.type() != kind::variant, depth - 1);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE void describe_body(const value& item, bool stay, int depth) {
+        const value_body& body = value_access::body(item);
+        const kind of = item.type();
+        const bool counted = of != kind::sequence && of != kind::set && of != kind::map;
+        add_node(body.origin.get());
+        add_node(body.kept.get());
+        add(counted ? body.items.size() : 0);
+        add(of == kind::variant ? value_access::bits(item) : body.classes.size());
+        if (of == kind::enumeration && !body.origin) add_text(body.text);
+        for (const value_class& stated : body.classes) {
+            add_text(stated.name);
+            add(std::uint64_t{stated.version} << 1 | (stated.is_base ? 1 : 0));
+        }
+        const schema_node* named = of == kind::record && body.origin ? &core_of(*body.origin) : nullptr;
+        add(body.as_named);
+        for (std::size_t i = 0; !body.as_named && i != body.names.size(); ++i) {
+            const bool as_saved =
+                named != nullptr && i < named->members.size() && named->members[i].name == body.names[i];
+            add(as_saved);
+            if (!as_saved) add_text(body.names[i]);
+        }
+        std::size_t previous = size_;
+        for (const value& inner : body.items) {
+            const std::size_t start = size_;
+            const std::size_t sources = sources_.size();
+            describe(inner, stay, depth);
+            if (of == kind::flags) add_text(inner.text());
+            if (!counted && key().substr(previous, start - previous) == key().substr(start)) {
+                size_ = start;
+                sources_.resize(sources);
+            } else {
+                previous = start;
+            }
+        }
+        add(tag::end);
+    }
+
+    [[nodiscard]] std::string_view key() const noexcept { return {key_.data(), size_}; }
+
+    /// `make` gives a schema, or nothing.
+    template <class Make>
+    const schema_node* known_or(const Make& make) {
+        if (last_ != nullptr && last_->first == key()) return last_->second.type;
+        const auto known = known_.find(key());
+        return known != known_.end() ? (last_ = &*known)->second.type : remember(make());
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE const schema_node* remember(const bytes& made) {
+        if (made.empty()) return nullptr;
+        const std::size_t before = cache_.schema_count();
+        const schema& type = *cache_.intern(made);
+        if (!in_.spend(cache_.schema_count() - before, type.footprint())) return nullptr;
+        if (size_ > longest_key) return &type.root();
+        last_ = nullptr;
+        if (known_.size() == most_keys) known_.clear();
+        known_type known{&type.root(), {}};
+        for (const schema_node* source : sources_) known.sources.push_back(share(*source));
+        known_.emplace(key(), std::move(known));
+        return &type.root();
+    }
+
+    walker& in_;
+    plan_cache& cache_;
+    const value_source* source_ = nullptr;
+    /// The cache keeps all three alive.
+    std::array<const schema_node*, 3> last_joined_{};
+    std::string key_;
+    std::size_t size_ = 0;
+    std::vector<const schema_node*> sources_;
+    std::map<std::string, known_type, std::less<>> known_;
+    const std::pair<const std::string, known_type>* last_ = nullptr;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_ENGINE_PENDING_VALUES_HPP
+#define KEEPSAKE_ENGINE_PENDING_VALUES_HPP
+
+// A migration step is given its struct as a `value` whose parts are decoded only when it looks at them.
 
 #ifndef KEEPSAKE_ENGINE_ANCHORS_HPP
 #define KEEPSAKE_ENGINE_ANCHORS_HPP
@@ -21254,6 +22341,7 @@ public:
     explicit anchors(place_tree<>& places) noexcept : places_(places) {}
 
     static void set(value& item, const place_node& place) {
+        if (pending_value* stored = value_access::pending(item)) return static_cast<void>(stored->anchor = &place);
         value_access::body(item).anchor = &place;
         each_step(item, [&](value& inner, std::string_view name) {
             if (const place_node* next = name.empty() ? &place : place.child(name)) set(inner, *next);
@@ -21268,6 +22356,18 @@ public:
         return paths(item, &before);
     }
 
+    /// The paths through a struct whose first `count` fields a step has replaced. Those go by their names.
+    place_node* replace(place_node& before, const schema_node& type, std::size_t count, int depth) {
+        place_node& made = places_.new_node();
+        made.original = &before;
+        for (std::size_t i = 0; depth > 0 && type.of == kind::record && i != type.members.size(); ++i) {
+            place_node* next = before.child(type.members[i].name);
+            if (next != nullptr && i < count) next = replace(*next, core_of(*type.children[i]), SIZE_MAX, depth - 1);
+            if (next != nullptr) made.children.emplace(places_.keep_name(type.members[i].name), next);
+        }
+        return &made;
+    }
+
 private:
     /// What is inside an optional or a variant has no name.
     template <class Use>
@@ -21278,16 +22378,20 @@ private:
     }
 
     static place_node* anchor_of(const value& item) noexcept {
-        return static_cast<place_node*>(const_cast<void*>(value_access::body(item).anchor));
+        const pending_value* stored = value_access::pending(item);
+        return static_cast<place_node*>(
+            const_cast<void*>(stored != nullptr ? stored->anchor : value_access::body(item).anchor));
     }
 
     void note_all(const value& item) {
         if (anchor_of(item) != nullptr) kept_.insert(anchor_of(item));
+        if (value_access::pending(item) != nullptr) return;
         for (const value& inner : item.items()) note_all(inner);
     }
 
     place_node* paths(value& item, place_node* namesake) {
         place_node* original = anchor_of(item) != nullptr ? anchor_of(item) : namesake;
+        if (value_access::pending(item) != nullptr && original == anchor_of(item)) return original;
         place_node* made = nullptr;
         const auto own = [&] { return made = made != nullptr ? made : &places_.new_node(); };
         if (original != nullptr) own()->original = original;
@@ -21310,107 +22414,298 @@ private:
 
 namespace keepsake::detail {
 
-/// The steps for one object.
+/// To find a field's end is to go over it. This remembers enough ends that the migrations inside need not do so again.
 template <class = void>
-class migrator final : public migration_run {
+class end_memory final : public known_ends {
 public:
-    migrator(planned_reader& in, const plan& job, int depth)
-        : in_(in), job_(job), depth_(depth), offset_(in.offset()), versions_(job.versions) {
-        user = in.options.user;
-    }
-
-    /// The struct's own steps, then each base's.
-    bool run_steps() {
-        for (current_ = 0; current_ < versions_.size(); ++current_) {
-            while (const migration_step* step = next_step()) {
-                versions_[current_] = from_ = step->from;
-                if (const result<void> stepped = step->run(*this); !stepped)
-                    return in_.failure ? false : fail(stepped.error());
-                versions_[current_] = (std::max)(versions_[current_], from_ + 1);
-            }
+    bool skip(walker& in, const schema_node& node, int depth) override {
+        const key start{in.at, &node};
+        if (const auto known = ends_.find(start); known != ends_.end()) {
+            in.at = known->second;
+            spared_ += static_cast<std::size_t>(in.at - start.first) - look_up_cost;
+            return true;
         }
+        const std::size_t before = spared_;
+        if (!in.skip_parts(node, depth)) return false;
+        const auto size = static_cast<std::size_t>(in.at - start.first);
+        if (size - (spared_ - before) >= worth_it) remember(start, in.at, before + size - look_up_cost);
         return true;
     }
 
-    /// Reads `data` as `own`.
-    outcome read_data(const schema_node& own, const read_ops& ops, plan_mode mode, void* target, bool staged) {
-        const save_options options = save_options_like(in_.options);
-        save_state state(options);
-        auto borrowed = std::make_shared<std::vector<object_ref>>();
-        section_writer<>& output = section_writer<>::of(state);
-        output.cache = &in_.cache;
-        output.borrowed = borrowed.get();
+    [[nodiscard]] std::size_t size() const noexcept { return order_.size(); }
 
-        staging::scope temporary(in_.stack);
-        staging& stack = in_.stack;
-        auto& buffer = stack.add<bytes>(nullptr, nullptr, [] { return bytes(); }); // staged copies point into it
-        writer out(state, buffer);
-        const std::size_t schemas_before = in_.cache.schema_count();
-        const schema& type = type_of(data, output, depth_);
-        const std::byte* end = write_value(out, out.start(0, 0), data, type.root(), depth_);
-        if (end == nullptr) return planned_reader::done(in_.fail(save_failure(state)));
-        tables context = output.to_tables();
-        context.borrowed = std::move(borrowed);
-        if (!in_.spend(in_.cache.schema_count() - schemas_before, type.footprint())) return outcome::failed;
+    /// Their bytes may be on their way out.
+    void forget_from(std::size_t count) noexcept {
+        for (; order_.size() > count; order_.pop_back()) ends_.erase(order_.back());
+    }
 
-        const walker::detour inside(in_, {{buffer.data(), end}, offset_, &context, true});
-        plan& job = in_.cache.find(type.root(), own, ops, mode);
-        const outcome result =
-            mode.old_struct ? in_.read_whole(job, target, depth_) : in_.read(job, target, depth_, staged);
-        if (staged) temporary.keep();
-        return result;
+private:
+    using key = std::pair<const std::byte*, const schema_node*>;
+
+    struct key_hash {
+        std::size_t operator()(const key& of) const noexcept { return std::hash<const void*>()(of.first); }
+    };
+
+    // In bytes to go over.
+    static constexpr std::size_t worth_it = 128;
+    static constexpr std::size_t look_up_cost = 16;
+
+    KEEPSAKE_DETAIL_NOINLINE void remember(const key& start, const std::byte* end, std::size_t spared) {
+        order_.push_back(start);
+        ends_.emplace(start, end);
+        spared_ = spared;
+    }
+
+    std::unordered_map<key, const std::byte*, key_hash> ends_;
+    std::vector<key> order_;
+    std::size_t spared_ = 0;
+};
+
+/// The pending parts of one struct at a time, from `open` to `close`.
+template <class = void>
+class pending_values final : public value_source, public deferring_reader {
+public:
+    end_memory<> ends;
+    /// Whether a part could not be decoded for want of memory. A step has then seen it as null.
+    bool exhausted = false;
+
+    /// Moves past the struct.
+    bool open(walker& in, const schema_node& type, value& whole, int depth) {
+        context_ = &in.context();
+        exhausted = false;
+        overdraft_ = overdraft;
+        const std::size_t memory = in.in.memory;
+        in.ends = &ends;
+        const bool good = value_reader(in, this).read_root(type, whole, depth);
+        in.ends = nullptr;
+        memory_ = std::exchange(in.in.memory, memory);
+        return good;
+    }
+
+    /// Whatever a step has taken away for itself is decoded now, while there are bytes to do it from.
+    void close() noexcept {
+        for (pending_value& stored : all_) {
+            if (stored.holder != nullptr) decode(stored);
+        }
+        all_.clear();
+    }
+
+    bool defer_parts(walker& in, const opened& head, value* items) override {
+        return in.each_part(head, [&](const part& inner) {
+            return defer(in, inner.type, items[position_of(inner, head)], head.depth);
+        });
+    }
+
+    void decode(pending_value& stored) noexcept override {
+        while (busy_.exchange(true, std::memory_order_acquire)) {
+        } // a step may share its value among threads
+        if (stored.holder != nullptr) {
+            value made;
+            if (!try_to_decode(stored, made)) {
+                exhausted = true;
+                made = value();
+            }
+            value_access::complete(*std::exchange(stored.holder, nullptr), made);
+        }
+        busy_.store(false, std::memory_order_release);
+    }
+
+private:
+    /// What structs and strings may take beyond the budget, since a step is less ready for those to be null than lists.
+    static constexpr std::size_t overdraft = 1 << 20;
+
+    KEEPSAKE_DETAIL_INLINE void add(value& out, kind of, const schema_node& type, byte_view data, int depth) {
+        value_access::assign(out, of, 0,
+                             &all_.emplace_back(value_part{true}, pending_value::passage::none, depth, this, &out,
+                                                &type, data, nullptr));
+    }
+
+    KEEPSAKE_DETAIL_INLINE bool defer(walker& in, const schema_node& type, value& out, int depth) {
+        const schema_node& node = type.unmarked();
+        const std::byte* start = in.at;
+        if (node.of == kind::optional || node.of == kind::any) return defer_wrapped(in, node, out, depth);
+        number stored;
+        if (!(is_scalar(node.of) ? in.read_scalar(node, stored) : in.skip(node, depth))) return false;
+        if (is_number(node.of)) value_access::assign(out, node.of, stored.bits, nullptr);
+        else add(out, node.of, node, {start, in.at}, depth);
+        return true;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE bool defer_wrapped(walker& in, const schema_node& node, value& out, int depth) {
+        const std::byte* start = in.at;
+        if (node.of == kind::optional && nullable(node.child())) return value_reader(in, this).read(node, out, depth);
+        if (std::size_t present = 0; node.of == kind::optional)
+            return in.has_depth(depth) && in.read_index(present, 2, "optional flag") &&
+                   (present == 0 || defer(in, node.child(), out, depth - 1));
+        opened head;
+        if (!in.open(node, depth, head)) return false;
+        const schema_node& inner = head.other->unmarked();
+        if (head.elsewhere != nullptr && inner.of != kind::any) {
+            add(out, inner.of, inner, head.elsewhere->data, depth);
+            return true;
+        }
+        if (head.elsewhere != nullptr)
+            return in.each_part(head, [&](const part& /*any*/) { return defer(in, inner, out, depth); });
+        in.at = start;
+        if (is_number(inner.of) || nullable(inner)) return value_reader(in, this).read(node, out, depth);
+        if (!in.skip(node, depth)) return false;
+        add(out, inner.of, node, {start, in.at}, depth);
+        return true;
+    }
+
+    bool decode_level(const pending_value& stored, value& made) {
+        const bool is_long = is_list(stored.holder->type()) || stored.holder->type() == kind::bitset;
+        const std::size_t allowed =
+            exhausted && is_long ? 0 : memory_ + (is_long ? 0 : (std::min)(overdraft_, SIZE_MAX - memory_));
+        walker in({stored.data, 0, context_, true}, allowed);
+        in.ends = &ends;
+        if (!value_reader(in, this).read(*stored.type, made, stored.depth)) return false;
+        const std::size_t used = allowed - in.in.memory;
+        exhausted = exhausted || used > memory_;
+        overdraft_ -= used - (std::min)(used, memory_);
+        memory_ -= (std::min)(used, memory_);
+        if (stored.anchor != nullptr) anchors<>::set(made, *static_cast<const place_node*>(stored.anchor));
+        return true;
+    }
+
+    /// The functions of a `value` that only look are `noexcept`.
+    bool try_to_decode(const pending_value& stored, value& made) noexcept {
+#if KEEPSAKE_HAS_EXCEPTIONS
+        try {
+            return decode_level(stored, made);
+        } catch (const std::bad_alloc&) {
+            return false;
+        }
+#else
+        return decode_level(stored, made);
+#endif
+    }
+
+    stable_list<pending_value> all_;
+    const tables* context_ = nullptr;
+    std::size_t memory_ = 0;
+    std::size_t overdraft_ = overdraft;
+    std::atomic<bool> busy_{false};
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// What the migrations of one load share. No other migration runs while one is editing or writing.
+template <class = void>
+struct migration_tools final : polymorphic_base {
+    explicit migration_tools(planned_reader& in)
+        : options(save_options_like(in.options)), state(options), types(in, in.cache) {
+        section_writer<>::of(state).cache = &in.cache;
+    }
+
+    static migration_tools& of(planned_reader& in) {
+        if (KEEPSAKE_DETAIL_RARELY(!in.migrations)) in.migrations = std::make_unique<migration_tools>(in);
+        return static_cast<migration_tools&>(*in.migrations);
+    }
+
+    save_options options;
+    save_state state;
+    bytes buffer;
+    pending_values<> pending;
+    migrated_types<> types;
+    /// What steps edit. Between structs it has no parts, and keeps its memory.
+    value data;
+};
+
+/// The steps for one object. It and its bytes are on the reader's staging stack.
+template <class = void>
+class migrator final : public migration_run {
+public:
+    migrator(planned_reader& in, const plan& job, int depth, std::span<std::uint32_t> versions)
+        : in_(in), tools_(migration_tools<>::of(in)), job_(job), depth_(depth), versions_(versions), type_(job.stored),
+          saved_(in.beside({in.at, in.in.end})), place_(in.place), known_ends_(tools_.pending.ends.size()) {
+        user = in.options.user;
+        if (place_ != nullptr && place_->children.empty()) place_ = nullptr;
+    }
+    migrator(const migrator&) = delete;
+    migrator& operator=(const migrator&) = delete;
+
+    ~migrator() {
+        stop_editing();
+        forget_ends();
+    }
+
+    /// The struct's own steps, then each base's. Moves past the saved struct, and gives the plan for the outcome.
+    plan* run(const schema_node* saved_kept) {
+        in_.leave_out();
+        for (current_ = 0; current_ < versions_.size(); ++current_) {
+            while (const migration_step* step = next_step()) {
+                versions_[current_] = from_ = step->from;
+                const result<void> stepped = step->run(*this);
+                if (editing_ && tools_.pending.exhausted) in_.over_budget();
+                if (!stepped && !in_.failure) fail(stepped.error());
+                if (in_.failure) return nullptr;
+                versions_[current_] = (std::max)(versions_[current_], from_ + 1);
+            }
+        }
+        if ((unread_ && edit() == nullptr) || !write_edits()) return nullptr;
+        in_.place = place_;
+        plan_mode mode = job_.mode;
+        mode.migrated_from = job_.stored;
+        mode.migrated_kept = saved_kept;
+        return &in_.cache.find(*type_, *job_.own, *job_.ops, mode);
+    }
+
+    [[nodiscard]] const payload& outcome_of_steps() const noexcept { return saved_; }
+    void forget_ends() const noexcept { tools_.pending.ends.forget_from(known_ends_); }
+
+    value* edit() override {
+        if (editing_) return &tools_.data;
+        editing_ = true;
+        const auto open = [&] { return tools_.pending.open(in_, *type_, tools_.data, depth_); };
+        if (!(std::exchange(unread_, false) ? open() : read_saved(open))) return nullptr;
+        if (place_ != nullptr) anchors<>::set(tools_.data, *place_);
+        return &tools_.data;
     }
 
     result<void> take_old(const loadable& type, void* old) override {
-        std::vector<value_class>& classes = value_access::body(data).classes;
-        classes.clear();
-        for (std::size_t i = 0; i < versions_.size(); ++i)
-            classes.push_back({std::string(job_.own->classes[i].name), versions_[i], job_.own->classes[i].is_base});
-
-        const std::size_t before = in_.leftovers.size();
-        const schema_node& old_type = in_.cache.intern(type.schema->bytes)->root();
+        // Editing leaves the fields that nest in place, where the old struct's leftovers would be a copy.
+        if ((unread_ && type_->nests && edit() == nullptr) || !write_edits()) return load_has_failed();
         const graph_code* graph = type.schema->graph;
+        const plan_mode mode{.old_struct = true, .collect = true, .visit = graph != nullptr ? graph->visit : nullptr};
+        plan* job = &in_.cache.find(*type_, type, mode);
+        const schema_node& old_type = *job->own;
+        if (!old_type.classes.empty() && type_->of == kind::record) {
+            const schema_node* versioned = tools_.types.at_versions(*type_, *job_.own, versions_);
+            if (versioned == nullptr) return load_has_failed();
+            job = &in_.cache.find(*versioned, type, mode);
+        }
         if (graph != nullptr && !in_.graph) in_.graph.reset(graph->start(in_, *type.schema, nullptr));
         const graph_mark since = graph != nullptr ? in_.graph->mark : graph_mark();
-        const plan_mode mode{.old_struct = true, .collect = true, .visit = graph != nullptr ? graph->visit : nullptr};
-        bool good = read_data(old_type, *type.ops, mode, old, false) == outcome::ok;
+        const std::size_t memory = in_.in.memory;
+        rest_ = {};
+        kept_rest* outer = std::exchange(in_.old_rest, &rest_);
+        bool good = read_saved([&] { return in_.read_whole(*job, old, depth_) == outcome::ok; });
+        in_.old_rest = outer;
         if (graph != nullptr) {
             good = good && in_.graph->settle(since);
             in_.graph->abandon(since, job_, nullptr);
             in_.graph->lent = true;
         }
         if (!good) return error(errc::incompatible, "the old struct cannot hold the saved data");
+        if (!type.schema->reaches.has(reach::pointers)) in_.in.memory = memory;
+        rest_changed_ = job->does == action::migrate;
         for (std::size_t i = 0; i < versions_.size(); ++i) { // the bases that it inherits were migrated on the way in
             const schema_class* inherited = find_class(old_type, job_.own->classes[i]);
             if (inherited != nullptr && inherited->is_base) versions_[i] = (std::max)(versions_[i], inherited->version);
-        }
-        value whole = std::exchange(data, value::record());
-        if (in_.leftovers.size() == before) return {};
-        const unknown_fields rest = std::move(in_.leftovers.back().fields);
-        in_.leftovers.pop_back();
-        in_.in.memory += internals::of(rest)->cost();
-        result<value> decoded = decode_kept(rest, in_.options.limits);
-        if (!decoded) return decoded.error();
-        data = std::move(*decoded);
-        for (std::size_t i = 0; i < data.names().size(); ++i) { // the originals have their anchors
-            if (value* original = whole.find(data.names()[i])) data.items()[i] = std::move(*original);
         }
         return {};
     }
 
     result<void> put_new(const save_source& source) override {
-        result<value> made = snapshot(source, save_options_like(in_.options), &in_.cache);
-        if (!made) return made.error();
-        for (const std::string& name : data.names()) {
-            if (made->find(name) == nullptr) continue;
-            return error(errc::migration_failed,
-                         "the step's result would overwrite this saved field, which its old struct does not have; add "
-                         "the field to the old struct",
-                         name);
-        }
-        const schema_node& shaped = core_of(*value_access::body(*made).origin);
-        for (std::size_t i = 0; i < versions_.size(); ++i) {
-            const schema_class* stated = find_class(shaped, job_.own->classes[i]);
+        if (source.sliced) return sliced_root();
+        const schema_node& made = in_.cache.own_type(*source.schema);
+        for (std::size_t i = 0; !made.classes.empty() && i < versions_.size(); ++i) {
+            const schema_class* stated = find_class(made, job_.own->classes[i]);
             if (stated == nullptr) continue;
             if (i != current_ && versions_[i] < stated->needs) {
                 return error(errc::migration_failed,
@@ -21419,8 +22714,13 @@ public:
             }
             versions_[i] = stated->version;
         }
-        graft(*made, std::move(data));
-        data = std::move(*made);
+        if (rest_.type != nullptr) saved_.context = rest_.context;
+        type_ = &made;
+        if (result<void> written = made.dynamic ? write_as_value(source) : write_result(source); !written)
+            return written;
+        const std::size_t replaced = rest_changed_ ? SIZE_MAX : type_->members.size();
+        if (result<void> added = add_rest(); !added) return added;
+        if (place_ != nullptr) place_ = anchors<>(in_.graph->places()).replace(*place_, *type_, replaced, depth_);
         return {};
     }
 
@@ -21434,67 +22734,181 @@ private:
         return next;
     }
 
-    bool fail(const error& cause) {
-        return in_.fail(error(errc::migration_failed,
-                              join({"migrating \"", job_.own->classes[current_].name, "\" from version ",
-                                    decimal(from_), ": ", cause.reason()}),
-                              cause.path()));
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void fail(const error& cause) {
+        in_.fail(error(errc::migration_failed,
+                       join({"migrating \"", job_.own->classes[current_].name, "\" from version ", decimal(from_), ": ",
+                             cause.reason()}),
+                       cause.path()));
+    }
+
+    /// Runs `read()` over the struct's bytes as they are now.
+    template <class Read>
+    bool read_saved(const Read& read) {
+        const std::byte* end = nullptr;
+        {
+            const walker::detour inside(in_, saved_);
+            if (read()) end = in_.at;
+        }
+        if (std::exchange(unread_, false) && end != nullptr) in_.at = end;
+        return end != nullptr;
+    }
+
+    void stop_editing() noexcept {
+        if (!std::exchange(editing_, false)) return;
+        if (tools_.data.type() != kind::record || value_access::pending(tools_.data) != nullptr ||
+            value_access::part(tools_.data) == nullptr) {
+            tools_.data = value();
+        } else {
+            value_body& body = *static_cast<value_body*>(value_access::part(tools_.data));
+            body.items.clear();
+            body.classes.clear();
+            body.anchor = nullptr;
+            body.saved_as_value = false;
+        }
+        tools_.pending.close();
+    }
+
+    /// Has `write(out, at)` give the struct's next bytes. `tools_.state` has any failure.
+    template <class Write>
+    bool rewrite_saved(const Write& write) {
+        writer out(tools_.state, tools_.buffer);
+        const std::byte* end = write(out, out.start(0, 1));
+        if (end != nullptr) saved_.data = in_.stack.copy({out.base(), end});
+        return end != nullptr;
+    }
+
+    error take_write_failure() {
+        error failure = save_failure(tools_.state);
+        tools_.state.failure.reset();
+        return failure;
+    }
+
+    /// False with `in_` failed, or else with a failure in `tools_.state`.
+    bool write_value_of(const value& item) {
+        type_ = tools_.types.of_value(item, tools_.pending, depth_);
+        if (type_ == nullptr) return false;
+        table_extension extension(*saved_.context);
+        section_writer<>::of(tools_.state).extension = &extension;
+        const std::size_t schemas = in_.cache.schema_count();
+        if (!rewrite_saved([&](writer& out, std::byte* at) { return write_value(out, at, item, *type_, depth_); }))
+            return false;
+        if (extension.added)
+            saved_.context =
+                &in_.stack.add<tables>(nullptr, nullptr, [&] { return tables{{}, {}, std::move(extension.added)}; });
+        return in_.cache.schema_count() == schemas ||
+               in_.spend(in_.cache.schema_count() - schemas, type_->owner->footprint());
+    }
+
+    bool write_edits() {
+        if (!editing_) return true;
+        static_cast<void>(tools_.data.items()); // a step may have put one of its parts in its place
+        if (place_ != nullptr) place_ = anchors<>(in_.graph->places()).follow(tools_.data, *place_);
+        const bool written = write_value_of(tools_.data);
+        stop_editing();
+        if (tools_.pending.exhausted) return in_.over_budget();
+        return written || (!in_.failure && in_.fail(take_write_failure()));
+    }
+
+    result<void> write_result(const save_source& source) {
+        const auto write = [&](writer& out, std::byte* at) {
+            return source.ops->write(out, at, source.memory.data(), tools_.options.limits.max_depth);
+        };
+        return rewrite_saved(write) ? result<void>() : take_write_failure();
+    }
+
+    /// For a result with pointers, values or kept fields, whose numbers have to follow those of the rest.
+    KEEPSAKE_DETAIL_NOINLINE result<void> write_as_value(const save_source& source) {
+        result<value> made = snapshot(source, tools_.options, &in_.cache);
+        if (!made) return made.error();
+        value_body& body = value_access::body(*made);
+        if (type_->open) { // it gets a type of its own, in which kept fields are like the others
+            for (const schema_class& stated : type_->classes)
+                body.classes.push_back({std::string(stated.name), stated.version, stated.is_base});
+            if (body.classes.empty()) body.classes.emplace_back();
+        }
+        return write_value_of(*made) ? result<void>() : take_write_failure();
+    }
+
+    /// Joins a step's result with what its old struct left.
+    result<void> add_rest() {
+        if (rest_.type == nullptr) return {};
+        const byte_view made = type_->children.empty() ? byte_view() : saved_.data;
+        std::string_view clash;
+        type_ = tools_.types.joined(*type_, *rest_.type, clash);
+        if (type_ == nullptr) {
+            return error(errc::migration_failed,
+                         "the step's result would overwrite this saved field, which its old struct does not have; add "
+                         "the field to the old struct",
+                         std::string(clash));
+        }
+        saved_.data = in_.stack.copy(made, rest_.data);
+        return {};
     }
 
     planned_reader& in_;
+    migration_tools<>& tools_;
     const plan& job_;
     int depth_;
-    std::size_t offset_;
-    std::vector<std::uint32_t> versions_;
+    std::span<std::uint32_t> versions_;
+    /// The struct as the steps so far have left it, unless it is being edited. While it is `unread_` it is still in the
+    /// save, and its end is not known.
+    const schema_node* type_;
+    payload saved_;
+    bool unread_ = true;
+    bool editing_ = false;
+    /// What the old struct left, and whether the steps of its bases have been over that.
+    kept_rest rest_;
+    bool rest_changed_ = false;
+    /// The observers' paths into it, or null.
+    place_node* place_;
+    std::size_t known_ends_;
     std::size_t current_ = 0;
     std::uint32_t from_ = 0;
 };
 
-/// A field that a step made and that the struct lacks is from no later build, so keeping it would only hide a slip.
-KEEPSAKE_DETAIL_LAZY void drop_strays(planned_reader& in, const schema_node& own,
-                                      const std::vector<std::string>& saved_names, value& data) {
-    const std::unordered_set<std::string_view> saved(saved_names.begin(), saved_names.end());
-    for (std::size_t i = data.names().size(); i-- != 0;) {
-        const std::string name = data.names()[i];
-        const auto answers = [&](const schema_member& field) { return field.answers_to(name); };
-        if (saved.contains(name) || own.has_retired({name, {}}) ||
-            std::any_of(own.members.begin(), own.members.end(), answers))
-            continue;
-        in.report.add(change::skipped, "a migration step made it", name);
-        data.take(name);
-    }
+/// Null after a failure. Its frame is gone by the time that the result is read, and so spares the stack.
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::pair<plan*, const migrator<>*>
+run_migration(planned_reader& in, const plan& job, int depth) {
+    const std::byte* start = in.at;
+    const schema_node* kept = nullptr;
+    std::size_t number = 0;
+    if (!in.read_kept_type(*job.stored, kept, number)) return {};
+    in.at = start;
+    auto* versions = static_cast<std::uint32_t*>(in.stack.add(4 * job.versions.size(), 4).source);
+    for (std::size_t i = 0; i != job.versions.size(); ++i) ::new (versions + i) std::uint32_t(job.versions[i]);
+    auto& steps = in.stack.add<migrator<>>(nullptr, nullptr,
+                                           [&] { return migrator<>(in, job, depth, {versions, job.versions.size()}); });
+    return {steps.run(kept), &steps};
 }
 
 KEEPSAKE_DETAIL_DEFINE outcome read_migrated(planned_reader& in, plan& job, void* target, int depth, bool staged) {
-    migrator<> run(in, job, depth);
-    const std::size_t memory = in.in.memory;
-    if (!value_reader(in).read_root(*job.stored, run.data, depth)) return outcome::failed;
-    const std::size_t temporary = memory - in.in.memory;
-    std::vector<std::string> saved_names;
-    const bool keeps = job.own->open || job.mode.collect;
-    if (keeps) saved_names.assign(run.data.names().begin(), run.data.names().end());
+    staging::scope temporaries(in.stack);
     place_node* place = in.place;
-    in.leave_out();
-    const bool followed = place != nullptr && !place->children.empty();
-    if (followed) anchors<>::set(run.data, *place);
-    if (!run.run_steps()) return outcome::failed;
-    if (keeps) drop_strays(in, *job.own, saved_names, run.data);
-    if (followed) in.place = anchors<>(in.graph->places()).follow(run.data, *place);
-    plan_mode mode = job.mode;
-    mode.migrated = true;
-    const outcome result = run.read_data(*job.own, *job.ops, mode, target, staged);
+    const auto [next, steps] = run_migration(in, job, depth);
+    outcome result = outcome::failed;
+    if (next != nullptr) {
+        const walker::detour inside(in, steps->outcome_of_steps());
+        result = in.read(*next, target, depth, staged);
+    }
     in.place = place;
-    in.in.memory += temporary;
+    if (steps != nullptr) steps->forget_ends();
+    if (result == outcome::ok && (staged || job.mode.old_struct))
+        temporaries.keep(); // what is staged or left points into them
     return result;
 }
 
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_ENGINE_PLANNED_PRODUCTS_IPP
+#define KEEPSAKE_ENGINE_PLANNED_PRODUCTS_IPP
+
+// The planned reader for structs and tuples.
+
 #ifndef KEEPSAKE_ENGINE_PLANNED_READER_IPP
 #define KEEPSAKE_ENGINE_PLANNED_READER_IPP
 
-// The planned reader's choice of path for one value, and its reading of structs and tuples.
+// The planned reader's choice of path for one value.
 
 #ifndef KEEPSAKE_ENGINE_PRODUCT_PLANNER_HPP
 #define KEEPSAKE_ENGINE_PRODUCT_PLANNER_HPP
@@ -21529,7 +22943,7 @@ KEEPSAKE_DETAIL_COLD inline error changed_kind(const schema_node& stored, const 
 KEEPSAKE_DETAIL_COLD inline void plan_versions(plan& job, const schema_node& stored) {
     const schema_node& own = *job.own;
     job.does = action::follow;
-    if (job.mode.migrated) return;
+    if (job.mode.migrated_from != nullptr) return;
     if (!job.mode.old_struct) {
         if (auto wrong = different_type(stored, own, job.mode.root))
             return refuse(job, std::move(*wrong), !job.mode.root);
@@ -21573,7 +22987,7 @@ KEEPSAKE_DETAIL_COLD inline void plan_variant(plan_cache& cache, plan& job) {
     }
 }
 
-KEEPSAKE_DETAIL_COLD inline void make_plan(plan_cache& cache, plan& job) {
+KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE inline void make_plan(plan_cache& cache, plan& job) {
     const schema_node& own = *job.own;
     const form target = job.ops->of;
     const bool in_key = job.mode.in_key;
@@ -21672,6 +23086,16 @@ KEEPSAKE_DETAIL_COLD inline bytes kept_schema(const std::vector<field_step>& ste
     return builder.finish(builder.add(names, std::move(children)));
 }
 
+/// A field that a step made and that the struct lacks is from no later build, so keeping it would only hide a slip.
+KEEPSAKE_DETAIL_COLD inline bool is_stray(const plan_mode& mode, std::string_view name) {
+    for (const schema_node* saved : {mode.migrated_from, mode.migrated_kept}) {
+        for (std::size_t i = 0; saved != nullptr && i != saved->members.size(); ++i) {
+            if (saved->members[i].name == name) return false;
+        }
+    }
+    return mode.migrated_from != nullptr;
+}
+
 /// `kept` lists the fields that an older build kept for this object. They come first in the payload.
 KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job, const schema_node* kept,
                                              product_plan& fields) {
@@ -21707,12 +23131,16 @@ KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job,
                     fields.notes.push_back(
                         {change::renamed, std::string(step.name), join({"saved as \"", member.name, "\""})});
             } else {
-                const change what = own.has_retired(member) ? change::retired : keeps ? change::kept : change::skipped;
+                const bool stray = keeps && is_stray(job.mode, member.name);
+                const change what = own.has_retired(member) ? change::retired
+                                    : keeps && !stray       ? change::kept
+                                                            : change::skipped;
                 step.does = what == change::kept ? field_step::type::keep : field_step::type::skip;
                 if (what == change::kept) kept_names.members.push_back(member);
                 // What an old struct leaves is reported when the migrated value is read.
                 if (!job.mode.old_struct || what != change::kept)
-                    fields.notes.push_back({what, std::string(member.name), {}});
+                    fields.notes.push_back({what, std::string(member.name),
+                                            stray && what == change::skipped ? "a migration step made it" : ""});
             }
             fields.steps.push_back(step);
         }
@@ -21725,7 +23153,9 @@ KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job,
             fields.defaults.push_back(i);
     }
     if (!kept_names.members.empty()) fields.kept_type = cache.intern(kept_schema(fields.steps, kept_names));
-    if (kept != nullptr) fields.kept_source = kept->owner->shared_from_this();
+    for (const schema_node* source : {kept, job.mode.migrated_from, job.mode.migrated_kept}) {
+        if (source != nullptr) fields.sources.push_back(source->owner->shared_from_this());
+    }
 }
 
 KEEPSAKE_DETAIL_COLD inline product_plan& plan_product(plan_cache& cache, plan& job, const schema_node* kept) {
@@ -21772,13 +23202,21 @@ KEEPSAKE_DETAIL_COLD inline bool lies_in_order(const read_ops& type, const void*
     return in_order;
 }
 
-/// Empty if the field needs the general reader. `address` is that of the field in some object.
-KEEPSAKE_DETAIL_COLD inline std::optional<simple_step> simplify(const field_step& step, const void* address) {
-    using type = simple_step::type;
+/// Empty if the field needs the general reader. `address` is that of the field in some object. What is kept need not be
+/// validated if it is `read_later`.
+KEEPSAKE_DETAIL_COLD inline std::optional<simple_step> simplify(const field_step& step, const void* address,
+                                                                bool read_later) {
+    using type = simple_step;
     const schema_node& stored = *step.stored;
     const bool plain = stored.fixed && !stored.checked && stored.min_size <= UINT32_MAX;
     const std::size_t size = to_size(stored.min_size);
-    if (step.does == field_step::type::skip && plain) return simple_step{.size = size};
+    const bool keeps = step.does == field_step::type::keep;
+    if (step.does != field_step::type::read) {
+        if (plain || (keeps && read_later && stored.fixed && stored.min_size <= UINT32_MAX))
+            return simple_step{.does = keeps ? type::keep : type::skip, .size = size};
+        if (stored.glance != glance::none)
+            return simple_step{.does = type::pass | (keeps ? type::keep : 0), .stored = &stored};
+    }
     if (address == nullptr) return std::nullopt;
     const plan& job = *step.inner;
     if (job.does == action::follow && job.way == route::number && widens(stored.of, job.own->of)) {
@@ -21790,36 +23228,41 @@ KEEPSAKE_DETAIL_COLD inline std::optional<simple_step> simplify(const field_step
         if (plain) return simple_step{type::copy, 0, step.offset, size};
         if (const auto bound = byte_bound(stored)) return simple_step{type::bounded, 0, step.offset, size, *bound};
     }
-    return simple_step{.does = type::compiled, .offset = step.offset, .compiled = job.ops};
+    return simple_step{.compiled = job.ops, .compiled_offset = step.offset};
 }
 
 /// Merges fields that lie alike in the file and in memory.
 KEEPSAKE_DETAIL_COLD inline void append_simple(std::vector<simple_step>& steps, const simple_step& next) {
-    simple_step* last = steps.empty() || steps.back().does != next.does ? nullptr : &steps.back();
-    if (last != nullptr && next.does == simple_step::type::copy &&
-        last->offset + static_cast<std::ptrdiff_t>(last->size) == next.offset)
-        last->size += next.size;
-    else steps.push_back(next);
+    simple_step* last = steps.empty() || steps.back().compiled != nullptr ? nullptr : &steps.back();
+    const bool alike =
+        last != nullptr && last->does == next.does &&
+        (next.does == simple_step::copy ? last->offset + static_cast<std::ptrdiff_t>(last->size) == next.offset
+                                        : next.does == simple_step::skip || next.does == simple_step::keep);
+    if (last == nullptr || (!alike && next.compiled == nullptr)) return steps.push_back(next);
+    last->size += next.size;
+    last->compiled = next.compiled;
+    last->compiled_offset = next.compiled_offset;
 }
 
 /// Takes the fields' offsets from a real object.
 KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fields, void* object) {
     std::vector<simple_step> simple;
     std::vector<plan_note> notes;
-    bool all_simple = !job.own->open && !job.stored->open &&
-                      (job.mode.visit == nullptr || (!job.own->dynamic && !job.stored->dynamic));
+    bool all_simple = std::all_of(fields.defaults.begin(), fields.defaults.end(),
+                                  [&](std::size_t field) { return job.ops->children[field].set_default != nullptr; });
     for (field_step& step : fields.steps) {
         void* address = nullptr;
         if (step.does == field_step::type::read && step.field->property == nullptr && step.field->stable) {
             address = job.ops->as<product_ops>().part(object, step.index);
             step.offset = static_cast<std::byte*>(address) - static_cast<std::byte*>(object);
         }
-        const std::optional<simple_step> next = all_simple ? simplify(step, address) : std::nullopt;
+        const std::optional<simple_step> next =
+            all_simple ? simplify(step, address, job.mode.old_struct) : std::nullopt;
         all_simple = next.has_value();
         if (!next) continue;
         append_simple(simple, *next);
         if (step.stored->fixed) fields.depth = (std::max)(fields.depth, step.stored->depth + 1);
-        if (next->does == simple_step::type::widen)
+        if (next->does == simple_step::widen)
             notes.push_back({change::converted, std::string(step.name), step.inner->notes.front().text});
     }
     if (all_simple) {
@@ -21852,27 +23295,41 @@ KEEPSAKE_DETAIL_INLINE bool planned_reader::read_compiled(plan& job, void* targe
     return next != nullptr;
 }
 
-KEEPSAKE_DETAIL_ONCE outcome planned_reader::read(plan& job, void* target, int depth, bool staged) {
+// The functions through which a load recurses keep their frames small, and end in tail calls where they can. Whatever
+// needs more is out of line.
+
+KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE outcome planned_reader::read(plan& job, void* target, int depth,
+                                                                           bool staged) {
     if (KEEPSAKE_DETAIL_RARELY(job.does == action::unplanned)) make_plan(cache, job);
     if (KEEPSAKE_DETAIL_RARELY(place != nullptr)) graph->found(*place, job.mode.visit->bases, target);
-    if (staged && graph_for(job) != nullptr && graph->in_place) return read_in_place(job, target, depth);
-    if (staged) {
-        if (job.compiled && job.ops->stored.fixed) {
-            stage_fixed(stack, *job.ops, at, target);
-            return done(skip(*job.stored, depth));
-        }
-        if (reads_in_place(job)) return read_by_plan(job, target, depth, true);
-        if (!can_replace(*job.ops)) return done(fail(errc::incompatible, cannot_move));
-        target = stage_replacement(in, *job.ops, target);
-    }
+    return staged ? read_staged(job, target, depth) : read_fresh(job, target, depth);
+}
+
+KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_fresh(plan& job, void* target, int depth) {
     // What an optional or a variant holds is at the same place.
     if (!job.compiled || (place != nullptr &&
                           (!place->children.empty() || job.ops->of == form::optional || job.ops->of == form::variant)))
         return read_by_plan(job, target, depth, false);
+    return read_or_retrace(job, target, depth);
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_staged(plan& job, void* target, int depth) {
+    if (graph_for(job) != nullptr && graph->in_place) return read_in_place(job, target, depth);
+    if (job.compiled && job.ops->stored.fixed) {
+        stage_fixed(stack, *job.ops, at, target);
+        return done(skip(*job.stored, depth));
+    }
+    if (reads_in_place(job)) return read_by_plan(job, target, depth, true);
+    if (!can_replace(*job.ops)) return done(fail(errc::incompatible, cannot_move));
+    return read_fresh(job, stage_replacement(in, *job.ops, target), depth);
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_or_retrace(plan& job, void* target, int depth) {
+    if (retracing_) return read_by_plan(job, target, depth, false);
     if (read_compiled(job, target, depth)) return outcome::ok;
-    const bool before = std::exchange(retracing_, true);
+    retracing_ = true;
     const outcome retraced = read_by_plan(job, target, depth, false);
-    retracing_ = before;
+    retracing_ = false;
     return retraced;
 }
 
@@ -21917,6 +23374,7 @@ KEEPSAKE_DETAIL_ONCE bool planned_reader::read_root(plan& job, const static_sche
     root_step = last_step();
     viewed.clear();
     in.has_hooks = insists = provisional_ = false;
+    kept_.size = 0;
     const bool good = read_and_commit(job, type, target, staged);
     place = nullptr;
     const std::shared_ptr<load_graph> finished = std::move(graph);
@@ -21925,7 +23383,7 @@ KEEPSAKE_DETAIL_ONCE bool planned_reader::read_root(plan& job, const static_sche
     return good;
 }
 
-inline outcome planned_reader::read_by_plan(plan& job, void* target, int depth, bool staged) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_by_plan(plan& job, void* target, int depth, bool staged) {
     if (job.does == action::refuse) return refuse_value(job);
     report.add_all(job.notes, job.noted);
     if (job.does == action::converted) return read_converted(job, target, depth, staged);
@@ -21951,26 +23409,60 @@ inline outcome planned_reader::read_by_plan(plan& job, void* target, int depth, 
         return job.own->of == kind::array ? read_array(job, target, depth, staged)
                                           : read_collection(job, target, depth);
     case route::variant: return read_variant(job, target, depth);
-    case route::from_value: {
-        const schema_node* type = nullptr;
-        std::size_t index = 0;
-        return read_type(type, index) ? read(cache.find(*type, *job.own, *job.ops, job.mode), target, depth, staged)
-                                      : outcome::failed;
-    }
+    case route::from_value: return read_from_value(job, target, depth, staged);
     default: return read_optional(job, target, depth, staged);
     }
 }
 
+/// Null after a failure.
+KEEPSAKE_DETAIL_NOINLINE inline plan* plan_for_value(planned_reader& in, const plan& job,
+                                                     const value_in_place*& elsewhere) {
+    const schema_node* type = nullptr;
+    std::size_t index = 0;
+    if (!in.read_type(type, index)) return nullptr;
+    elsewhere = in.context().in_place(index);
+    return &in.cache.find(*type, *job.own, *job.ops, job.mode);
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_from_value(plan& job, void* target, int depth,
+                                                                        bool staged) {
+    const value_in_place* elsewhere = nullptr;
+    plan* inner = plan_for_value(*this, job, elsewhere);
+    if (inner == nullptr) return outcome::failed;
+    if (elsewhere == nullptr) return read(*inner, target, depth, staged);
+    const detour there(*this, beside(elsewhere->data));
+    return read(*inner, target, depth + 1, staged);
+}
+
 /// Leaves the target as it was unless the outcome is `ok`.
-inline outcome planned_reader::read_unspoiled(plan& job, void* target, int depth, bool staged) {
+KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_unspoiled(plan& job, void* target, int depth, bool staged) {
     if (job.does == action::unplanned) make_plan(cache, job);
     const read_ops& type = *job.ops;
-    const bool can_stage = reads_in_place(job) || can_replace(type);
+    if (!staged && type.of == form::pointer && graph_for(job) != nullptr) {
+        const auto is_null = type.as<pointer_ops>().is_null;
+        if (is_null != nullptr && is_null(target)) return read_over_null(job, target, depth);
+    }
     // Only a tolerated change of kind stops a container half way.
     const bool container = type.of == form::collection || type.of == form::array;
     // A constructor may have given an owning pointer something to free.
     const bool needless =
-        job.mode.role != raw_role::owns && (!job.spoils || !can_stage || (container && !options.default_incompatible));
+        job.mode.role != raw_role::owns &&
+        (!job.spoils || (container && !options.default_incompatible) || !(reads_in_place(job) || can_replace(type)));
+    return needless && !staged && !graph ? read(job, target, depth, false)
+                                         : read_aside(job, target, depth, staged, needless);
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_over_null(plan& job, void* pointer, int depth) {
+    const graph_mark since = mark();
+    const outcome result = read(job, pointer, depth, false);
+    if (result == outcome::ok || result == outcome::failed) return result;
+    graph->abandon(since, job, pointer);
+    job.ops->as<pointer_ops>().reset(pointer);
+    return result;
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_aside(plan& job, void* target, int depth, bool staged,
+                                                                   bool needless) {
     const graph_mark since = mark();
     staging::scope attempt(stack);
     outcome result = outcome::ok;
@@ -21991,7 +23483,7 @@ inline outcome planned_reader::read_unspoiled(plan& job, void* target, int depth
     return result;
 }
 
-inline outcome planned_reader::refuse_value(plan& job) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::refuse_value(plan& job) {
     if (!job.failure) return outcome::failed;
     if (!job.tolerable || !options.default_incompatible) return done(fail(*job.failure));
     if (report.wants(job.event_noted, change::incompatible)) report.add(change::incompatible, job.failure->reason());
@@ -22009,14 +23501,21 @@ KEEPSAKE_DETAIL_COLD inline outcome planned_reader::lose_name(plan& job, std::si
 }
 
 /// Moves past a value that was given up part way.
-inline bool planned_reader::pass_over(const plan& job, const std::byte* start, int depth) {
+KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::pass_over(const plan& job, const std::byte* start, int depth) {
     at = start;
     leave_out();
     return skip(*job.stored, depth);
 }
 
-inline outcome planned_reader::read_through_setter(const field_step& field, const visit_field* visited, void* owner,
-                                                   int depth, bool staged) {
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_through_setter(const field_step& field,
+                                                                            const visit_field* visited, void* owner,
+                                                                            int depth, bool staged) {
     plan& job = *field.inner;
     const property_ops& setter = *field.field->property;
     load_graph* notes = graph_for(job);
@@ -22062,7 +23561,8 @@ inline outcome planned_reader::read_through_setter(const field_step& field, cons
     return result;
 }
 
-inline void planned_reader::set_default(const plan& job, std::size_t field, void* owner, bool staged) {
+KEEPSAKE_DETAIL_NOINLINE inline void planned_reader::set_default(const plan& job, std::size_t field, void* owner,
+                                                                 bool staged) {
     const field_ops& ops = job.ops->children[field];
     if (graph_for(job) != nullptr && graph->in_place) {
         const visit_field& visited = job.mode.visit->children[field];
@@ -22079,8 +23579,15 @@ inline void planned_reader::set_default(const plan& job, std::size_t field, void
     if (ops.set_default != nullptr) ops.set_default(owner, staged ? &stack : nullptr);
 }
 
-inline outcome planned_reader::read_field(plan& job, const field_step& field, void* owner, int depth, bool staged) {
-    const step here(*this, field.name);
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::do_without(plan& job, const field_step& field, void* owner,
+                                                                   const std::byte* start, int depth, bool staged) {
+    if (report.wants(job.event_noted, change::defaulted)) report.add(change::defaulted, {});
+    set_default(job, field.index, owner, staged);
+    return done(pass_over(*field.inner, start, depth));
+}
+
+KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_field(plan& job, const field_step& field, void* owner, int depth,
+                                                          bool staged) {
     const std::byte* start = at;
     outcome result = outcome::ok;
     if (field.field->property != nullptr) {
@@ -22095,23 +23602,74 @@ inline outcome planned_reader::read_field(plan& job, const field_step& field, vo
     }
     if (result == outcome::ok || result == outcome::failed || job.own->of == kind::tuple || job.mode.in_key)
         return result;
-
-    if (report.wants(job.event_noted, change::defaulted)) report.add(change::defaulted, {});
-    set_default(job, field.index, owner, staged);
-    return done(pass_over(*field.inner, start, depth));
+    return do_without(job, field, owner, start, depth, staged);
 }
 
-KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::keep_fields(const plan& job, const product_plan& fields,
-                                                                 bytes& kept, void* target, bool staged) {
-    unknown_fields block;
-    if (fields.kept_type) {
-        block = unknown_fields(std::make_shared<const kept_block>(
-            kept_block{fields.kept_type, std::move(kept), fields.kept_type->root().dynamic ? context() : tables{}}));
-        if (!spend(internals::of(block)->cost(), 1)) return false;
+KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::pass_field(const field_step& field, int depth) {
+    const std::byte* start = at;
+    leave_out();
+    if (!skip(*field.stored, depth)) return false;
+    if (field.does == field_step::type::keep) kept_.append(start, static_cast<std::size_t>(at - start));
+    return true;
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline void start_chunk(std::shared_ptr<kept_chunk>& chunk,
+                                                 const std::shared_ptr<const schema>& type, tables context,
+                                                 std::size_t size) {
+    constexpr std::size_t most_bytes = 4096;
+    const std::size_t count =
+        chunk ? std::clamp(most_bytes / (size + sizeof(kept_block)), std::size_t{1}, 2 * chunk->blocks.size()) : 1;
+    auto made = std::make_shared<kept_chunk>(kept_chunk{type, std::move(context)});
+    made->blocks.resize(count);
+    made->data.resize(count * size);
+    chunk = std::move(made);
+}
+
+KEEPSAKE_DETAIL_INLINE unknown_fields add_block(const std::shared_ptr<kept_chunk>& chunk, byte_view kept) {
+    std::byte* room = chunk->data.data() + std::exchange(chunk->used, chunk->used + kept.size());
+    copy_short(room, kept.data(), kept.size());
+    return unknown_fields(
+        {chunk, &(chunk->blocks[chunk->count++] = {chunk->type.get(), &chunk->context, {room, kept.size()}})});
+}
+
+/// For fields whose bytes refer to the load's tables. Empty after a failure.
+KEEPSAKE_DETAIL_NOINLINE inline unknown_fields keep_with_tables(walker& in, const std::shared_ptr<const schema>& type,
+                                                                byte_view kept, int depth) {
+    if (in.context().added) {
+        const walker::detour inside(in, in.beside(kept));
+        in.keeping = true;
+        const bool copied = in.skip(type->root(), depth);
+        in.keeping = false;
+        if (!copied) return {};
     }
+    in.context().hold();
+    std::shared_ptr<kept_chunk> own;
+    start_chunk(own, type, in.context(), kept.size());
+    return add_block(own, kept);
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::keep_fields(const plan& job, product_plan& fields,
+                                                                 std::size_t start, void* target, bool staged) {
+    const byte_view kept = kept_.from(start);
+    kept_.size = start;
     // A retained struct's own keeper would not reach the step's result.
-    if (!job.own->open || job.mode.old_struct) {
-        if (!block.empty()) leftovers.push_back({field_names(), std::move(block)});
+    if (job.mode.old_struct) {
+        if (fields.kept_type) *old_rest = {&fields.kept_type->root(), stack.copy(kept), &context()};
+        return true;
+    }
+    unknown_fields block;
+    if (fields.kept_type && fields.kept_type->root().dynamic) {
+        block = keep_with_tables(*this, fields.kept_type, kept, options.limits.max_depth);
+        if (block.empty()) return false;
+    } else if (fields.kept_type) {
+        const kept_chunk* open = fields.chunk.get();
+        if (open == nullptr || open->count == open->blocks.size() || open->data.size() - open->used < kept.size())
+            start_chunk(fields.chunk, fields.kept_type, {}, kept.size());
+        block = add_block(fields.chunk, kept);
+    }
+    if (!block.empty() && !spend(internals::of(block)->cost(), 1)) return false;
+    if (!job.own->open) {
+        leftovers.push_back({field_names(), std::move(block)});
         return true;
     }
     void* keeper = job.ops->as<product_ops>().part(target, job.own->children.size());
@@ -22123,75 +23681,110 @@ KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::keep_fields(const plan& job
 /// The usual patch only adds, removes, reorders and widens fields. Such a struct is read by one flat loop, which tracks
 /// no path and only says yes or no.
 KEEPSAKE_DETAIL_INLINE const std::byte* read_steps(reader& in, const std::byte* at, const product_plan& fields,
-                                                   void* object, int depth) {
+                                                   void* object, int depth, kept_bytes& kept) {
+    const std::byte* const end = in.end;
     for (const simple_step& step : fields.simple) {
         std::byte* target = static_cast<std::byte*>(object) + step.offset;
-        if (step.does == simple_step::type::compiled) {
-            at = step.compiled->read(in, at, target, depth);
-            if (KEEPSAKE_DETAIL_RARELY(at == nullptr)) return nullptr;
-            continue;
-        }
-        if (KEEPSAKE_DETAIL_RARELY(in.left(at) < step.size)) return nullptr;
-        if (step.does == simple_step::type::copy) {
-            copy_short(target, at, step.size);
-        } else if (step.does == simple_step::type::bounded) {
+        std::size_t size = step.size;
+        if (KEEPSAKE_DETAIL_RARELY(static_cast<std::size_t>(end - at) < size)) return nullptr;
+        if ((step.does & simple_step::copy) != 0) {
+            copy_short(target, at, size);
+        } else if ((step.does & simple_step::bounded) != 0) {
             if (KEEPSAKE_DETAIL_RARELY(static_cast<std::uint64_t>(*at) > step.bits)) return nullptr;
             *target = *at;
-        } else if (step.does == simple_step::type::widen) {
-            store_native(target, (load_bits(at, step.size) ^ step.bits) - step.bits, step.own_size);
+        } else if ((step.does & simple_step::widen) != 0) {
+            store_native(target, (load_bits(at, size) ^ step.bits) - step.bits, step.own_size);
+        } else if (step.does != simple_step::skip) {
+            if ((step.does & simple_step::pass) != 0) {
+                const std::byte* next = glance_past(*step.stored, at, end, depth);
+                if (KEEPSAKE_DETAIL_RARELY(next == nullptr)) return nullptr;
+                size = static_cast<std::size_t>(next - at);
+            }
+            if ((step.does & simple_step::keep) != 0) kept.append(at, size);
         }
-        at += step.size;
+        at += size;
+        if (step.compiled == nullptr) continue;
+        at = step.compiled->read(in, at, static_cast<std::byte*>(object) + step.compiled_offset, depth);
+        if (KEEPSAKE_DETAIL_RARELY(at == nullptr)) return nullptr;
     }
     return at;
 }
 
-KEEPSAKE_DETAIL_INLINE bool planned_reader::read_simply(const plan& job, const product_plan& fields, void* target,
+/// After false, either the load has failed or the struct needs the general reader.
+KEEPSAKE_DETAIL_INLINE bool planned_reader::read_simply(const plan& job, product_plan& fields, void* target,
                                                         int depth) {
-    if (fields.simple.empty() || retracing_ || place != nullptr || depth + 1 < fields.depth) return false;
     const std::size_t memory = in.memory;
-    const std::byte* next = read_steps(in, at, fields, target, depth);
-    if (next == nullptr) {
+    const std::size_t kept = kept_.size;
+    const std::byte* next = read_steps(in, at, fields, target, depth, kept_);
+    if (KEEPSAKE_DETAIL_RARELY(next == nullptr)) {
         in.memory = memory;
+        kept_.size = kept;
         return false;
     }
     at = next;
     for (const std::size_t field : fields.defaults) job.ops->children[field].set_default(target, nullptr);
+    return (!job.own->open && !fields.kept_type) || keep_fields(job, fields, kept, target, false);
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::read_one_simply(const plan& job, product_plan& fields,
+                                                                     void* target, int depth) {
+    if (!read_simply(job, fields, target, depth)) return false;
+    report.add_all(fields.simple_notes, fields.simple_noted);
     return true;
 }
 
-inline outcome planned_reader::read_product(plan& job, void* target, int depth, bool staged) {
+/// Appends elements like the one that was just read, which has made the report's entries for them. Returns one that it
+/// has appended and could not read, or null.
+KEEPSAKE_DETAIL_NOINLINE inline void* planned_reader::append_simply(plan& job, void* target, int depth,
+                                                                    std::size_t& index, std::size_t count) {
+    const plan& element = *job.inner.front();
+    const auto append = job.ops->as<collection_ops>().append;
+    for (product_plan& fields = *element.plain; index != count; ++index) {
+        prefetch(at, 1024);
+        void* item = append(target);
+        prefetch_lines(item, 1024, element.ops->life.size);
+        if (!read_simply(element, fields, item, depth - 1)) return item;
+    }
+    return nullptr;
+}
+
+/// Null after a failure.
+KEEPSAKE_DETAIL_NOINLINE inline product_plan* planned_reader::start_product(plan& job, void* target) {
     const schema_node* kept_type = nullptr;
     std::size_t kept_number = 0;
-    if (!read_kept_type(*job.stored, kept_type, kept_number)) return outcome::failed;
+    if (!read_kept_type(*job.stored, kept_type, kept_number)) return nullptr;
     product_plan& fields = kept_type == nullptr && job.plain ? *job.plain : plan_product(cache, job, kept_type);
-    if (KEEPSAKE_DETAIL_RARELY(fields.failure)) return done(fail(*fields.failure));
+    if (KEEPSAKE_DETAIL_RARELY(fields.failure)) {
+        fail(*fields.failure);
+        return nullptr;
+    }
     if (KEEPSAKE_DETAIL_RARELY(!fields.bound)) bind_product(job, fields, target);
     report.add_all(fields.notes, fields.noted);
+    return &fields;
+}
 
-    if (!staged && read_simply(job, fields, target, depth)) {
-        report.add_all(fields.simple_notes, fields.simple_noted);
-        return outcome::ok;
-    }
-    bytes kept;
-    for (const field_step& field : fields.steps) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_product(plan& job, void* target, int depth, bool staged) {
+    product_plan* fields = start_product(job, target);
+    if (fields == nullptr) return outcome::failed;
+    if (!staged && is_simple(*fields, depth) && (read_one_simply(job, *fields, target, depth) || failure))
+        return done(!failure);
+    const std::size_t kept = kept_.size;
+    for (const field_step& field : fields->steps) {
         const place_step along(*this, job, field);
-        if (field.does == field_step::type::read) {
-            if (!staged && place == nullptr && field.inner->compiled && field.field->property == nullptr &&
-                field.field->stable &&
-                read_compiled(*field.inner, static_cast<std::byte*>(target) + field.offset, depth))
-                continue;
-            if (const outcome result = read_field(job, field, target, depth, staged); result != outcome::ok)
-                return result;
+        const bool reads = field.does == field_step::type::read;
+        if (reads && !staged && place == nullptr && field.inner->compiled && field.field->property == nullptr &&
+            field.field->stable && read_compiled(*field.inner, static_cast<std::byte*>(target) + field.offset, depth))
             continue;
-        }
         const step here(*this, field.name);
-        const std::byte* start = at;
-        leave_out();
-        if (!skip(*field.stored, depth)) return outcome::failed;
-        if (field.does == field_step::type::keep) append_bytes(kept, {start, at});
+        if (const outcome result =
+                reads ? read_field(job, field, target, depth, staged) : done(pass_field(field, depth));
+            result != outcome::ok) {
+            kept_.size = kept;
+            return result;
+        }
     }
-    for (const std::size_t field : fields.defaults) set_default(job, field, target, staged);
-    return done((!job.own->open && !fields.kept_type) || keep_fields(job, fields, kept, target, staged));
+    for (const std::size_t field : fields->defaults) set_default(job, field, target, staged);
+    return done((!job.own->open && !fields->kept_type) || keep_fields(job, *fields, kept, target, staged));
 }
 
 } // namespace keepsake::detail
@@ -22204,7 +23797,7 @@ inline outcome planned_reader::read_product(plan& job, void* target, int depth, 
 
 namespace keepsake::detail {
 
-inline outcome planned_reader::read_number(plan& job, void* target) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_number(plan& job, void* target) {
     const std::byte* start = at;
     number stored;
     if (!read_scalar(*job.stored, stored)) return outcome::failed;
@@ -22221,7 +23814,7 @@ inline outcome planned_reader::read_number(plan& job, void* target) {
     return outcome::ok;
 }
 
-inline outcome planned_reader::read_enum(plan& job, void* target) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_enum(plan& job, void* target) {
     const schema_node& type = *job.stored;
     number stored;
     if (!read_scalar(type, stored)) return outcome::failed;
@@ -22248,7 +23841,7 @@ inline outcome planned_reader::read_enum(plan& job, void* target) {
     return outcome::ok;
 }
 
-inline outcome planned_reader::read_text(plan& job, void* target) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_text(plan& job, void* target) {
     const std::byte* start = at;
     if (const std::byte* next = job.ops->read(in, at, target, 0)) {
         at = next;
@@ -22264,7 +23857,7 @@ inline outcome planned_reader::read_text(plan& job, void* target) {
     return done(over_budget());
 }
 
-inline outcome planned_reader::read_bits(plan& job, void* target) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_bits(plan& job, void* target) {
     byte_view bits;
     if (!read_bitset(*job.stored, bits)) return outcome::failed;
     job.ops->as<bitset_ops>().assign(target, bits.data(), to_size((std::min)(job.stored->length, job.own->length)));
@@ -22279,55 +23872,46 @@ KEEPSAKE_DETAIL_ONCE void planned_reader::note_dropped(plan& job) {
     if (report.wants(job.event_noted, change::dropped)) report.add(change::dropped, {});
 }
 
-/// Adds one element. It is `missing` if the container has its key already. `like_the_last` says that an earlier element
-/// has been read, and so has made the report's entries for a simple struct.
-KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* target, int depth, bool like_the_last,
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::insert_element(plan& job, void* target, int depth) {
+    const auto& type = job.ops->as<collection_ops>();
+    if (place != nullptr) leave_out();
+    const staging::scope temporary(stack);
+    void* item = type.element.make(stack, in.user).source;
+    const outcome result = read(*job.inner.front(), item, depth, false);
+    return result != outcome::ok || type.insert(target, item) ? result : outcome::missing;
+}
+
+/// Adds one element, unless it is the `item` that has been appended. It is `missing` if the container has its key
+/// already.
+KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* target, void* item, int depth,
                                                             bool& waiting) {
     plan& element = *job.inner.front();
     const auto& type = job.ops->as<collection_ops>();
     const visit_ops* visit = job.mode.visit;
     if (visit != nullptr && visit->nodes != nullptr && (element.own->dynamic || place != nullptr || waiting))
         return graph->insert(job, target, depth, waiting);
-    if (type.append != nullptr || (visit != nullptr && visit->append != nullptr)) {
-        const graph_mark since = mark();
-        void* item = type.append != nullptr ? type.append(target) : visit->append(target, in.user);
-        if (like_the_last && !element.compiled && element.plain &&
-            read_simply(element, *element.plain, item, depth - 1))
-            return outcome::ok;
-        const outcome result = read(element, item, depth, false);
-        if (result != outcome::missing) return result;
-        if (visit != nullptr) graph->abandon(since, element, item);
-        (type.append != nullptr ? type.pop : visit->pop)(target);
-        return result;
-    }
-    if (place != nullptr) leave_out();
-    const staging::scope temporary(stack);
-    void* item = type.element.make(stack, in.user).source;
+    if (type.append == nullptr && (visit == nullptr || visit->append == nullptr))
+        return insert_element(job, target, depth);
+    const graph_mark since = mark();
+    if (item == nullptr) item = type.append != nullptr ? type.append(target) : visit->append(target, in.user);
     const outcome result = read(element, item, depth, false);
-    return result != outcome::ok || type.insert(target, item) ? result : outcome::missing;
+    if (result != outcome::missing) return result;
+    if (visit != nullptr) graph->abandon(since, element, item);
+    (type.append != nullptr ? type.pop : visit->pop)(target);
+    return result;
 }
 
-inline outcome planned_reader::read_collection(plan& job, void* target, int depth) {
+KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::start_collection(plan& job, void* target, std::size_t& count) {
     const auto& type = job.ops->as<collection_ops>();
-    std::size_t count = 0;
-    if (!read_length(*job.stored, count) || !spend(count, type.cost)) return outcome::failed;
-    if (!type.start(target, count)) {
-        return done(fail(errc::null_reference,
-                         "the container's comparator or hasher is null; give it one in the member's "
-                         "initializer, or load_into a container that has one"));
-    }
-    bool dropped = false;
-    bool waiting = false;
-    for (step element(*this); element.index < count; ++element.index) {
-        const std::byte* start = at;
-        prefetch(at, 1024);
-        const place_step along(*this, element.index);
-        const outcome result = read_element(job, target, depth, element.index != 0, waiting);
-        if (result == outcome::ok) continue;
-        if (result != outcome::missing || job.mode.in_key) return result;
-        if (!pass_over(*job.inner.front(), start, depth)) return outcome::failed;
-        dropped = true;
-    }
+    if (!read_length(*job.stored, count) || !spend(count, type.cost)) return false;
+    return type.start(target, count) ||
+           fail(errc::null_reference, "the container's comparator or hasher is null; give it one in the member's "
+                                      "initializer, or load_into a container that has one");
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline void planned_reader::finish_collection(plan& job, void* target, bool waiting,
+                                                                       bool dropped) {
+    const auto& type = job.ops->as<collection_ops>();
     if (type.finish != nullptr && waiting) {
         graph->after_linking([finish = type.finish, target] {
             finish(target);
@@ -22337,11 +23921,39 @@ inline outcome planned_reader::read_collection(plan& job, void* target, int dept
         type.finish(target);
     }
     if (dropped) note_dropped(job);
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_collection(plan& job, void* target, int depth) {
+    std::size_t count = 0;
+    if (!start_collection(job, target, count)) return outcome::failed;
+    const plan& each = *job.inner.front();
+    const bool appends = job.ops->as<collection_ops>().append != nullptr &&
+                         (job.mode.visit == nullptr || job.mode.visit->nodes == nullptr);
+    bool dropped = false;
+    bool waiting = false;
+    for (step element(*this); element.index < count; ++element.index) {
+        void* item = nullptr;
+        if (element.index != 0 && appends && !each.compiled && !each.stored->open && each.plain &&
+            is_simple(*each.plain, depth - 1)) {
+            item = append_simply(job, target, depth, element.index, count);
+            if (failure) return outcome::failed;
+            if (item == nullptr) break;
+        }
+        const std::byte* start = at;
+        prefetch(at, 1024);
+        const place_step along(*this, element.index);
+        const outcome result = read_element(job, target, item, depth, waiting);
+        if (result == outcome::ok) continue;
+        if (result != outcome::missing || job.mode.in_key) return result;
+        if (!pass_over(each, start, depth)) return outcome::failed;
+        dropped = true;
+    }
+    finish_collection(job, target, waiting, dropped);
     return outcome::ok;
 }
 
 /// Elements keep their positions: one that the save lacks, or that cannot be read, stays as it is.
-inline outcome planned_reader::read_array(plan& job, void* target, int depth, bool staged) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_array(plan& job, void* target, int depth, bool staged) {
     std::size_t count = 0;
     if (!read_length(*job.stored, count)) return outcome::failed;
     plan& inner = *job.inner.front();
@@ -22372,7 +23984,7 @@ inline outcome planned_reader::read_array(plan& job, void* target, int depth, bo
     return outcome::ok;
 }
 
-inline outcome planned_reader::read_optional(plan& job, void* target, int depth, bool staged) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_optional(plan& job, void* target, int depth, bool staged) {
     std::size_t present = 1;
     if (job.way != route::wrap && !read_index(present, 2, "optional flag")) return outcome::failed;
     if (job.way == route::unwrap)
@@ -22386,7 +23998,7 @@ inline outcome planned_reader::read_optional(plan& job, void* target, int depth,
     return result;
 }
 
-inline outcome planned_reader::read_variant(plan& job, void* target, int depth) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_variant(plan& job, void* target, int depth) {
     std::size_t index = 0;
     if (!read_index(index, job.matches.size(), "variant index")) return outcome::failed;
     if (job.inner[index] == nullptr) return lose_name(job, job.matches[index], describe(*job.stored->children[index]));
@@ -22400,7 +24012,8 @@ inline outcome planned_reader::read_variant(plan& job, void* target, int depth) 
     return result;
 }
 
-inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged, commit_function set) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged,
+                                                                       commit_function set) {
     plan& inner = *job.inner.front();
     const auto& type = job.ops->as<converted_ops>();
     load_graph* notes = graph_for(job);
@@ -22620,7 +24233,7 @@ KEEPSAKE_DETAIL_ONCE std::byte* writer::reserve(const std::byte* at, std::size_t
     return extend(used, 0);
 }
 
-KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::append(std::byte* at, byte_view data) {
+KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::append_long(std::byte* at, byte_view data) {
     for (std::size_t done = 0; done != data.size();) {
         const std::size_t size = (std::min)(data.size() - done, window);
         at = room(at, size);
@@ -22748,11 +24361,13 @@ inline std::byte* write_entry(writer& out, std::byte* at, const collection_write
 
 /// Hash order and addresses must not reach the file, so elements go in the order of their keys' bytes, with equal keys
 /// by their values' too, and at last by what their pointers lead to. `ranks` is as in `save_state`.
-KEEPSAKE_DETAIL_NOINLINE inline bool order_by_bytes(writer& out, const collection_write_ops& type, const void* object,
-                                                    int depth, save_state* ranks, std::vector<std::size_t>& order) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE bool order_by_bytes(writer& out, const collection_write_ops& type,
+                                                                  const void* object, int depth, save_state* ranks,
+                                                                  std::vector<std::size_t>& order) {
     const int last_round = out.state.root_type != nullptr ? 2 : 1;
     for (int round = type.mapped == nullptr ? 1 : 0;; ++round) {
-        std::vector<std::size_t> ends{0};
+        byte_order<> sorter;
+        sorter.reserve(type.size(object));
         bytes keys;
         save_state trial(out.state.options);
         trial.sorting = true;
@@ -22762,20 +24377,61 @@ KEEPSAKE_DETAIL_NOINLINE inline bool order_by_bytes(writer& out, const collectio
         writer key_writer(trial, keys);
         std::byte* at = key_writer.start(0, 0);
         type.each(object, nullptr, [&](const void* element, const void* mapped) {
+            const std::size_t begin = key_writer.offset(at);
             at = round != 0 ? write_entry(key_writer, at, type, element, mapped, depth)
                             : type.element->write(key_writer, at, element, depth);
-            if (at != nullptr) ends.push_back(key_writer.offset(at));
+            if (at != nullptr) sorter.add(begin, key_writer.offset(at));
             return at != nullptr;
         });
         if (trial.failure) out.fail(trial.failure->within("[]"));
         if (at == nullptr) return false;
-        order.resize(ends.size() - 1);
-        std::iota(order.begin(), order.end(), std::size_t{0});
-        const auto key = [&](std::size_t i) { return as_text({keys.data() + ends[i], ends[i + 1] - ends[i]}); };
-        std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
-        const auto equal = [&](std::size_t a, std::size_t b) { return key(a) == key(b); };
-        if (round == last_round || std::adjacent_find(order.begin(), order.end(), equal) == order.end()) return true;
+        key_writer.room(at, 8);
+        if (sorter.sort(keys.data(), order) || round == last_round) return true;
     }
+}
+
+/// For elements whose bytes are the same wherever they stand: goes through the container once, and puts those in order.
+/// Null, with nothing changed, if an element cannot be written.
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_by_sorting(writer& out, std::byte* at,
+                                                                          const collection_write_ops& type,
+                                                                          const void* object, int depth,
+                                                                          std::vector<std::size_t>& order) {
+    byte_order<> sorter;
+    sorter.reserve(type.size(object));
+    bytes entries;
+    save_state trial(out.state.options);
+    writer aside(trial, entries);
+    std::byte* end = aside.start(0, 0);
+    type.each(object, nullptr, [&](const void* element, const void* mapped) {
+        const std::size_t begin = aside.offset(end);
+        end = write_entry(aside, end, type, element, mapped, depth);
+        if (end != nullptr) sorter.add(begin, aside.offset(end));
+        return end != nullptr;
+    });
+    if (end == nullptr) return nullptr;
+    aside.room(end, 8);
+    sorter.sort(entries.data(), order); // no key is the start of another, so this is by keys first
+    for (std::size_t i = 0; i != order.size(); ++i) {
+        if (i + 16 < order.size()) prefetch(&sorter.key(order[i + 16]), 0);
+        if (i + 8 < order.size()) prefetch(entries.data(), sorter.key(order[i + 8]).begin);
+        const auto [first, last] = sorter.key(order[i]);
+        at = out.append(at, {entries.data() + first, last - first});
+    }
+    out.memory += aside.memory;
+    return at;
+}
+
+/// `order` is as for `collection_write_ops::each`.
+KEEPSAKE_DETAIL_INLINE std::byte* write_entries(writer& out, std::byte* at, const collection_write_ops& type,
+                                                const void* object, int depth, const std::vector<std::size_t>* order,
+                                                std::size_t& written) {
+    type.each(object, order, [&](const void* element, const void* mapped) {
+        at = write_entry(out, at, type, element, mapped, depth);
+        if (at == nullptr) out.within(written);
+        ++written;
+        return at != nullptr;
+    });
+    return at;
 }
 
 KEEPSAKE_DETAIL_ONCE std::byte* write_collection(writer& out, std::byte* at, const void* object, int depth,
@@ -22784,21 +24440,32 @@ KEEPSAKE_DETAIL_ONCE std::byte* write_collection(writer& out, std::byte* at, con
     if (depth-- < 1) return out.too_deep(at);
     const std::size_t count = type.size(object);
     out.memory += std::uint64_t{count} * type.cost;
+    std::size_t written = 0;
+    at = write_entries(out, out.varint(at, count), type, object, depth, nullptr, written);
+    return at == nullptr || written == count ? at : out.miscounted(at);
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void note_order(save_state& state, const void* object,
+                                                              std::vector<std::size_t>& order) {
+    if (order.size() <= 1 || state.root_type == nullptr || state.transient) return;
+    if (!state.orders) state.orders = std::make_unique<std::map<const void*, std::vector<std::size_t>>>();
+    (*state.orders)[object] = std::move(order);
+}
+
+KEEPSAKE_DETAIL_DEFINE std::byte* write_unordered(writer& out, std::byte* at, const void* object, int depth,
+                                                  const write_ops& self) {
+    const auto& type = static_cast<const collection_write_ops&>(self);
+    if (depth-- < 1) return out.too_deep(at);
+    const std::size_t count = type.size(object);
+    out.memory += std::uint64_t{count} * type.cost;
     at = out.varint(at, count);
     std::vector<std::size_t> order;
-    if (!type.ordered && !order_by_bytes(out, type, object, depth, &out.state, order)) return nullptr;
-    std::size_t written = 0;
-    type.each(object, &order, [&](const void* element, const void* mapped) {
-        at = write_entry(out, at, type, element, mapped, depth);
-        if (at == nullptr) out.within(written);
-        ++written;
-        return at != nullptr;
-    });
-    if (order.size() > 1 && out.state.root_type != nullptr && !out.state.transient) {
-        if (!out.state.orders) out.state.orders = std::make_unique<decltype(out.state.orders)::element_type>();
-        (*out.state.orders)[object] = std::move(order);
-    }
-    return at == nullptr || written == count ? at : out.miscounted(at);
+    std::byte* end = type.self_contained ? write_by_sorting(out, at, type, object, depth, order) : nullptr;
+    std::size_t written = order.size();
+    if (end == nullptr && order_by_bytes(out, type, object, depth, &out.state, order))
+        end = write_entries(out, at, type, object, depth, &order, written);
+    note_order(out.state, object, order);
+    return end == nullptr || written == count ? end : out.miscounted(end);
 }
 
 } // namespace keepsake::detail
@@ -22823,17 +24490,24 @@ KEEPSAKE_DETAIL_DEFINE outcome read_value_field(planned_reader& in, plan& job, v
     return planned_reader::done(value_reader(in).read_root(*job.stored, *static_cast<value*>(target), depth));
 }
 
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_kept_again(writer& out, std::byte* at,
+                                                                          const kept_block& kept, int depth) {
+    const schema_node& type = kept.type->root();
+    const payload source{kept.payload, 0, kept.context};
+    if (type.dynamic) return rewrite(out, at, source, type, depth);
+    walker nesting(source, 0); // the object may have moved deeper since it was loaded
+    return nesting.skip(type, depth) ? out.append(at, kept.payload) : out.fail(nesting.take_failure());
+}
+
 KEEPSAKE_DETAIL_DEFINE std::byte* write_kept(writer& out, std::byte* at, const void* keeper, int depth,
                                              const write_ops& /*self*/) {
     const kept_block* kept = internals::of(*static_cast<const unknown_fields*>(keeper)).get();
     if (kept == nullptr) return out.varint(at, 0);
     const schema_node& type = kept->type->root();
-    at = section_writer<>::of(out.state).write_schema(out, at, kept->type->stored_bytes(), 1);
+    at = section_writer<>::of(out.state).write_schema(out, at, *kept->type, 1);
     out.memory += kept->cost();
-    const payload source{kept->payload, 0, &kept->context};
-    if (type.dynamic) return rewrite(out, at, source, type, depth + 1);
-    walker nesting(source, 0); // the object may have moved deeper since it was loaded
-    return nesting.skip(type, depth + 1) ? out.append(at, kept->payload) : out.fail(nesting.take_failure());
+    return type.fixed && type.depth <= depth + 1 ? out.append(at, kept->payload)
+                                                 : write_kept_again(out, at, *kept, depth + 1);
 }
 
 KEEPSAKE_DETAIL_DEFINE result<value> snapshot(const save_source& source, const save_options& options,
@@ -22919,14 +24593,30 @@ KEEPSAKE_DETAIL_ONCE result<value> pointee(const value& pointer, const decode_op
 
 namespace keepsake::detail {
 
+struct object_slot;
+
+/// The objects of one store, during one load.
+struct store_slots {
+    tables context;
+    /// Null until a pointer leads there.
+    std::vector<object_slot*> by_index;
+};
+
 /// One stored object, during one load.
 struct object_slot {
     enum class stage : std::uint8_t { unseen, made, reading, read, lost };
 
-    object_ref source;
-    /// From 1.
-    std::size_t index = 0;
+    // What a further pointer to the object needs comes first, to share a cache line.
     stage state = stage::unseen;
+    bool is_place = false;
+    bool is_script_object = false;
+    /// Whether the load has put anything in its fields, and whether some of that has to wait.
+    bool filled = false;
+    bool unsettled = false;
+    /// Whether an owning pointer has reached it, and whether the root still does once the load has dropped what it
+    /// drops.
+    bool owned = false;
+    bool alive = false;
     const object_type* type = nullptr;
     void* object = nullptr;
     /// Empty if one pointer alone owns the object.
@@ -22935,22 +24625,18 @@ struct object_slot {
     const type_id* family = nullptr;
     /// The note of the pointer that alone owns it.
     graph_note* unique = nullptr;
+
+    /// Null for an object inside one that a migration step made.
+    stored_object* stored = nullptr;
+    const tables* context = nullptr;
+    /// From 1.
+    std::size_t index = 0;
     /// The levels of the chain of owners that first reached it.
     std::int64_t level = 0;
     /// Where a pointer first led to it, as `graph_notes::where` gives it.
     std::size_t path = 0;
     /// Set once its fields have been read, or if a migration step made it.
     const visit_ops* visit = nullptr;
-    /// Whether the load has put anything in its fields, and whether some of that has to wait.
-    bool filled = false;
-    bool unsettled = false;
-    /// Whether an owning pointer has reached it, and whether the root still does once the load has dropped what it
-    /// drops.
-    bool owned = false;
-    bool alive = false;
-    bool is_script_object = false;
-    /// Why a script object came back null.
-    std::string null_reason{};
 
     [[nodiscard]] visit_part whole() const noexcept { return {*visit, object, raw_role::none}; }
 };
@@ -22964,7 +24650,7 @@ namespace keepsake::detail {
 template <class = void>
 class linker {
 public:
-    linker(planned_reader& in, std::deque<object_slot>& objects) noexcept
+    linker(planned_reader& in, stable_list<object_slot>& objects) noexcept
         : in_(in), graph_(graph_notes<>::of(in)), slots_(objects) {}
 
     /// The shared objects that the root owns, the parts first.
@@ -22973,7 +24659,8 @@ public:
     /// `deep` says that the chain which first reached some object was too long.
     bool run(bool deep) {
         for (int round = 0;; ++round) {
-            find_owned();
+            // Unless the load has left something out, whatever an owner has reached is alive.
+            if (deep || graph_.incomplete || graph_.has_hooks) find_owned();
             if (!find_nulls()) return false;
             if (!drop_null_keys()) break;
             if (!in_.has_depth(in_.options.limits.max_depth - round)) return false;
@@ -22985,8 +24672,8 @@ public:
         for (const site& one : sites_) {
             if (!one.note->dead && !point(one)) return false;
         }
-        for (graph_note& one : graph_.notes)
-            one.used = one.used || (one.is == graph_note::type::shared && !sites_.empty());
+        if (sites_.empty() || graph_.elements.empty()) return true;
+        for (graph_note& one : graph_.notes) one.used = one.used || one.is == graph_note::type::shared;
         return true;
     }
 
@@ -23014,6 +24701,7 @@ private:
             if (one.is == graph_note::type::shared && !one.dead)
                 links_.push_back({one.holder != nullptr ? one.holder->index : 0, one.slot->index, one.levels});
         }
+
         order = ownership_chains<>(links_, slots_.size()).parts_first();
         for (object_slot& slot : slots_) slot.alive = false;
         for (const std::size_t index : order) slots_[index - 1].alive = true;
@@ -23021,10 +24709,15 @@ private:
 
     bool find_nulls() {
         sites_.clear();
-        for (graph_note& one : graph_.notes) {
+        sites_.reserve(graph_.sites);
+        if (graph_.sites == 0) return true;
+        for (std::size_t i = 0; i != graph_.notes.size(); ++i) {
+            if (const graph_note* later = i + 32 < graph_.notes.size() ? &graph_.notes[i + 32] : nullptr)
+                prefetch_lines(later->slot, 0, 65);
+            graph_note& one = graph_.notes[i];
             if (one.is != graph_note::type::site || one.dead) continue;
             site& found = sites_.emplace_back(site{&one});
-            const bool other_type = is_place(*one.slot->source.stored().type) ? find_part(found) : find_whole(found);
+            const bool other_type = one.slot->is_place ? find_part(found) : find_whole(found);
             one.null = found.address == nullptr;
             if (!one.null || found.state != place_state::exact) continue;
             if (other_type)
@@ -23039,7 +24732,8 @@ private:
     /// These return whether there is something, which may be of another type.
     bool find_whole(site& found) const {
         const object_slot& slot = *found.note->slot;
-        if (slot.unique != nullptr ? !is_alive(*slot.unique) : !slot.alive || slot.type == nullptr) return false;
+        if (slot.unique != nullptr ? graph_.incomplete && !is_alive(*slot.unique) : !slot.alive || slot.type == nullptr)
+            return false;
         if (const base_link* link = slot.type->link_to(*pointer_of(*found.note).pointee))
             found.address = link->up(slot.object);
         found.target = slot.unique;
@@ -23047,7 +24741,7 @@ private:
     }
 
     bool find_part(site& found) const {
-        const auto* end = graph_.places().end_of(found.note->slot->source.stored());
+        const auto* end = graph_.places().end_of(*found.note->slot->stored);
         found.state = end != nullptr ? end->state : place_state::lost;
         bool any = false;
         for (std::size_t i = found.state != place_state::lost ? end->node->resolved().found : 0; i != 0;
@@ -23096,7 +24790,7 @@ private:
             report(
                 note, change::kept,
                 "a build that did not know this pointer has saved it, and may have put something else where it points");
-        if (one.target != nullptr) one.target->used = true;
+        if (one.target != nullptr && !graph_.elements.empty()) one.target->used = true;
         pointer.assign(note.object, one.address, shares ? one.holder->owner : nullptr);
         return true;
     }
@@ -23112,7 +24806,7 @@ private:
 
     planned_reader& in_;
     graph_notes<>& graph_;
-    std::deque<object_slot>& slots_;
+    stable_list<object_slot>& slots_;
     std::vector<chain_link> links_;
     std::vector<site> sites_;
     std::unordered_set<std::size_t> reported_;
@@ -23132,7 +24826,7 @@ KEEPSAKE_DETAIL_LAZY object_key key_of(const object_type& type, const void* obje
 
 KEEPSAKE_DETAIL_LAZY object_source stored_as(const object_type& type, const void* object,
                                              std::shared_ptr<const void> holder) noexcept {
-    return {type.root.schema->bytes, type.writing, object, type.size, std::move(holder), nullptr, &type};
+    return {type.root.schema->bytes, nullptr, type.writing, object, type.size, std::move(holder), nullptr, &type};
 }
 
 /// Ties a stored object to a shared C++ object. It owns that only while a migration's result waits to be read.
@@ -23159,6 +24853,60 @@ struct live_shared final : live_object {
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_OBJECTS_LOOK_AHEAD_HPP
+#define KEEPSAKE_OBJECTS_LOOK_AHEAD_HPP
+
+namespace keepsake::detail {
+
+/// Pointers lead anywhere in a large graph, and following one waits for memory three times. Objects are mostly read in
+/// their stored order, so this finds the pointers that are coming, and has those waits overlap. It changes no result.
+template <class = void>
+class look_ahead {
+public:
+    /// Call it as the object at `index` is first met.
+    KEEPSAKE_DETAIL_INLINE void from(const store_slots& store, std::size_t index) noexcept {
+        if (store.by_index.size() < least || index + distance >= store.by_index.size()) return;
+        const payload later = object_payload(store.context.store->objects[index + distance], store.context);
+        const std::byte* at = later.data.data();
+        const std::byte* end = at + later.data.size();
+        const schema_node& type = store.context.store->objects[index + distance].type->root();
+        for (std::size_t i = 0;
+             type.of == kind::record && type.dynamic && !type.open && at != nullptr && i != type.children.size(); ++i) {
+            const schema_node& field = *type.children[i];
+            std::uint64_t number = 0;
+            if (field.of == kind::pointer) at = get_varint(at, end, number);
+            else if (field.fixed)
+                at = field.min_size < static_cast<std::size_t>(end - at) ? at + field.min_size : nullptr;
+            else at = glance_past(field, at, end, field.glance_depth);
+            if (number - 1 < index) add(store, to_size(number - 1));
+        }
+    }
+
+private:
+    static constexpr std::size_t least = 4096;
+    static constexpr std::size_t distance = 12;
+
+    void add(const store_slots& store, std::size_t target) noexcept {
+        const auto earlier = [&](std::size_t steps) {
+            const std::size_t index = ring_[(next_ - steps) % ring_.size()];
+            return index < store.by_index.size() ? store.by_index[index] : nullptr;
+        };
+        prefetch(&store.by_index[target], 0);
+        prefetch_lines(earlier(distance / 3), 0, 65);
+        // A shared object's count is made right after it, and so tends to lie behind it.
+        if (const object_slot* slot = earlier(2 * distance / 3);
+            slot != nullptr && slot->owner && slot->type != nullptr)
+            prefetch_lines(slot->object, slot->type->size, 65);
+        ring_[next_++ % ring_.size()] = target;
+    }
+
+    std::array<std::size_t, 16> ring_{};
+    std::size_t next_ = 0;
+};
+
+} // namespace keepsake::detail
+
+#endif
 
 namespace keepsake::detail {
 
@@ -23168,7 +24916,7 @@ class object_reader final : public object_resolver {
 public:
     static object_reader& of(planned_reader& in) {
         std::unique_ptr<object_resolver>& objects = graph_notes<>::of(in).objects;
-        if (!objects) objects = std::make_unique<object_reader>(in);
+        if (KEEPSAKE_DETAIL_RARELY(!objects)) objects = std::make_unique<object_reader>(in);
         return static_cast<object_reader&>(*objects);
     }
 
@@ -23178,9 +24926,7 @@ public:
     object_reader& operator=(const object_reader&) = delete;
 
     ~object_reader() override {
-        for (const object_slot& slot : slots_) {
-            if (!committed_) take_apart(slot);
-        }
+        for (std::size_t i = 0; !committed_ && i != slots_.size(); ++i) take_apart(slots_[i]);
         slots_.clear();
         for (auto undo = on_failure.rbegin(); !committed_ && undo != on_failure.rend(); ++undo) swallow(*undo);
     }
@@ -23189,41 +24935,45 @@ public:
     std::vector<std::function<void()>> on_commit;
     std::vector<std::function<void()>> on_failure;
 
-    object_slot& slot(const object_ref& source) {
-        object_slot*& found = by_source_[&source.stored()];
-        if (found != nullptr) return *found;
-        const std::shared_ptr<live_object>& live = source.stored().live;
-        pinned_object pinned = live ? live->pin() : pinned_object();
-        return *(found = pinned.owner ? &slot_of(source, std::move(pinned)) : &add_slot(source));
+    /// How many objects have been made, and not yet read.
+    std::size_t unread = 0;
+    /// Why script objects came back null.
+    std::unordered_map<const object_slot*, std::string> null_reasons;
+
+    /// For a number in the payload that is being read, less 1.
+    KEEPSAKE_DETAIL_INLINE object_slot& slot(std::size_t index) {
+        const std::shared_ptr<object_store>& store = in_.context().store_of(index);
+        if (KEEPSAKE_DETAIL_RARELY(last_store_ == nullptr || last_store_->context.store != store)) turn_to(store);
+        object_slot* found = last_store_->by_index[index];
+        return found != nullptr ? *found : first_slot(index);
     }
 
     /// Reads `stored` into the slot's object. The reader is at its bytes.
-    outcome read_fields(object_slot& slot, const schema_node& stored, int depth) {
+    KEEPSAKE_DETAIL_INLINE outcome read_fields(object_slot& slot, const schema_node& stored, int depth) {
         place_node* outer =
-            std::exchange(in_.place, slot.is_script_object ? nullptr : graph.places().start_of(&slot.source.stored()));
+            std::exchange(in_.place, slot.is_script_object ? nullptr : graph.places().start_of(slot.stored));
         if (in_.place != nullptr) graph.found(*in_.place, slot.type->bases, slot.object);
         slot.filled = true;
         slot.visit = slot.type->visit;
-        const outcome result =
-            in_.read(in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit}), slot.object, depth, false);
+        const outcome result = in_.read(plan_for(slot, stored), slot.object, depth, false);
         in_.place = outer;
         return result;
     }
 
     /// Runs `read()` over the object's bytes.
-    outcome read_object(object_slot& slot, function_ref<outcome()> read) {
-        const tables context = slot.source.context();
-        const walker::detour inside(in_, object_payload(slot.source, context));
-        slot.state = object_slot::stage::reading;
+    template <class Read>
+    KEEPSAKE_DETAIL_INLINE outcome read_object(object_slot& slot, const Read& read) {
+        const walker::detour inside(in_, object_payload(*slot.stored, *slot.context));
+        if (std::exchange(slot.state, object_slot::stage::reading) == object_slot::stage::made) --unread;
         const outcome result = read();
         slot.state = result == outcome::ok ? object_slot::stage::read : object_slot::stage::lost;
         if (result != outcome::ok) return result;
-        slot.source.stored().read = true;
+        slot.stored->read = true;
         return planned_reader::done(in_.at_end());
     }
 
-    outcome read_own(object_slot& slot, int depth) {
-        return read_object(slot, [&] { return read_fields(slot, slot.source.stored().type->root(), depth); });
+    KEEPSAKE_DETAIL_NOINLINE outcome read_own(object_slot& slot, int depth) {
+        return read_object(slot, [&] { return read_fields(slot, slot.stored->type->root(), depth); });
     }
 
     /// For an owning pointer to a shared object, with `depth` levels left. Unless it is given a way to `read` it where
@@ -23231,6 +24981,7 @@ public:
     outcome own_shared(object_slot& slot, int depth, const function_ref<outcome()>* read = nullptr) {
         const int levels = top_ - depth;
         if (!std::exchange(slot.owned, true)) {
+            slot.alive = true;
             slot.level = (graph.holder != nullptr ? graph.holder->level : 0) + levels;
             deep_ = deep_ || slot.level > in_.options.limits.max_depth;
         }
@@ -23252,7 +25003,7 @@ public:
     }
 
     bool link() override {
-        for (std::size_t i = 0; i != slots_.size(); ++i) { // NOLINT(modernize-loop-convert): the list grows
+        for (std::size_t i = 0; unread != 0 && i != slots_.size(); ++i) { // the list grows
             object_slot& slot = slots_[i];
             if (slot.state != object_slot::stage::made) continue;
             graph.incomplete = true;
@@ -23279,14 +25030,19 @@ public:
     }
 
     void commit() override {
-        for (object_slot& slot : slots_) {
+        const auto is_held = [](const auto& store) { return store.first->held; };
+        const bool any = graph.incomplete || std::any_of(stores_.begin(), stores_.end(), is_held);
+        for (std::size_t i = 0; any && i != slots_.size(); ++i) {
+            object_slot& slot = slots_[i];
             if (slot.owner && !slot.alive) {
                 if (!graph.lent || slot.owner.use_count() == 1) take_apart(slot);
                 slot.owner.reset();
                 continue;
             }
-            if (!slot.filled || slot.is_script_object || (slot.unique != nullptr && slot.unique->dead)) continue;
-            stored_object& stored = slot.source.stored();
+            if (!slot.filled || !slot.context->store->held || slot.is_script_object ||
+                (slot.unique != nullptr && slot.unique->dead))
+                continue;
+            stored_object& stored = *slot.stored;
             if (slot.owner && slot.family == nullptr) {
                 stored.live = std::make_shared<live_shared<>>(*slot.type, slot.owner, false);
             } else {
@@ -23303,8 +25059,34 @@ private:
     /// The levels of stack after which a shared object waits for the one that points to it.
     static constexpr std::int64_t eager_levels = 32;
 
-    object_slot& add_slot(const object_ref& source) {
-        return slots_.emplace_back(object_slot{source, slots_.size() + 1});
+    KEEPSAKE_DETAIL_NOINLINE plan& plan_for(const object_slot& slot, const schema_node& stored) {
+        return in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit});
+    }
+
+    object_slot& add_slot() {
+        object_slot& added = slots_.emplace_back();
+        added.index = slots_.size();
+        return added;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE void turn_to(const std::shared_ptr<object_store>& store) {
+        store_slots& known = stores_[store.get()];
+        known.by_index.resize(store->objects.size());
+        known.context = object_ref{store}.context();
+        last_store_ = &known;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE object_slot& first_slot(std::size_t index) {
+        stored_object& stored = last_store_->context.store->objects[index];
+        ahead_.from(*last_store_, index);
+        object_slot* made = stored.live ? slot_of(stored.live->pin()) : nullptr;
+        if (made == nullptr) made = &add_slot();
+        if (made->stored == nullptr) {
+            made->stored = &stored;
+            made->context = &last_store_->context;
+            made->is_place = is_place(*stored.type);
+        }
+        return *(last_store_->by_index[index] = made);
     }
 
     void take_apart(const object_slot& slot) const {
@@ -23312,24 +25094,25 @@ private:
             swallow([&] { discarding<>::run(slot.whole(), in_.options, discarding<>::extent::everything); });
     }
 
-    /// The slot of an object that a migration step has passed on, or made.
-    object_slot& slot_of(const object_ref& source, pinned_object pinned) {
+    /// The slot of an object that a migration step has passed on, or made. Null for any other.
+    object_slot* slot_of(pinned_object pinned) {
+        if (!pinned.owner) return nullptr;
         for (; indexed_ != slots_.size(); ++indexed_)
             by_address_.emplace(slots_[indexed_].owner.get(), &slots_[indexed_]);
         object_slot*& known = by_address_[pinned.owner.get()];
-        if (known != nullptr && known->owner) return *known;
-        object_slot& made = known != nullptr ? *known : *(known = &add_slot(source));
+        if (known != nullptr && known->owner) return known;
+        object_slot& made = known != nullptr ? *known : *(known = &add_slot());
         const bool noted = made.visit != nullptr;
-        made.source = source;
+
         made.state = object_slot::stage::read;
         made.type = pinned.type;
         made.is_script_object = pinned.type == nullptr;
         made.object = pinned.owner.get();
         made.owner = std::move(pinned.owner);
-        if (made.type == nullptr || noted) return made;
+        if (made.type == nullptr || noted) return &made;
         made.visit = made.type->visit;
         for (std::size_t i = made.index; i <= slots_.size(); ++i) note_holdings(slots_[i - 1], slots_[i - 1].whole());
-        return made;
+        return &made;
     }
 
     /// Notes the shared objects that one of a step's own holds. Those that the step made too get a slot.
@@ -23344,7 +25127,7 @@ private:
             return note_holdings(holder, {*held.type, held.object, raw_role::none});
         object_slot*& known = by_address_[held.object];
         if (known == nullptr) {
-            known = &add_slot({});
+            known = &add_slot();
             known->state = object_slot::stage::read;
             known->object = held.object;
             known->visit = held.type;
@@ -23355,7 +25138,8 @@ private:
     }
 
     /// `used` is the levels that are on the stack.
-    outcome read_shared(object_slot& slot, std::int64_t used, int depth, function_ref<outcome()> read) {
+    template <class Read>
+    KEEPSAKE_DETAIL_INLINE outcome read_shared(object_slot& slot, std::int64_t used, int depth, const Read& read) {
         const std::size_t unsettled = graph.mark.unsettled;
         object_slot* outer = std::exchange(graph.holder, &slot);
         const std::int64_t outer_used = std::exchange(used_, used);
@@ -23368,10 +25152,9 @@ private:
         return result;
     }
 
-    outcome fill_now(object_slot& slot, std::int64_t used) {
+    KEEPSAKE_DETAIL_NOINLINE outcome fill_now(object_slot& slot, std::int64_t used) {
         const int depth = in_.options.limits.max_depth;
-        return read_shared(slot, used, depth,
-                           [&] { return read_fields(slot, slot.source.stored().type->root(), depth); });
+        return read_shared(slot, used, depth, [&] { return read_fields(slot, slot.stored->type->root(), depth); });
     }
 
     /// Near the root an object is read where it is met. Further down, one loop reads all that follows from it.
@@ -23379,6 +25162,10 @@ private:
         // Anything but a struct may turn out to be missing, which its pointer has to know.
         const bool urgent = in_.insists || slot.type->root.ops->of != form::record;
         if (used < eager_levels || (urgent && used < in_.options.limits.max_depth)) return fill_now(slot, used);
+        return fill_in_turn(slot, used);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE outcome fill_in_turn(object_slot& slot, std::int64_t used) {
         if (looping_) {
             waiting_.push_back(&slot);
             return outcome::ok;
@@ -23413,8 +25200,10 @@ private:
     }
 
     planned_reader& in_;
-    std::deque<object_slot> slots_;
-    std::unordered_map<const stored_object*, object_slot*> by_source_;
+    stable_list<object_slot> slots_;
+    std::map<const object_store*, store_slots> stores_;
+    store_slots* last_store_ = nullptr;
+    look_ahead<> ahead_;
     std::unordered_map<const void*, object_slot*> by_address_;
     std::size_t indexed_ = 0;
     std::deque<object_slot*> waiting_;
@@ -23429,19 +25218,22 @@ private:
 };
 
 /// Reads a pointer's number. `slot` is null for a null pointer.
-KEEPSAKE_DETAIL_LAZY bool read_object_slot(planned_reader& in, const plan& job, int depth, object_slot*& slot) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_INLINE bool read_object_slot(planned_reader& in, const plan& job, int depth,
+                                                                  object_slot*& slot) {
     std::size_t number = 0;
     slot = nullptr;
     if (!in.has_depth(depth)) return false;
     if (job.stored->of != kind::pointer) return in.read_index(number, 1, "null pointer");
     if (!in.read_pointer(number)) return false;
-    if (number != 0) slot = &object_reader<>::of(in).slot(in.context().object(number - 1));
+    if (number != 0) slot = &object_reader<>::of(in).slot(number - 1);
     return true;
 }
 
 /// Null after a failure. `factory` may be null.
 KEEPSAKE_DETAIL_LAZY void* make_object(planned_reader& in, const object_type& type, const object_factory* factory) {
-    if (const auto refusal = check_makers(type.root.schema->reaches, in.in.user)) {
+    const reach& reaches = type.root.schema->reaches;
+    if (const auto refusal =
+            reaches.has(reach::maker_user | reach::two_users) ? check_makers(reaches, in.in.user) : std::nullopt) {
         in.fail(*refusal);
         return nullptr;
     }
@@ -23591,19 +25383,20 @@ KEEPSAKE_DETAIL_LAZY bool find_object_type(planned_reader& in, const pointer_typ
     return true;
 }
 
-KEEPSAKE_DETAIL_LAZY outcome wrong_pointee(planned_reader& in, const object_slot& slot, const pointer_type& pointer) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_COLD outcome wrong_pointee(planned_reader& in, const object_slot& slot,
+                                                                const pointer_type& pointer) {
     const std::string actual =
-        slot.type != nullptr ? std::string(slot.type->id->name()) : describe(slot.source.stored().type->root());
+        slot.type != nullptr ? std::string(slot.type->id->name()) : describe(slot.stored->type->root());
     return planned_reader::done(in.fail(
         errc::wrong_type,
         join({"the saved object is a ", actual, ", which a pointer to ", pointer.pointee->name(), " cannot hold"})));
 }
 
 /// Makes the object of a slot that no pointer has reached yet. A pointer that alone owns it gets it at once.
-KEEPSAKE_DETAIL_LAZY outcome create_object(planned_reader& in, const plan& job, object_slot& slot, void* target) {
+KEEPSAKE_DETAIL_LAZY outcome create_object(planned_reader& in, plan& job, object_slot& slot, void* target) {
     const pointer_type& pointer = *job.ops->as<pointer_ops>().pointer;
     const registered_type* entry = nullptr;
-    if (!find_object_type(in, pointer, slot.source.stored().type->root(), slot.type, entry)) return outcome::failed;
+    if (!find_object_type(in, pointer, slot.stored->type->root(), slot.type, entry)) return outcome::failed;
     if (slot.type == nullptr) {
         slot.state = object_slot::stage::lost;
         return outcome::missing;
@@ -23621,23 +25414,35 @@ KEEPSAKE_DETAIL_LAZY outcome create_object(planned_reader& in, const plan& job, 
     else pointer.assign(target, link->up(slot.object), nullptr);
     slot.family = pointer.family;
     slot.state = object_slot::stage::made;
+    ++object_reader<>::of(in).unread;
     if (shared) slot.path = graph_notes<>::of(in).where(job);
     return outcome::ok;
 }
 
 /// Leaves an observer or an alias null until the load links it.
-KEEPSAKE_DETAIL_LAZY outcome await_target(graph_notes<>& graph, const plan& job, object_slot& slot, void* target) {
+KEEPSAKE_DETAIL_LAZY outcome await_target(graph_notes<>& graph, plan& job, object_slot& slot, void* target) {
     graph_note& site = graph.add(graph_note::type::site);
     site.slot = &slot;
     site.object = target;
     site.job = &job;
     site.number = graph.where(job);
     ++graph.mark.unsettled;
+    ++graph.sites;
     return outcome::ok;
 }
 
-KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, void* target, int depth,
-                                                bool /*staged*/) {
+/// `owned` is set if the pointer owns an object.
+struct met_object {
+    object_slot* owned = nullptr;
+    outcome result = outcome::ok;
+
+    met_object(outcome ended) noexcept : result(ended) {}
+    met_object(object_slot* object) noexcept : owned(object) {}
+};
+
+/// All of reading a pointer that does not recurse.
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE met_object meet_object(planned_reader& in, plan& job, void* target,
+                                                                     int depth) {
     const auto& ops = job.ops->as<pointer_ops>();
     const pointer_type& pointer = *ops.pointer;
     const auto refuse = [&](std::string_view reason) {
@@ -23649,9 +25454,9 @@ KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, v
     if (slot == nullptr) return outcome::ok;
 
     object_reader<>& objects = object_reader<>::of(in);
-    const stored_object& stored = slot->source.stored();
+
     if (pointer.raw && job.mode.role == raw_role::observes) return await_target(objects.graph, job, *slot, target);
-    if (is_place(*stored.type)) {
+    if (slot->is_place) {
         return pointer.mode != ownership::unique && pointer.family == nullptr
                    ? await_target(objects.graph, job, *slot, target)
                    : refuse("the saved pointer leads into something else, which this kind of pointer cannot");
@@ -23661,7 +25466,7 @@ KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, v
     if (slot->is_script_object) return wrong_pointee(in, *slot, pointer);
     if (slot->state == object_slot::stage::lost) {
         if (in.report.wants(job.event_noted, change::unknown_name))
-            in.report.add(change::unknown_name, describe(stored.type->root()));
+            in.report.add(change::unknown_name, describe(slot->stored->type->root()));
         return outcome::missing;
     }
     const base_link* link = slot->type->link_to(*pointer.pointee);
@@ -23670,13 +25475,22 @@ KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, v
         return refuse("several saved pointers share this object, and one of them is a unique_ptr or owns it alone");
     if (pointer.mode == ownership::unique) {
         slot->unique = &objects.graph.add(graph_note::type::unique);
-        return objects.read_own(*slot, depth - 1);
+        return slot;
     }
     if (!same_type(pointer.family, slot->family)) return refuse("two kinds of shared pointer would hold this object");
     pointer.assign(target, link->up(slot->object), slot->owner);
-    if (pointer.mode == ownership::shared) return objects.own_shared(*slot, depth - 1);
+    if (pointer.mode == ownership::shared) return slot;
     objects.note_reference(*slot);
     return outcome::ok;
+}
+
+KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, void* target, int depth,
+                                                bool /*staged*/) {
+    const met_object met = meet_object(in, job, target, depth);
+    if (met.owned == nullptr) return met.result;
+    auto& objects = static_cast<object_reader<>&>(*graph_notes<>::of(in).objects);
+    return met.owned->unique != nullptr ? objects.read_own(*met.owned, depth - 1)
+                                        : objects.own_shared(*met.owned, depth - 1);
 }
 
 } // namespace keepsake::detail
@@ -23713,22 +25527,34 @@ private:
     locator(const save_state& state, object_table<>& objects) : state_(state), objects_(objects) {}
 
     void search() {
-        for (const object_entry& entry : objects_.entries) {
-            if (entry.key.type != nullptr && (entry.needed || entry.is_object()) && !wants(*entry.key.type))
-                wanted_.push_back(entry.key.type);
+        for (const object_type* type : objects_.types) want(*type->id);
+        for (std::size_t i = 1; objects_.places != 0 && i <= objects_.size(); ++i) {
+            if (const object_mark& known = objects_.mark(i); known.key.type != nullptr && known.needed)
+                want(*known.key.type);
         }
         if (state_.root_type != nullptr) search_in(0, *state_.root_type, state_.root_type->bases, state_.root.data());
-        for (std::size_t i = 1; i <= objects_.entries.size(); ++i) {
+        const bool any_promising =
+            std::any_of(objects_.types.begin(), objects_.types.end(), [&](const object_type* type) {
+                return !objects_.aliases.empty() || prospects(*type->visit).second ||
+                       std::any_of(type->bases.begin() + 1, type->bases.end(),
+                                   [&](const base_link& link) { return wants(*link.base); });
+            });
+        for (std::size_t i = 1; any_promising && i <= objects_.size(); ++i) {
             const object_source& source = objects_.at(i).source;
             if (source.lasting != nullptr) search_in(i, *source.lasting->visit, source.lasting->bases, source.object);
         }
-        for (const object_entry& entry : objects_.entries) {
-            if (!entry.needed || entry.is_object() || entry.place) continue;
+        for (std::size_t i = 1; objects_.places != 0 && i <= objects_.size(); ++i) {
+            const object_entry& entry = objects_.at(i);
+            if (!objects_.mark(i).needed || objects_.mark(i).is_object || entry.place) continue;
             objects_.add_fault(
                 entry.site,
                 "this pointer leads outside what is being saved, or behind a getter or an adapter; save its "
                 "target with it, or save an id through keepsake::adapter (for another actor, an actor_ref)");
         }
+    }
+
+    void want(const type_id& type) {
+        if (!wants(type)) wanted_.push_back(&type);
     }
 
     [[nodiscard]] bool wants(const type_id& type) const {
@@ -23778,36 +25604,37 @@ private:
         for (const base_link& link : bases) {
             if (!wants(*link.base)) continue;
             const object_key key{link.up(object), 0, link.base};
-            if (const std::size_t entry = objects_.find(key); entry != 0 && entry != owner_) found(objects_.at(entry));
-            if (const std::size_t alias = objects_.aliases.empty() ? 0 : objects_.find(key.as_alias()))
-                found(objects_.at(alias));
+            if (const std::size_t entry = objects_.find(key); entry != 0 && entry != owner_) found(entry);
+            if (const std::size_t alias = objects_.aliases.empty() ? 0 : objects_.find(key.as_alias())) found(alias);
         }
     }
 
-    void found(object_entry& entry) {
-        if (entry.is_object()) {
-            if (entry.unique) objects_.add_fault(entry.site, two_owners);
-            else objects_.add_alias(entry.key);
-        } else if (entry.needed && moves_) {
+    void found(std::size_t index) {
+        object_entry& entry = objects_.at(index);
+        const object_mark& known = objects_.mark(index);
+        if (known.is_object) {
+            if (known.unique) objects_.add_fault(entry.site, two_owners);
+            else objects_.add_alias(known.key);
+        } else if (known.needed && moves_) {
             objects_.add_fault(entry.site, "this pointer leads into a container whose elements move as it is loaded; "
                                            "hold them by pointer, or give "
                                            "its adapter emplace_back, pop_back and reserve");
         } else if (entry.needs_owner && !inside_shared()) {
             objects_.add_fault(entry.site, "this weak_ptr leads into the root or what that alone owns, so it would "
                                            "come back expired; save the shared_ptr that owns the root");
-        } else if (entry.needed && !entry.place) {
+        } else if (known.needed && !entry.place) {
             entry.place = std::make_unique<place_source>(place());
         }
     }
 
     [[nodiscard]] bool inside_shared() const {
         std::size_t entry = owner_;
-        while (entry != 0 && objects_.at(entry).unique) entry = objects_.at(entry).site.entry;
+        while (entry != 0 && objects_.mark(entry).unique) entry = objects_.at(entry).site.entry;
         return entry != 0 && objects_.at(entry).source.family == nullptr;
     }
 
     place_source place() {
-        place_source made{place_state::exact, owner_ != 0 ? objects_.at(owner_).key : object_key{}};
+        place_source made{place_state::exact, owner_ != 0 ? objects_.mark(owner_).key : object_key{}};
         for (std::size_t i = 0; i != way_.size(); ++i) {
             level& one = way_[i];
             const std::size_t count = one.half < 0 ? 1 : 2;
@@ -23978,45 +25805,83 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_observer(writer& out, std::byte* at, con
     return output.write_pointer(out, at, {target, 0, &type}, {.object = target}, ownership::observer, 0);
 }
 
-KEEPSAKE_DETAIL_DEFINE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
-                                              const dynamic_type& dynamic, const void* pointee,
-                                              const std::shared_ptr<const void>& owner, int depth) {
+/// An object as its complete type.
+struct whole_object {
+    const object_type* type = nullptr;
+    /// Null after a failure.
+    const void* object = nullptr;
+};
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE whole_object
+unregistered(writer& out, const std::byte* at, const pointer_type& pointer, const dynamic_type& dynamic) {
     const type_registry* types = out.state.options.types;
     if (types != nullptr ? !usable(types) : dynamic.exact == nullptr) {
-        return out.fail(
+        out.fail(
             registry_problem(types, join({"saving a ", readable_name(dynamic.name), " through a pointer to a base"})));
+    } else if (const object_type* type = complete_type(pointer, dynamic, types)) {
+        out.fail(at, errc::unregistered_type,
+                 join({type->id->name(), " is not registered with the base ", pointer.pointee->name(),
+                       "; use add<Type, Base>()"}));
+    } else {
+        out.fail(at, errc::unregistered_type,
+                 join({"the object's type, ", readable_name(dynamic.name), ", is not in the registry"}));
     }
-    const object_type* type = complete_type(pointer, dynamic, types);
-    if (type == nullptr)
-        return out.fail(at, errc::unregistered_type,
-                        join({"the object's type, ", readable_name(dynamic.name), ", is not in the registry"}));
-    const base_link* link = type->link_to(*pointer.pointee);
+    return {};
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_INLINE whole_object find_whole(writer& out, const std::byte* at,
+                                                                    const pointer_type& pointer,
+                                                                    const dynamic_type& dynamic, const void* pointee) {
+    const type_registry* types = out.state.options.types;
+    const object_type* type = types == nullptr ? dynamic.exact
+                              : usable(types)  ? complete_type(pointer, dynamic, types)
+                                               : nullptr;
+    if (type != nullptr && type->id == pointer.pointee) return {type, pointee};
+    const base_link* link = type != nullptr ? type->link_to(*pointer.pointee) : nullptr;
     const void* object = link != nullptr ? link->down(pointee) : nullptr;
-    if (object == nullptr) {
-        return out.fail(at, errc::unregistered_type,
-                        join({type->id->name(), " is not registered with the base ", pointer.pointee->name(),
-                              "; use add<Type, Base>()"}));
-    }
-    if (out.state.sorting) {
-        at = write_rank(out, at, *pointer.pointee, pointee);
-        if (!out.state.by_contents || out.state.ranks != nullptr || pointer.mode == ownership::weak) return at;
-        out.state.by_contents = !owner; // shared objects may form a cycle
-        at = type->writing->write(out, out.varint(at, type->root.schema->crc), object,
-                                  owner ? out.state.options.limits.max_depth : depth);
-        out.state.by_contents = true;
-        return at;
-    }
+    return object != nullptr ? whole_object{type, object} : unregistered(out, at, pointer, dynamic);
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_sort_key(writer& out, std::byte* at,
+                                                                        const pointer_type& pointer,
+                                                                        const dynamic_type& dynamic,
+                                                                        const void* pointee, int depth) {
+    const auto [type, object] = find_whole(out, at, pointer, dynamic, pointee);
+    if (object == nullptr) return nullptr;
+    at = write_rank(out, at, *pointer.pointee, pointee);
+    if (!out.state.by_contents || out.state.ranks != nullptr || pointer.mode == ownership::weak) return at;
+    const bool shared = pointer.mode == ownership::shared;
+    out.state.by_contents = !shared; // shared objects may form a cycle
+    at = type->writing->write(out, out.varint(at, type->root.schema->crc), object,
+                              shared ? out.state.options.limits.max_depth : depth);
+    out.state.by_contents = true;
+    return at;
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE meeting meet_owner(writer& out, const std::byte* at,
+                                                                 const pointer_type& pointer,
+                                                                 const dynamic_type& dynamic, const void* pointee,
+                                                                 std::shared_ptr<const void>& owner) {
+    const auto [type, object] = find_whole(out, at, pointer, dynamic, pointee);
+    if (object == nullptr) return {};
     section_writer<>& output = section_writer<>::of(out.state);
     if (!output.pins_objects) output.locate = &locator<>::run;
     const bool lasts = owner || !out.state.transient;
-    object_source source = stored_as(*type, object, owner);
+    object_source source = stored_as(*type, object, std::move(owner));
     source.family = pointer.family;
     if (!lasts) source.lasting = nullptr;
-    if (owner && output.pins_objects && pointer.family == nullptr)
-        source.live =
-            std::make_shared<live_shared<>>(*type, std::shared_ptr<void>(owner, const_cast<void*>(object)), true);
-    return output.write_pointer(out, at, lasts ? key_of(*type, object) : object_key{}, std::move(source), pointer.mode,
-                                depth);
+    if (KEEPSAKE_DETAIL_RARELY(output.pins_objects) && source.holder && pointer.family == nullptr)
+        source.live = std::make_shared<live_shared<>>(
+            *type, std::shared_ptr<void>(source.holder, const_cast<void*>(object)), true);
+    return output.meet(out, at, lasts ? key_of(*type, object) : object_key{}, source, pointer.mode);
+}
+
+KEEPSAKE_DETAIL_DEFINE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
+                                              const dynamic_type& dynamic, const void* pointee,
+                                              std::shared_ptr<const void>& owner, int depth) {
+    if (out.state.sorting) return write_sort_key(out, at, pointer, dynamic, pointee, depth);
+    const meeting met = meet_owner(out, at, pointer, dynamic, pointee, owner);
+    return section_writer<>::of(out.state).write_met(out, at, met, depth);
 }
 
 } // namespace keepsake::detail
@@ -24140,7 +26005,7 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_script_object(writer& out, std::byte* at
 
     section_writer<>& output = section_writer<>::of(out.state);
     const auto holder = std::make_shared<const script_source<>>(script_source<>{internals::of(handle), entry});
-    object_source source{type_code<script_record>::schema.bytes, &holder->ops, holder.get(), 0, holder};
+    object_source source{type_code<script_record>::schema.bytes, nullptr, &holder->ops, holder.get(), 0, holder};
     source.repeatable = cell.release == nullptr;
     source.nested = true;
     if (output.pins_objects) source.live = std::make_shared<live_script<>>(internals::of(handle));
@@ -24175,7 +26040,7 @@ public:
         const object_type* type = entry == nullptr ? nullptr : host_owned != 0 ? entry->hooks.saved : entry->state;
         if (type == nullptr ||
             (data->of == kind::tuple && data->children.empty() && type->id != &type_id_of<std::monostate>)) {
-            slot_.null_reason =
+            object_reader<>::of(in_).null_reasons[&slot_] =
                 join({"\"", stored.name,
                       entry == nullptr ? "\" is not a script class in this build" : "\" is not restorable"});
             return planned_reader::done(in_.skip(*data, depth_ - 2));
@@ -24226,7 +26091,8 @@ private:
             cell->object = hooks.create(saved.get());
         }
         if (cell->object == nullptr)
-            slot_.null_reason = join({"the host no longer has this \"", entry.names.front(), "\""});
+            object_reader<>::of(in_).null_reasons[&slot_] =
+                join({"the host no longer has this \"", entry.names.front(), "\""});
         else
             objects.on_commit.emplace_back(
                 [cell, saved, &hooks] { hooks.update(cell->object, saved.get(), script_object(cell)); });
@@ -24250,7 +26116,7 @@ KEEPSAKE_DETAIL_DEFINE outcome read_script_object(planned_reader& in, plan& job,
     if (!usable(in.options.types))
         return planned_reader::done(in.fail(registry_problem(in.options.types, "loading a script_object")));
 
-    const schema& stored = *slot->source.stored().type;
+    const schema& stored = *slot->stored->type;
     if (slot->state == object_slot::stage::unseen) {
         slot->path = graph_notes<>::of(in).where(job);
         slot->is_script_object = as_text(stored.stored_bytes()) == as_text(type_code<script_record>::schema.bytes);
@@ -24262,8 +26128,9 @@ KEEPSAKE_DETAIL_DEFINE outcome read_script_object(planned_reader& in, plan& job,
     const function_ref<outcome()> nested = read;
     const outcome result = object_reader<>::of(in).own_shared(*slot, depth - 1, &nested);
     if (result != outcome::ok) return result;
-    if (!slot->null_reason.empty() && in.report.wants(job.event_noted, change::dropped))
-        in.report.add(change::dropped, slot->null_reason);
+    const auto& reasons = object_reader<>::of(in).null_reasons;
+    if (reasons.contains(slot) && in.report.wants(job.event_noted, change::dropped))
+        in.report.add(change::dropped, reasons.at(slot));
     handle = script_object(std::static_pointer_cast<script_cell>(slot->owner));
     return outcome::ok;
 }
@@ -24608,7 +26475,10 @@ private:
     void add_class(const type_description& said) {
         for (const auto& [from, function] : said.migrate_from) {
             migrations_.push_back({from});
-            bind(migrations_.back().run, [&run = function](migration_run& migration) { return run(migration.data); });
+            bind(migrations_.back().run, [&run = function](migration_run& migration) {
+                value* data = migration.edit();
+                return data != nullptr ? run(*data) : load_has_failed();
+            });
         }
         class_ = {migrations_, 0, members.size()};
         reading_.classes = &class_;
@@ -24785,7 +26655,7 @@ public:
 
     void make_map(const map_access& access, const product_node<>& entry) {
         make_tables(entry.members[0].type->writing, entry.members[1].type->writing);
-        writing_.ordered = access.ordered;
+        if (!access.ordered) writing_.function = &write_unordered;
         bind(writing_.size, access.size);
         bind(writing_.each,
              [each = access.each](const void* map, const std::vector<std::size_t>* order, element_use use) {
@@ -25487,25 +27357,47 @@ KEEPSAKE_DETAIL_ONCE schema_diff compare(const schema_lock& released, const sche
 namespace keepsake {
 
 KEEPSAKE_DETAIL_ONCE value::value() noexcept = default;
-KEEPSAKE_DETAIL_ONCE value::~value() = default;
 
-KEEPSAKE_DETAIL_ONCE value::value(std::string text) : kind_(kind::string) { body().text = std::move(text); }
+KEEPSAKE_DETAIL_ONCE value::~value() {
+    detail::value_part* own = part_.load(std::memory_order_relaxed);
+    if (own == nullptr) return;
+    if (own->pending) static_cast<detail::pending_value*>(own)->holder = nullptr;
+    else delete static_cast<detail::value_body*>(own);
+}
+
+KEEPSAKE_DETAIL_ONCE value::value(std::string text) : value() {
+    kind_ = kind::string;
+    body().text = std::move(text);
+}
 KEEPSAKE_DETAIL_ONCE value::value(std::string_view text) : value(std::string(text)) {}
-KEEPSAKE_DETAIL_ONCE value::value(kind of, std::vector<value> items) : kind_(of) { body().items = std::move(items); }
+KEEPSAKE_DETAIL_ONCE value::value(kind of, std::vector<value> items) : value() {
+    kind_ = of;
+    body().items = std::move(items);
+}
 
-KEEPSAKE_DETAIL_ONCE value::value(const value& other)
-    : kind_(other.kind_), bits_(other.bits_),
-      body_(other.body_ ? std::make_unique<detail::value_body>(*other.body_) : nullptr) {}
+KEEPSAKE_DETAIL_ONCE value::value(const value& other) : kind_(other.kind_), bits_(detail::value_access::bits(other)) {
+    if (const detail::value_body* own = other.decoded())
+        part_.store(new detail::value_body(*own), std::memory_order_relaxed);
+}
 
-KEEPSAKE_DETAIL_ONCE value::value(value&& other) noexcept
-    : kind_(std::exchange(other.kind_, kind::none)), bits_(std::exchange(other.bits_, 0)),
-      body_(std::move(other.body_)) {}
+KEEPSAKE_DETAIL_ONCE value::value(value&& other) noexcept { take_over(other); }
 
 KEEPSAKE_DETAIL_ONCE value& value::operator=(value other) noexcept {
-    kind_ = other.kind_;
-    bits_ = other.bits_;
-    body_.swap(other.body_);
+    const value old(std::move(*this));
+    take_over(other);
     return *this;
+}
+
+KEEPSAKE_DETAIL_ONCE void value::take_over(value& other) noexcept {
+    detail::value_part* own = other.part_.load(std::memory_order_relaxed);
+    detail::value_access::assign(*this, other.kind_, other.bits_, own);
+    detail::value_access::assign(other, kind::none, 0, nullptr);
+    if (own != nullptr && own->pending) static_cast<detail::pending_value*>(own)->holder = this;
+}
+
+KEEPSAKE_DETAIL_ONCE detail::value_body* value::decoded() const noexcept {
+    if (detail::pending_value* stored = detail::value_access::pending(*this)) stored->source->decode(*stored);
+    return static_cast<detail::value_body*>(detail::value_access::part(*this));
 }
 
 KEEPSAKE_DETAIL_ONCE value value::list(std::vector<value> items) { return {kind::sequence, std::move(items)}; }
@@ -25533,8 +27425,10 @@ KEEPSAKE_DETAIL_ONCE value value::alternative(value chosen) {
 }
 
 KEEPSAKE_DETAIL_ONCE detail::value_body& value::body() {
-    if (!body_) body_ = std::make_unique<detail::value_body>();
-    return *body_;
+    if (detail::value_body* own = decoded()) return *own;
+    auto* made = new detail::value_body();
+    part_.store(made, std::memory_order_relaxed);
+    return *made;
 }
 
 KEEPSAKE_DETAIL_ONCE bool value::become(kind of) {
@@ -25543,25 +27437,27 @@ KEEPSAKE_DETAIL_ONCE bool value::become(kind of) {
 }
 
 KEEPSAKE_DETAIL_ONCE std::string_view value::text() const noexcept {
-    return body_ && kind_ != kind::unknown ? std::string_view(body_->text) : std::string_view();
+    return kind_ != kind::unknown ? std::string_view(detail::value_access::body(*this).text) : std::string_view();
 }
 KEEPSAKE_DETAIL_ONCE std::string_view value::type_name() const noexcept {
-    if (kind_ != kind::record || !body_) return {};
-    if (!body_->classes.empty())
-        return body_->classes.front().is_base ? std::string_view() : body_->classes.front().name;
-    const detail::schema_class* stored = body_->origin ? detail::core_of(*body_->origin).own_class() : nullptr;
+    if (kind_ != kind::record) return {};
+    const detail::value_body& own = detail::value_access::body(*this);
+    if (!own.classes.empty()) return own.classes.front().is_base ? std::string_view() : own.classes.front().name;
+    const detail::schema_class* stored = own.origin ? detail::core_of(*own.origin).own_class() : nullptr;
     return stored != nullptr ? stored->name : std::string_view();
 }
 KEEPSAKE_DETAIL_ONCE std::span<value> value::items() noexcept {
-    return body_ ? std::span(body_->items) : std::span<value>();
+    detail::value_body* own = decoded();
+    return own != nullptr ? std::span(own->items) : std::span<value>();
 }
 KEEPSAKE_DETAIL_ONCE std::span<const std::string> value::names() const noexcept {
     return detail::value_access::body(*this).names;
 }
 
 KEEPSAKE_DETAIL_ONCE value* value::find(std::string_view name) noexcept {
-    for (std::size_t i = 0; i < names().size(); ++i) {
-        if (body_->names[i] == name) return &body_->items[i];
+    detail::value_body* own = decoded();
+    for (std::size_t i = 0; own != nullptr && i < own->names.size(); ++i) {
+        if (own->names[i] == name) return &own->items[i];
     }
     return nullptr;
 }
@@ -25582,10 +27478,12 @@ KEEPSAKE_DETAIL_ONCE bool value::set(std::string_view name, value item) {
         *found = std::move(item);
     } else {
         std::string copy(name);
-        body().items.resize(names().size() + 1); // so that the two lists stay in step if either cannot grow
-        body_->items.pop_back();
-        body_->names.push_back(std::move(copy));
-        body_->items.push_back(std::move(item));
+        detail::value_body& own = body();
+        own.items.resize(own.names.size() + 1); // so that the two lists stay in step if either cannot grow
+        own.items.pop_back();
+        own.as_named = false;
+        own.names.push_back(std::move(copy));
+        own.items.push_back(std::move(item));
     }
     return true;
 }
@@ -25611,16 +27509,19 @@ KEEPSAKE_DETAIL_ONCE value value::take(std::string_view name) {
     value* found = find(name);
     if (found == nullptr) return {};
     value taken = std::move(*found);
-    const std::ptrdiff_t at = found - body_->items.data();
-    body_->items.erase(body_->items.begin() + at);
-    body_->names.erase(body_->names.begin() + at);
+    detail::value_body& own = body();
+    const std::ptrdiff_t at = found - own.items.data();
+    own.items.erase(own.items.begin() + at);
+    own.names.erase(own.names.begin() + at);
+    own.as_named = false;
     return taken;
 }
 
 KEEPSAKE_DETAIL_ONCE bool value::rename(std::string_view from, std::string_view to) {
     const value* found = find(from);
     if (found == nullptr || find(to) != nullptr) return false;
-    body_->names[static_cast<std::size_t>(found - body_->items.data())] = to;
+    body().names[static_cast<std::size_t>(found - items().data())] = to;
+    body().as_named = false;
     return true;
 }
 
@@ -25645,7 +27546,9 @@ KEEPSAKE_DETAIL_ONCE bool value::equals(const value& other) const {
 }
 
 KEEPSAKE_DETAIL_ONCE result<std::uint64_t> value::bits_as(kind to) const {
-    const detail::number stored{kind_ == kind::time ? detail::core_of(*body_->origin).child().of : kind_, bits_};
+    const detail::value_body& own = detail::value_access::body(*this);
+    const detail::number stored{kind_ == kind::time && own.origin ? detail::core_of(*own.origin).child().of : kind_,
+                                bits_};
     if (!detail::is_number(stored.of)) return not_a(kind_name(to));
     const detail::conversion converted = detail::convert_number(stored, to);
     if (converted.result == detail::fit::out_of_range)

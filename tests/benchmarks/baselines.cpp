@@ -2,6 +2,8 @@
 
 #include "harness.hpp"
 
+#include <keepsake/base/bytes.hpp>
+
 #include <algorithm>
 #include <cstring>
 
@@ -26,6 +28,11 @@ void get(const char*& from, void* to, std::size_t size) {
     from += size;
 }
 
+/// Asks for the cache lines from `offset` on.
+void fetch(const void* from, std::size_t offset, std::size_t lines) {
+    for (std::size_t i = 0; i != lines; ++i) keepsake::detail::prefetch(from, offset + 64 * i);
+}
+
 /// Lengths within an actor take one byte, which is all that these workloads need.
 class HandWritten {
 public:
@@ -33,6 +40,8 @@ public:
         char* at = start(actors.size(), 0);
         char* end = buffer_.data() + buffer_.size();
         for (const Actor& actor : actors) {
+            fetch(&actor, 2048, 3);
+            fetch(at, 1024, 2);
             const std::size_t name = actor.name.size();
             const std::size_t most = sizeof(Id) + 1 + name + actor_middle + 1 + actor.items.size() * item_size + 9;
             if ((name | actor.items.size()) > 255) [[unlikely]]
@@ -67,6 +76,8 @@ public:
         actors.reserve(count);
         for (std::size_t i = 0; i < count; ++i) {
             Actor& actor = actors.emplace_back();
+            fetch(&actor, 1024, 3);
+            fetch(at, 1024, 1);
             need(at, end, sizeof(Id) + 1);
             get(at, &actor.id, sizeof(Id));
             get_text(at, end, actor.name, actor_middle + 1);

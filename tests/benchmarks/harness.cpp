@@ -125,6 +125,7 @@ int main(int argc, char** argv) {
     const bench::Data data{scale};
     bench::add_baselines(data);
     bench::add_keepsake(data);
+    bench::add_old_versions(data);
     bench::add_world(data);
     if (slots) bench::add_slots(data);
     bench::add_flatbuffers(data);

@@ -1,6 +1,7 @@
 #ifndef KEEPSAKE_TESTS_BENCHMARKS_HARNESS_HPP
 #define KEEPSAKE_TESTS_BENCHMARKS_HARNESS_HPP
 
+#include "shapes.hpp"
 #include "workloads.hpp"
 
 #include <benchmark/benchmark.h>
@@ -21,6 +22,9 @@ struct Data {
     Actors actors = make_actors(100000 * scale);
     Particles particles = make_particles(1000000 * scale);
     Player player = make_player();
+    Graph graph = make_graph<Graph>(100000 * scale, [] { return std::make_shared<Node>(); });
+    RawGraph raw_graph = make_graph<RawGraph>(100000 * scale, [] { return new RawNode; });
+    Flags flags = make_flags(100000 * scale);
 };
 
 /// Stops the run: a figure for a contender that loses data means nothing.
@@ -83,7 +87,7 @@ void add_workload(const std::string& workload, const std::string& name, const T&
             T loaded;
             return seconds_of([&] {
                 loaded = codec->load(type);
-                benchmark::DoNotOptimize(loaded.data());
+                benchmark::DoNotOptimize(&loaded);
             });
         });
     }
@@ -98,7 +102,9 @@ void add_contender(const std::string& name, const Data& data) {
 
 void add_baselines(const Data& data);
 void add_keepsake(const Data& data);
+void add_old_versions(const Data& data);
 void add_world(const Data& data);
+void add_scaling();
 void add_slots(const Data& data);
 void add_steps(const Data& data);
 void add_background_work(const Data& data);

@@ -4,7 +4,7 @@
 
 #include <keepsake/keepsake.hpp>
 
-#include <algorithm>
+#include <array>
 
 namespace bench {
 
@@ -56,6 +56,9 @@ struct Described {
 void add_keepsake(const Data& data) {
     add_contender<Keepsake>("keepsake", data);
     add_workload<Described>("actors", "keepsake, run-time type", data.actors);
+    add_workload<Keepsake>("graph", "keepsake", data.graph);
+    add_workload<Keepsake>("graph", "keepsake, owns and observes", data.raw_graph);
+    add_workload<Keepsake>("flags", "keepsake", data.flags);
     static const StraightPlayer player{data.player};
     add_workload<Keepsake>("player", "keepsake, straight_line", player);
 
@@ -72,16 +75,6 @@ void add_keepsake(const Data& data) {
     const HeapUse heap = heap_use_of([&] { keepsake::load<Actors>(*file).value(); });
     add_figure("actors load memory", "peak heap", static_cast<double>(heap.peak), "B");
     compare("actors load memory", "actors bytes/keepsake");
-
-    using Patched = std::vector<PatchedActor>;
-    const Patched patched = keepsake::load<Patched>(*file).value();
-    require(std::equal(patched.begin(), patched.end(), data.actors.begin(), data.actors.end()),
-            "a patched load keeps the data");
-    add_timed("actors load", "keepsake, after a patch", [=] {
-        Patched loaded;
-        keepsake::load_report report;
-        return seconds_of([&] { loaded = keepsake::load<Patched>(*file, {.report = &report}).value(); });
-    });
 }
 
 } // namespace bench

@@ -64,25 +64,6 @@ struct Actor {
     bool operator==(const Actor&) const = default;
 };
 
-/// `Actor` after a patch that widens `health`, removes `stamina` and adds `level`.
-struct PatchedActor {
-    SAVEGAME(id) Id id;
-    SAVEGAME(name) std::string name;
-    SAVEGAME(transform) Transform transform;
-    SAVEGAME(health) std::int64_t health = 0;
-    SAVEGAME(level) std::int32_t level = 1;
-    SAVEGAME(alive) bool alive = false;
-    SAVEGAME(faction) Faction faction{};
-    SAVEGAME(items) std::vector<Item> items;
-    SAVEGAME(target) std::optional<std::uint64_t> target;
-
-    bool operator==(const Actor& old) const {
-        return level == 1 &&
-               old == Actor{id,      name,  transform, static_cast<std::int32_t>(health), old.stamina, alive,
-                            faction, items, target};
-    }
-};
-
 struct Particle {
     SAVEGAME(x) float x = 0;
     SAVEGAME(y) float y = 0;

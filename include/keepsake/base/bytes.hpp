@@ -58,6 +58,10 @@ KEEPSAKE_DETAIL_INLINE void copy_short(std::byte* to, const std::byte* from, std
         std::memcpy(to, from, 8);
         std::memcpy(to + size / 2 - 4, from + size / 2 - 4, 8);
         std::memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size - 25 < 24) {
+        std::memcpy(to, from, 16);
+        std::memcpy(to + size / 2 - 8, from + size / 2 - 8, 16);
+        std::memcpy(to + size - 16, from + size - 16, 16);
     } else if (size == 4) {
         std::memcpy(to, from, 4);
     } else if (size != 0) {

@@ -21,7 +21,7 @@ public:
 
     std::uint64_t varint() noexcept {
         std::uint64_t number = 0;
-        const std::byte* next = get_long_varint(at_, end_, number);
+        const std::byte* next = get_varint(at_, end_, number);
         if (next == nullptr) {
             fail();
             return 0;

@@ -13,6 +13,7 @@ public:
     explicit anchors(place_tree<>& places) noexcept : places_(places) {}
 
     static void set(value& item, const place_node& place) {
+        if (pending_value* stored = value_access::pending(item)) return static_cast<void>(stored->anchor = &place);
         value_access::body(item).anchor = &place;
         each_step(item, [&](value& inner, std::string_view name) {
             if (const place_node* next = name.empty() ? &place : place.child(name)) set(inner, *next);
@@ -27,6 +28,18 @@ public:
         return paths(item, &before);
     }
 
+    /// The paths through a struct whose first `count` fields a step has replaced. Those go by their names.
+    place_node* replace(place_node& before, const schema_node& type, std::size_t count, int depth) {
+        place_node& made = places_.new_node();
+        made.original = &before;
+        for (std::size_t i = 0; depth > 0 && type.of == kind::record && i != type.members.size(); ++i) {
+            place_node* next = before.child(type.members[i].name);
+            if (next != nullptr && i < count) next = replace(*next, core_of(*type.children[i]), SIZE_MAX, depth - 1);
+            if (next != nullptr) made.children.emplace(places_.keep_name(type.members[i].name), next);
+        }
+        return &made;
+    }
+
 private:
     /// What is inside an optional or a variant has no name.
     template <class Use>
@@ -37,16 +50,20 @@ private:
     }
 
     static place_node* anchor_of(const value& item) noexcept {
-        return static_cast<place_node*>(const_cast<void*>(value_access::body(item).anchor));
+        const pending_value* stored = value_access::pending(item);
+        return static_cast<place_node*>(
+            const_cast<void*>(stored != nullptr ? stored->anchor : value_access::body(item).anchor));
     }
 
     void note_all(const value& item) {
         if (anchor_of(item) != nullptr) kept_.insert(anchor_of(item));
+        if (value_access::pending(item) != nullptr) return;
         for (const value& inner : item.items()) note_all(inner);
     }
 
     place_node* paths(value& item, place_node* namesake) {
         place_node* original = anchor_of(item) != nullptr ? anchor_of(item) : namesake;
+        if (value_access::pending(item) != nullptr && original == anchor_of(item)) return original;
         place_node* made = nullptr;
         const auto own = [&] { return made = made != nullptr ? made : &places_.new_node(); };
         if (original != nullptr) own()->original = original;

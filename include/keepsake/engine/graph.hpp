@@ -1,6 +1,7 @@
 #ifndef KEEPSAKE_ENGINE_GRAPH_HPP
 #define KEEPSAKE_ENGINE_GRAPH_HPP
 
+#include <keepsake/base/stable_list.hpp>
 #include <keepsake/engine/discarding.hpp>
 #include <keepsake/engine/place_tree.hpp>
 #include <keepsake/engine/planned_reader.hpp>
@@ -73,7 +74,8 @@ public:
         release();
         if (!committed_ && root_ != nullptr && in_place && !in_.root_is_live)
             discarding<>::run({type_, root_, raw_role::none}, in_.options);
-        for (const note& one : notes) {
+        for (std::size_t i = 0; holds_any_ && i != notes.size(); ++i) {
+            const note& one = notes[i];
             if (one.is == note::type::temporary && one.object != nullptr && !(one.promised && committed_))
                 discard(*one.job, one.object);
         }
@@ -82,16 +84,20 @@ public:
 
     static graph_notes& of(planned_reader& in) noexcept { return static_cast<graph_notes&>(*in.graph); }
 
-    std::deque<note> notes;
+    stable_list<note> notes;
 
+    /// How many of them are sites.
+    std::size_t sites = 0;
     std::vector<waiting_element> elements;
     std::unique_ptr<object_resolver> objects;
     /// The shared object that is being read.
     object_slot* holder = nullptr;
 
-    note& add(note::type is) {
+    KEEPSAKE_DETAIL_INLINE note& add(note::type is) {
         ++mark.notes;
-        return notes.emplace_back(note{.is = is, .holder = holder});
+        note& added = notes.emplace_back(is);
+        added.holder = holder;
+        return added;
     }
 
     [[nodiscard]] bool in_root(const void* object) const noexcept {
@@ -101,13 +107,9 @@ public:
     [[nodiscard]] bool has_work() const noexcept { return !work_.empty(); }
 
     /// A number for the report's path to the current value, which the values of one field share.
-    std::size_t where(const plan& job) {
-        auto& [hash, number] = path_numbers_[&job];
-        if (const std::uint64_t here = in_.path_hash(1); std::exchange(hash, here) != here) {
-            number = paths_.size();
-            paths_.push_back(in_.path(false, in_.root_step));
-        }
-        return number;
+    KEEPSAKE_DETAIL_INLINE std::size_t where(plan& job) {
+        if (const std::uint64_t here = in_.path_hash(serial_); job.path_noted != here) note_path(job, here);
+        return job.path_number;
     }
 
     [[nodiscard]] const std::string& path(std::size_t number) const noexcept { return paths_[number]; }
@@ -172,6 +174,7 @@ public:
 
     void hold(const plan& job, void* item) override {
         note& loose = add(note::type::temporary);
+        holds_any_ = true;
         loose.job = &job;
         loose.object = item;
     }
@@ -297,6 +300,12 @@ private:
         }
     };
 
+    KEEPSAKE_DETAIL_NOINLINE void note_path(plan& job, std::uint64_t here) {
+        paths_.push_back(in_.path(false, in_.root_step));
+        job.path_number = paths_.size() - 1;
+        job.path_noted = here;
+    }
+
     [[nodiscard]] bool is_own(const note& one) const noexcept { return !one.dead && one.holder == holder; }
 
     [[nodiscard]] bool has_own(graph_mark since, note::type is) const {
@@ -348,11 +357,12 @@ private:
     place_tree<> places_;
     std::deque<std::function<bool()>> work_;
     std::deque<std::string> paths_{1};
-    std::unordered_map<const plan*, std::pair<std::uint64_t, std::size_t>> path_numbers_;
+    std::uint64_t serial_ = in_.cache.next_load() << 8;
     /// The values that the load has set aside, and those of them that are to be freed.
     staging aside_;
     std::vector<visit_part> losers_;
     std::size_t set_aside_ = 0;
+    bool holds_any_ = false;
     bool committed_ = false;
 };
 

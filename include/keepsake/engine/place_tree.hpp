@@ -19,6 +19,8 @@ public:
 
     bool read(walker& in) {
         const tables& own = in.context();
+        const auto are_places = [](const std::shared_ptr<const schema>& type) { return is_place(*type); };
+        if (!own.schemas || std::none_of(own.schemas->begin(), own.schemas->end(), are_places)) return true;
         const walker::step section(in, "(objects)");
         stored_place place;
         for (walker::step element(in); own.store && element.index < own.store->objects.size(); ++element.index) {
@@ -39,6 +41,7 @@ public:
 
     /// Where the paths into a stored object start, or with null those into the root. Null if there are none.
     [[nodiscard]] place_node* start_of(const stored_object* object) const {
+        if (starts_.empty()) return nullptr;
         const auto found = starts_.find(object);
         return found != starts_.end() ? found->second : nullptr;
     }

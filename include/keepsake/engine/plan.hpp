@@ -17,16 +17,19 @@ struct plan_mode {
     bool map_entry = false;
     /// The document's root, which must be the same struct.
     bool root = false;
-    /// The result of migration steps, or the input of one: its own class needs no more checks.
-    bool migrated = false;
+    /// The input of a migration step.
     bool old_struct = false;
     /// Unknown fields go to `planned_reader::leftovers`: this struct's, or also those of structs in its fields and
     /// optionals.
     bool collect = false;
     bool collect_nested = false;
+    raw_role role = raw_role::none;
     /// Null unless the root has pointers or hooks.
     const visit_ops* visit = nullptr;
-    raw_role role = raw_role::none;
+    /// For the result of migration steps, whose own class needs no more checks: the struct and the kept fields that
+    /// the save had.
+    const schema_node* migrated_from = nullptr;
+    const schema_node* migrated_kept = nullptr;
 
     friend bool operator==(const plan_mode&, const plan_mode&) = default;
 };
@@ -67,17 +70,24 @@ struct field_step {
 
 /// One or more adjacent stored fields, for `read_simply`.
 struct simple_step {
-    enum class type : std::uint8_t { compiled, copy, bounded, widen, skip };
+    /// What it does. They are bits because a compiler would otherwise jump by a table, which is predicted less well.
+    static constexpr unsigned skip = 0, copy = 1, bounded = 2, widen = 4, keep = 8, pass = 16;
 
-    type does = type::skip;
+    unsigned does = skip;
     std::uint8_t own_size = 0;
     std::ptrdiff_t offset = 0;
     /// In the file.
     std::size_t size = 0;
     /// The largest valid byte of a `bounded`, or the sign bit of a `widen`.
     std::uint64_t bits = 0;
+    /// For a `pass`, which has no fixed size.
+    const schema_node* stored = nullptr;
+    /// A field of the reader's own type that follows, or null.
     const read_ops* compiled = nullptr;
+    std::ptrdiff_t compiled_offset = 0;
 };
+
+struct kept_chunk;
 
 struct product_plan {
     std::vector<field_step> steps;
@@ -96,8 +106,10 @@ struct product_plan {
     std::optional<error> failure;
     /// Of the fields to keep, if there are any.
     std::shared_ptr<const schema> kept_type;
-    /// The schema of the save's kept fields, which `steps` point into.
-    std::shared_ptr<const schema> kept_source;
+    /// Where the next object's go, unless they need the load's tables.
+    std::shared_ptr<kept_chunk> chunk;
+    /// The other schemas that the plan points into.
+    std::vector<std::shared_ptr<const schema>> sources;
     std::vector<std::string> labels;
 };
 
@@ -137,6 +149,9 @@ struct plan {
     /// The path at which the notes, and an event that depends on the data, were last reported.
     std::uint64_t noted = 0;
     std::uint64_t event_noted = 0;
+    /// For `graph_notes::where`: the last path that had this plan, and its number.
+    std::uint64_t path_noted = 0;
+    std::size_t path_number = 0;
 };
 
 } // namespace keepsake::detail

@@ -20,20 +20,25 @@ public:
     /// For bytes that the library made itself.
     std::shared_ptr<const schema> intern(byte_view data) { return *intern(data, {.max_schema_size = data.size()}); }
 
-    plan& find(const schema_node& stored, const schema_node& own, const read_ops& ops, plan_mode mode) {
-        std::unique_ptr<plan>& slot = plans_[key{&stored, &ops, mode}];
-        if (slot) return *slot;
-        slot = std::make_unique<plan>(plan{&stored, &own, &ops, mode, stored.owner->shared_from_this()});
-        if (ops.described != nullptr) slot->described = *ops.described;
-        if (ops.described != nullptr && plans_.size() > 2 * swept_size_) sweep();
-        return *slot;
+    KEEPSAKE_DETAIL_NOINLINE plan& find(const schema_node& stored, const schema_node& own, const read_ops& ops,
+                                        const plan_mode& mode) {
+        if (plan* known = known_plan({&stored, &ops, mode})) return *known;
+        auto made = std::make_unique<plan>(plan{&stored, &own, &ops, mode, stored.owner->shared_from_this()});
+        if (ops.described != nullptr) made->described = *ops.described;
+        if (ops.described != nullptr && plans_.size() >= 2 * swept_size_) sweep();
+        return *plans_.emplace(key{&stored, &ops, mode}, std::move(made)).first->second;
     }
 
-    plan& find(const schema_node& stored, const loadable& type, plan_mode mode) {
+    KEEPSAKE_DETAIL_NOINLINE plan& find(const schema_node& stored, const loadable& type, plan_mode mode) {
         if (mode.visit == nullptr && type.schema->graph != nullptr) mode.visit = type.schema->graph->visit;
-        const auto found = plans_.find(key{&stored, type.ops, mode});
-        if (found != plans_.end() && found->second) return *found->second;
-        return find(stored, intern(type.schema->bytes)->root(), *type.ops, mode);
+        if (plan* known = known_plan({&stored, type.ops, mode})) return *known;
+        return find(stored, own_type(*type.schema), *type.ops, mode);
+    }
+
+    const schema_node& own_type(const static_schema& type) {
+        if (last_own_ == nullptr || as_text(last_own_->stored_bytes()) != as_text(type.bytes))
+            last_own_ = intern(type.bytes).get();
+        return last_own_->root();
     }
 
     [[nodiscard]] std::size_t plan_count() const noexcept { return plans_.size(); }
@@ -45,10 +50,10 @@ public:
 private:
     /// Drops the plans of run-time types that are gone.
     KEEPSAKE_DETAIL_COLD void sweep() {
-        std::erase_if(plans_, [](const auto& entry) {
-            return entry.second && entry.second->described && entry.second->described->expired();
-        });
+        std::erase_if(plans_,
+                      [](const auto& entry) { return entry.second->described && entry.second->described->expired(); });
         swept_size_ = plans_.size();
+        recent_ = {};
     }
 
     struct key {
@@ -64,8 +69,20 @@ private:
         }
     };
 
+    using plan_table = std::unordered_map<key, std::unique_ptr<plan>, key_hash>;
+
+    /// Each object behind a pointer asks for its plan, so the last few answers are at hand.
+    KEEPSAKE_DETAIL_INLINE plan* known_plan(const key& wanted) {
+        const plan_table::value_type*& recent = recent_[(key_hash()(wanted) * 0x9E3779B9 >> 16) % recent_.size()];
+        if (recent != nullptr && recent->first == wanted) return recent->second.get();
+        const auto found = plans_.find(wanted);
+        return found != plans_.end() ? (recent = &*found)->second.get() : nullptr;
+    }
+
     std::unordered_map<std::string_view, std::shared_ptr<const schema>> schemas_;
-    std::unordered_map<key, std::unique_ptr<plan>, key_hash> plans_;
+    plan_table plans_;
+    std::array<const plan_table::value_type*, 32> recent_{};
+    const schema* last_own_ = nullptr;
     std::size_t swept_size_ = 0;
     std::uint64_t loads_ = 0;
 };

@@ -48,6 +48,31 @@ struct leftover {
     unknown_fields fields;
 };
 
+/// The fields that a retained old struct does not have. It points into the reader's staging stack.
+struct kept_rest {
+    /// Null if there are none.
+    const schema_node* type = nullptr;
+    byte_view data{};
+    const tables* context = nullptr;
+};
+
+/// The bytes of the fields that are being kept, for each struct that is being read.
+class kept_bytes {
+public:
+    std::size_t size = 0;
+
+    KEEPSAKE_DETAIL_INLINE void append(const std::byte* from, std::size_t count) {
+        if (KEEPSAKE_DETAIL_RARELY(data_.size() - size < count)) data_.resize(size + count);
+        copy_short(data_.data() + size, from, count);
+        size += count;
+    }
+
+    [[nodiscard]] byte_view from(std::size_t start) const noexcept { return {data_.data() + start, size - start}; }
+
+private:
+    bytes data_;
+};
+
 /// Runs plans. It alone makes errors and reports, and it hands whatever is unchanged to `read_ops::read`.
 ///
 /// When `staged`, nothing in the target changes until `stack` commits. Otherwise the target is a fresh object, which
@@ -81,6 +106,10 @@ public:
     const step* root_step = nullptr;
     /// Whether the load is only to find `leftovers`, and so links, checks and commits nothing.
     bool rehearsal = false;
+    /// For the old struct that is being read.
+    kept_rest* old_rest = nullptr;
+    /// Made by the first migration.
+    std::unique_ptr<polymorphic_base> migrations;
     staging stack;
 
     outcome read(plan& job, void* target, int depth, bool staged);
@@ -120,7 +149,13 @@ private:
     void set_default(const plan& job, std::size_t field, void* owner, bool staged);
     outcome read_by_plan(plan& job, void* target, int depth, bool staged);
 
-    outcome read_unspoiled(plan& job, void* target, int depth, bool staged);
+    KEEPSAKE_DETAIL_INLINE outcome read_fresh(plan& job, void* target, int depth);
+    outcome read_staged(plan& job, void* target, int depth);
+    outcome read_or_retrace(plan& job, void* target, int depth);
+    outcome read_from_value(plan& job, void* target, int depth, bool staged);
+    KEEPSAKE_DETAIL_INLINE outcome read_unspoiled(plan& job, void* target, int depth, bool staged);
+    outcome read_over_null(plan& job, void* pointer, int depth);
+    outcome read_aside(plan& job, void* target, int depth, bool staged, bool needless);
     bool read_compiled(plan& job, void* target, int depth);
     outcome refuse_value(plan& job);
     outcome lose_name(plan& job, std::size_t match, std::string_view name);
@@ -132,7 +167,11 @@ private:
     outcome read_bits(plan& job, void* target);
 
     outcome read_collection(plan& job, void* target, int depth);
-    outcome read_element(plan& job, void* target, int depth, bool like_the_last, bool& waiting);
+    outcome read_element(plan& job, void* target, void* item, int depth, bool& waiting);
+    outcome insert_element(plan& job, void* target, int depth);
+    bool start_collection(plan& job, void* target, std::size_t& count);
+    void* append_simply(plan& job, void* target, int depth, std::size_t& index, std::size_t count);
+    void finish_collection(plan& job, void* target, bool waiting, bool dropped);
     outcome read_array(plan& job, void* target, int depth, bool staged);
     outcome read_optional(plan& job, void* target, int depth, bool staged);
     outcome read_variant(plan& job, void* target, int depth);
@@ -140,11 +179,19 @@ private:
     outcome read_converted(plan& job, void* target, int depth, bool staged, commit_function set = nullptr);
 
     outcome read_product(plan& job, void* target, int depth, bool staged);
-    KEEPSAKE_DETAIL_INLINE bool read_simply(const plan& job, const product_plan& fields, void* target, int depth);
-    outcome read_field(plan& job, const field_step& field, void* owner, int depth, bool staged);
+    KEEPSAKE_DETAIL_INLINE bool read_simply(const plan& job, product_plan& fields, void* target, int depth);
+    bool read_one_simply(const plan& job, product_plan& fields, void* target, int depth);
+    [[nodiscard]] bool is_simple(const product_plan& fields, int depth) const noexcept {
+        return !fields.simple.empty() && !retracing_ && place == nullptr && depth + 1 >= fields.depth;
+    }
+    product_plan* start_product(plan& job, void* target);
+    KEEPSAKE_DETAIL_INLINE outcome read_field(plan& job, const field_step& field, void* owner, int depth, bool staged);
+    outcome do_without(plan& job, const field_step& field, void* owner, const std::byte* start, int depth, bool staged);
+    bool pass_field(const field_step& field, int depth);
     outcome read_through_setter(const field_step& field, const visit_field* visited, void* owner, int depth,
                                 bool staged);
-    bool keep_fields(const plan& job, const product_plan& fields, bytes& kept, void* target, bool staged);
+    /// Takes the kept bytes from `start` on.
+    bool keep_fields(const plan& job, product_plan& fields, std::size_t start, void* target, bool staged);
 
     /// Follows the observers' paths into a field or an element, for as long as it lives.
     class place_step {
@@ -155,17 +202,22 @@ private:
             in.place = in.graph->into_field(*outer_, field.saved_as, named ? &job.own->members[field.index] : nullptr);
         }
         place_step(planned_reader& in, std::size_t index) : in_(in), outer_(in.place) {
-            if (outer_ != nullptr) in.place = outer_->children.empty() ? nullptr : outer_->child(decimal(index));
+            if (outer_ != nullptr) in.place = element_of(*outer_, index);
         }
         place_step(const place_step&) = delete;
         place_step& operator=(const place_step&) = delete;
         ~place_step() { in_.place = outer_; }
 
     private:
+        KEEPSAKE_DETAIL_NOINLINE static place_node* element_of(const place_node& list, std::size_t index) {
+            return list.children.empty() ? nullptr : list.child(decimal(index));
+        }
+
         planned_reader& in_;
         place_node* outer_;
     };
 
+    kept_bytes kept_;
     /// Set while the planned reader retraces a value that the compiled one refused.
     bool retracing_ = false;
     /// Set while a part of a fresh object is staged, which is committed as soon as it is read.

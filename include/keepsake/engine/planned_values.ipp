@@ -4,11 +4,11 @@
 // The planned reader for every kind but structs and tuples.
 
 #include <keepsake/base/unicode.hpp>
-#include <keepsake/engine/planned_reader.hpp>
+#include <keepsake/engine/planned_reader.ipp>
 
 namespace keepsake::detail {
 
-inline outcome planned_reader::read_number(plan& job, void* target) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_number(plan& job, void* target) {
     const std::byte* start = at;
     number stored;
     if (!read_scalar(*job.stored, stored)) return outcome::failed;
@@ -25,7 +25,7 @@ inline outcome planned_reader::read_number(plan& job, void* target) {
     return outcome::ok;
 }
 
-inline outcome planned_reader::read_enum(plan& job, void* target) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_enum(plan& job, void* target) {
     const schema_node& type = *job.stored;
     number stored;
     if (!read_scalar(type, stored)) return outcome::failed;
@@ -52,7 +52,7 @@ inline outcome planned_reader::read_enum(plan& job, void* target) {
     return outcome::ok;
 }
 
-inline outcome planned_reader::read_text(plan& job, void* target) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_text(plan& job, void* target) {
     const std::byte* start = at;
     if (const std::byte* next = job.ops->read(in, at, target, 0)) {
         at = next;
@@ -68,7 +68,7 @@ inline outcome planned_reader::read_text(plan& job, void* target) {
     return done(over_budget());
 }
 
-inline outcome planned_reader::read_bits(plan& job, void* target) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_bits(plan& job, void* target) {
     byte_view bits;
     if (!read_bitset(*job.stored, bits)) return outcome::failed;
     job.ops->as<bitset_ops>().assign(target, bits.data(), to_size((std::min)(job.stored->length, job.own->length)));
@@ -83,55 +83,46 @@ KEEPSAKE_DETAIL_ONCE void planned_reader::note_dropped(plan& job) {
     if (report.wants(job.event_noted, change::dropped)) report.add(change::dropped, {});
 }
 
-/// Adds one element. It is `missing` if the container has its key already. `like_the_last` says that an earlier element
-/// has been read, and so has made the report's entries for a simple struct.
-KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* target, int depth, bool like_the_last,
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::insert_element(plan& job, void* target, int depth) {
+    const auto& type = job.ops->as<collection_ops>();
+    if (place != nullptr) leave_out();
+    const staging::scope temporary(stack);
+    void* item = type.element.make(stack, in.user).source;
+    const outcome result = read(*job.inner.front(), item, depth, false);
+    return result != outcome::ok || type.insert(target, item) ? result : outcome::missing;
+}
+
+/// Adds one element, unless it is the `item` that has been appended. It is `missing` if the container has its key
+/// already.
+KEEPSAKE_DETAIL_INLINE outcome planned_reader::read_element(plan& job, void* target, void* item, int depth,
                                                             bool& waiting) {
     plan& element = *job.inner.front();
     const auto& type = job.ops->as<collection_ops>();
     const visit_ops* visit = job.mode.visit;
     if (visit != nullptr && visit->nodes != nullptr && (element.own->dynamic || place != nullptr || waiting))
         return graph->insert(job, target, depth, waiting);
-    if (type.append != nullptr || (visit != nullptr && visit->append != nullptr)) {
-        const graph_mark since = mark();
-        void* item = type.append != nullptr ? type.append(target) : visit->append(target, in.user);
-        if (like_the_last && !element.compiled && element.plain &&
-            read_simply(element, *element.plain, item, depth - 1))
-            return outcome::ok;
-        const outcome result = read(element, item, depth, false);
-        if (result != outcome::missing) return result;
-        if (visit != nullptr) graph->abandon(since, element, item);
-        (type.append != nullptr ? type.pop : visit->pop)(target);
-        return result;
-    }
-    if (place != nullptr) leave_out();
-    const staging::scope temporary(stack);
-    void* item = type.element.make(stack, in.user).source;
+    if (type.append == nullptr && (visit == nullptr || visit->append == nullptr))
+        return insert_element(job, target, depth);
+    const graph_mark since = mark();
+    if (item == nullptr) item = type.append != nullptr ? type.append(target) : visit->append(target, in.user);
     const outcome result = read(element, item, depth, false);
-    return result != outcome::ok || type.insert(target, item) ? result : outcome::missing;
+    if (result != outcome::missing) return result;
+    if (visit != nullptr) graph->abandon(since, element, item);
+    (type.append != nullptr ? type.pop : visit->pop)(target);
+    return result;
 }
 
-inline outcome planned_reader::read_collection(plan& job, void* target, int depth) {
+KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::start_collection(plan& job, void* target, std::size_t& count) {
     const auto& type = job.ops->as<collection_ops>();
-    std::size_t count = 0;
-    if (!read_length(*job.stored, count) || !spend(count, type.cost)) return outcome::failed;
-    if (!type.start(target, count)) {
-        return done(fail(errc::null_reference,
-                         "the container's comparator or hasher is null; give it one in the member's "
-                         "initializer, or load_into a container that has one"));
-    }
-    bool dropped = false;
-    bool waiting = false;
-    for (step element(*this); element.index < count; ++element.index) {
-        const std::byte* start = at;
-        prefetch(at, 1024);
-        const place_step along(*this, element.index);
-        const outcome result = read_element(job, target, depth, element.index != 0, waiting);
-        if (result == outcome::ok) continue;
-        if (result != outcome::missing || job.mode.in_key) return result;
-        if (!pass_over(*job.inner.front(), start, depth)) return outcome::failed;
-        dropped = true;
-    }
+    if (!read_length(*job.stored, count) || !spend(count, type.cost)) return false;
+    return type.start(target, count) ||
+           fail(errc::null_reference, "the container's comparator or hasher is null; give it one in the member's "
+                                      "initializer, or load_into a container that has one");
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline void planned_reader::finish_collection(plan& job, void* target, bool waiting,
+                                                                       bool dropped) {
+    const auto& type = job.ops->as<collection_ops>();
     if (type.finish != nullptr && waiting) {
         graph->after_linking([finish = type.finish, target] {
             finish(target);
@@ -141,11 +132,39 @@ inline outcome planned_reader::read_collection(plan& job, void* target, int dept
         type.finish(target);
     }
     if (dropped) note_dropped(job);
+}
+
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_collection(plan& job, void* target, int depth) {
+    std::size_t count = 0;
+    if (!start_collection(job, target, count)) return outcome::failed;
+    const plan& each = *job.inner.front();
+    const bool appends = job.ops->as<collection_ops>().append != nullptr &&
+                         (job.mode.visit == nullptr || job.mode.visit->nodes == nullptr);
+    bool dropped = false;
+    bool waiting = false;
+    for (step element(*this); element.index < count; ++element.index) {
+        void* item = nullptr;
+        if (element.index != 0 && appends && !each.compiled && !each.stored->open && each.plain &&
+            is_simple(*each.plain, depth - 1)) {
+            item = append_simply(job, target, depth, element.index, count);
+            if (failure) return outcome::failed;
+            if (item == nullptr) break;
+        }
+        const std::byte* start = at;
+        prefetch(at, 1024);
+        const place_step along(*this, element.index);
+        const outcome result = read_element(job, target, item, depth, waiting);
+        if (result == outcome::ok) continue;
+        if (result != outcome::missing || job.mode.in_key) return result;
+        if (!pass_over(each, start, depth)) return outcome::failed;
+        dropped = true;
+    }
+    finish_collection(job, target, waiting, dropped);
     return outcome::ok;
 }
 
 /// Elements keep their positions: one that the save lacks, or that cannot be read, stays as it is.
-inline outcome planned_reader::read_array(plan& job, void* target, int depth, bool staged) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_array(plan& job, void* target, int depth, bool staged) {
     std::size_t count = 0;
     if (!read_length(*job.stored, count)) return outcome::failed;
     plan& inner = *job.inner.front();
@@ -176,7 +195,7 @@ inline outcome planned_reader::read_array(plan& job, void* target, int depth, bo
     return outcome::ok;
 }
 
-inline outcome planned_reader::read_optional(plan& job, void* target, int depth, bool staged) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_optional(plan& job, void* target, int depth, bool staged) {
     std::size_t present = 1;
     if (job.way != route::wrap && !read_index(present, 2, "optional flag")) return outcome::failed;
     if (job.way == route::unwrap)
@@ -190,7 +209,7 @@ inline outcome planned_reader::read_optional(plan& job, void* target, int depth,
     return result;
 }
 
-inline outcome planned_reader::read_variant(plan& job, void* target, int depth) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_variant(plan& job, void* target, int depth) {
     std::size_t index = 0;
     if (!read_index(index, job.matches.size(), "variant index")) return outcome::failed;
     if (job.inner[index] == nullptr) return lose_name(job, job.matches[index], describe(*job.stored->children[index]));
@@ -204,7 +223,8 @@ inline outcome planned_reader::read_variant(plan& job, void* target, int depth) 
     return result;
 }
 
-inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged, commit_function set) {
+KEEPSAKE_DETAIL_NOINLINE inline outcome planned_reader::read_converted(plan& job, void* target, int depth, bool staged,
+                                                                       commit_function set) {
     plan& inner = *job.inner.front();
     const auto& type = job.ops->as<converted_ops>();
     load_graph* notes = graph_for(job);

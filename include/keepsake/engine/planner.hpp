@@ -31,7 +31,7 @@ KEEPSAKE_DETAIL_COLD inline error changed_kind(const schema_node& stored, const 
 KEEPSAKE_DETAIL_COLD inline void plan_versions(plan& job, const schema_node& stored) {
     const schema_node& own = *job.own;
     job.does = action::follow;
-    if (job.mode.migrated) return;
+    if (job.mode.migrated_from != nullptr) return;
     if (!job.mode.old_struct) {
         if (auto wrong = different_type(stored, own, job.mode.root))
             return refuse(job, std::move(*wrong), !job.mode.root);
@@ -75,7 +75,7 @@ KEEPSAKE_DETAIL_COLD inline void plan_variant(plan_cache& cache, plan& job) {
     }
 }
 
-KEEPSAKE_DETAIL_COLD inline void make_plan(plan_cache& cache, plan& job) {
+KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE inline void make_plan(plan_cache& cache, plan& job) {
     const schema_node& own = *job.own;
     const form target = job.ops->of;
     const bool in_key = job.mode.in_key;

@@ -33,6 +33,16 @@ KEEPSAKE_DETAIL_COLD inline bytes kept_schema(const std::vector<field_step>& ste
     return builder.finish(builder.add(names, std::move(children)));
 }
 
+/// A field that a step made and that the struct lacks is from no later build, so keeping it would only hide a slip.
+KEEPSAKE_DETAIL_COLD inline bool is_stray(const plan_mode& mode, std::string_view name) {
+    for (const schema_node* saved : {mode.migrated_from, mode.migrated_kept}) {
+        for (std::size_t i = 0; saved != nullptr && i != saved->members.size(); ++i) {
+            if (saved->members[i].name == name) return false;
+        }
+    }
+    return mode.migrated_from != nullptr;
+}
+
 /// `kept` lists the fields that an older build kept for this object. They come first in the payload.
 KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job, const schema_node* kept,
                                              product_plan& fields) {
@@ -68,12 +78,16 @@ KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job,
                     fields.notes.push_back(
                         {change::renamed, std::string(step.name), join({"saved as \"", member.name, "\""})});
             } else {
-                const change what = own.has_retired(member) ? change::retired : keeps ? change::kept : change::skipped;
+                const bool stray = keeps && is_stray(job.mode, member.name);
+                const change what = own.has_retired(member) ? change::retired
+                                    : keeps && !stray       ? change::kept
+                                                            : change::skipped;
                 step.does = what == change::kept ? field_step::type::keep : field_step::type::skip;
                 if (what == change::kept) kept_names.members.push_back(member);
                 // What an old struct leaves is reported when the migrated value is read.
                 if (!job.mode.old_struct || what != change::kept)
-                    fields.notes.push_back({what, std::string(member.name), {}});
+                    fields.notes.push_back({what, std::string(member.name),
+                                            stray && what == change::skipped ? "a migration step made it" : ""});
             }
             fields.steps.push_back(step);
         }
@@ -86,7 +100,9 @@ KEEPSAKE_DETAIL_COLD inline void plan_record(plan_cache& cache, const plan& job,
             fields.defaults.push_back(i);
     }
     if (!kept_names.members.empty()) fields.kept_type = cache.intern(kept_schema(fields.steps, kept_names));
-    if (kept != nullptr) fields.kept_source = kept->owner->shared_from_this();
+    for (const schema_node* source : {kept, job.mode.migrated_from, job.mode.migrated_kept}) {
+        if (source != nullptr) fields.sources.push_back(source->owner->shared_from_this());
+    }
 }
 
 KEEPSAKE_DETAIL_COLD inline product_plan& plan_product(plan_cache& cache, plan& job, const schema_node* kept) {
@@ -133,13 +149,21 @@ KEEPSAKE_DETAIL_COLD inline bool lies_in_order(const read_ops& type, const void*
     return in_order;
 }
 
-/// Empty if the field needs the general reader. `address` is that of the field in some object.
-KEEPSAKE_DETAIL_COLD inline std::optional<simple_step> simplify(const field_step& step, const void* address) {
-    using type = simple_step::type;
+/// Empty if the field needs the general reader. `address` is that of the field in some object. What is kept need not be
+/// validated if it is `read_later`.
+KEEPSAKE_DETAIL_COLD inline std::optional<simple_step> simplify(const field_step& step, const void* address,
+                                                                bool read_later) {
+    using type = simple_step;
     const schema_node& stored = *step.stored;
     const bool plain = stored.fixed && !stored.checked && stored.min_size <= UINT32_MAX;
     const std::size_t size = to_size(stored.min_size);
-    if (step.does == field_step::type::skip && plain) return simple_step{.size = size};
+    const bool keeps = step.does == field_step::type::keep;
+    if (step.does != field_step::type::read) {
+        if (plain || (keeps && read_later && stored.fixed && stored.min_size <= UINT32_MAX))
+            return simple_step{.does = keeps ? type::keep : type::skip, .size = size};
+        if (stored.glance != glance::none)
+            return simple_step{.does = type::pass | (keeps ? type::keep : 0), .stored = &stored};
+    }
     if (address == nullptr) return std::nullopt;
     const plan& job = *step.inner;
     if (job.does == action::follow && job.way == route::number && widens(stored.of, job.own->of)) {
@@ -151,36 +175,41 @@ KEEPSAKE_DETAIL_COLD inline std::optional<simple_step> simplify(const field_step
         if (plain) return simple_step{type::copy, 0, step.offset, size};
         if (const auto bound = byte_bound(stored)) return simple_step{type::bounded, 0, step.offset, size, *bound};
     }
-    return simple_step{.does = type::compiled, .offset = step.offset, .compiled = job.ops};
+    return simple_step{.compiled = job.ops, .compiled_offset = step.offset};
 }
 
 /// Merges fields that lie alike in the file and in memory.
 KEEPSAKE_DETAIL_COLD inline void append_simple(std::vector<simple_step>& steps, const simple_step& next) {
-    simple_step* last = steps.empty() || steps.back().does != next.does ? nullptr : &steps.back();
-    if (last != nullptr && next.does == simple_step::type::copy &&
-        last->offset + static_cast<std::ptrdiff_t>(last->size) == next.offset)
-        last->size += next.size;
-    else steps.push_back(next);
+    simple_step* last = steps.empty() || steps.back().compiled != nullptr ? nullptr : &steps.back();
+    const bool alike =
+        last != nullptr && last->does == next.does &&
+        (next.does == simple_step::copy ? last->offset + static_cast<std::ptrdiff_t>(last->size) == next.offset
+                                        : next.does == simple_step::skip || next.does == simple_step::keep);
+    if (last == nullptr || (!alike && next.compiled == nullptr)) return steps.push_back(next);
+    last->size += next.size;
+    last->compiled = next.compiled;
+    last->compiled_offset = next.compiled_offset;
 }
 
 /// Takes the fields' offsets from a real object.
 KEEPSAKE_DETAIL_COLD inline void bind_product(const plan& job, product_plan& fields, void* object) {
     std::vector<simple_step> simple;
     std::vector<plan_note> notes;
-    bool all_simple = !job.own->open && !job.stored->open &&
-                      (job.mode.visit == nullptr || (!job.own->dynamic && !job.stored->dynamic));
+    bool all_simple = std::all_of(fields.defaults.begin(), fields.defaults.end(),
+                                  [&](std::size_t field) { return job.ops->children[field].set_default != nullptr; });
     for (field_step& step : fields.steps) {
         void* address = nullptr;
         if (step.does == field_step::type::read && step.field->property == nullptr && step.field->stable) {
             address = job.ops->as<product_ops>().part(object, step.index);
             step.offset = static_cast<std::byte*>(address) - static_cast<std::byte*>(object);
         }
-        const std::optional<simple_step> next = all_simple ? simplify(step, address) : std::nullopt;
+        const std::optional<simple_step> next =
+            all_simple ? simplify(step, address, job.mode.old_struct) : std::nullopt;
         all_simple = next.has_value();
         if (!next) continue;
         append_simple(simple, *next);
         if (step.stored->fixed) fields.depth = (std::max)(fields.depth, step.stored->depth + 1);
-        if (next->does == simple_step::type::widen)
+        if (next->does == simple_step::widen)
             notes.push_back({change::converted, std::string(step.name), step.inner->notes.front().text});
     }
     if (all_simple) {

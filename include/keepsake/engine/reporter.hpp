@@ -26,8 +26,11 @@ public:
         return std::exchange(site, here) != here;
     }
 
-    void add_all(const std::vector<plan_note>& notes, std::uint64_t& site) {
-        if (report_ == nullptr || notes.empty() || !wants(site, change::defaulted)) return;
+    KEEPSAKE_DETAIL_INLINE void add_all(const std::vector<plan_note>& notes, std::uint64_t& site) {
+        if (!notes.empty() && wants(site, change::defaulted)) add_notes(notes);
+    }
+
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void add_notes(const std::vector<plan_note>& notes) {
         for (const plan_note& note : notes) {
             // The types that a migration's value is written with are nobody's choice.
             if (note.what != change::converted || !place_.synthetic())
@@ -35,8 +38,8 @@ public:
         }
     }
 
-    KEEPSAKE_DETAIL_COLD void add(change what, std::string_view text, std::string_view name = {},
-                                  bool suspect = false) {
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void add(change what, std::string_view text,
+                                                           std::string_view name = {}, bool suspect = false) {
         if (report_ == nullptr) return;
         std::string path = place_.path(false);
         extend_path(path, name);

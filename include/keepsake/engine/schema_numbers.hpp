@@ -12,11 +12,20 @@ public:
     /// For bytes that only decide an order, which must not depend on what was numbered before.
     bool by_checksum = false;
 
-    std::size_t number(byte_view data) {
+    KEEPSAKE_DETAIL_NOINLINE std::size_t number(byte_view data) {
         if (by_checksum) return crc32c(data);
-        if (const auto found = numbers_.find(as_text(data)); found != numbers_.end()) return found->second;
-        append(data);
-        return all_.size() - 1;
+        if (as_text(data) == last_) return last_number_;
+        if (!numbers_.contains(as_text(data))) append(data);
+        std::tie(last_, last_number_) = *numbers_.find(as_text(data));
+        return last_number_;
+    }
+
+    KEEPSAKE_DETAIL_INLINE std::size_t number(const schema& type) {
+        if (KEEPSAKE_DETAIL_RARELY(last_parsed_.get() != &type)) {
+            last_parsed_number_ = number(type.stored_bytes());
+            last_parsed_ = type.shared_from_this();
+        }
+        return last_parsed_number_;
     }
 
     /// Gives `data` the next number, even if it has one.
@@ -33,6 +42,10 @@ public:
 private:
     std::deque<std::string> all_;
     std::unordered_map<std::string_view, std::size_t> numbers_;
+    std::string_view last_;
+    std::size_t last_number_ = 0;
+    std::shared_ptr<const schema> last_parsed_;
+    std::size_t last_parsed_number_ = 0;
     std::size_t cost_ = 0;
 };
 

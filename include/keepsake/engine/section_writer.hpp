@@ -7,6 +7,8 @@
 
 namespace keepsake::detail {
 
+class table_extension;
+
 /// Collects the run-time schemas and the objects that a payload refers to. Both are numbered in order of first use, as
 /// if each object were written where an owner first reaches it. To spare the stack, a shared object is in fact written
 /// after the one that points to it, which leaves a gap for each number until then.
@@ -14,11 +16,7 @@ template <class = void>
 class section_writer final : public section_output {
 public:
     static section_writer& of(save_state& state) {
-        if (!state.tables) {
-            auto made = std::make_shared<section_writer>();
-            made->schemas.by_checksum = state.sorting;
-            state.tables = std::move(made);
-        }
+        if (KEEPSAKE_DETAIL_RARELY(!state.tables)) add_to(state);
         return static_cast<section_writer&>(*state.tables);
     }
 
@@ -30,64 +28,57 @@ public:
     void (*locate)(const save_state& state, object_table<>& objects) = nullptr;
     /// What the objects layer knows of the order of observers' targets.
     std::shared_ptr<void> ranks;
-    /// Set while a migration's value is written back: its pointers are then listed here, not followed.
-    std::vector<object_ref>* borrowed = nullptr;
+    /// Set while a migration's value is written back: its types and pointers are then listed there.
+    table_extension* extension = nullptr;
     /// Set while a step's result becomes a value: its shared objects are then held as they are, not written.
     bool pins_objects = false;
     /// Bounds the work on stored objects that are written once for each pointer to them.
     std::uint64_t copied = 0;
 
     /// Writes a schema's number, plus `extra`.
-    std::byte* write_schema(writer& out, std::byte* at, byte_view schema, int extra = 0) {
+    KEEPSAKE_DETAIL_NOINLINE std::byte* write_schema(writer& out, std::byte* at, byte_view schema, int extra = 0) {
         if (body_.entry == 0) return out.varint(at, schemas.number(schema) + static_cast<std::size_t>(extra));
         open_gaps_.push_back({out.offset(at) - body_.start, gap_schemas_.number(schema), extra, gap::type::schema});
         return at;
     }
 
-    /// Writes a pointer that is not null. With an empty `source` it observes whatever has the `key`.
-    std::byte* write_pointer(writer& out, std::byte* at, object_key key, object_source source, ownership holds,
-                             int depth) {
-        if (out.state.sorting) return out.varint(at, 1);
+    KEEPSAKE_DETAIL_INLINE std::byte* write_schema(writer& out, std::byte* at, const schema& type, int extra) {
+        return body_.entry == 0 ? out.varint(at, schemas.number(type) + static_cast<std::size_t>(extra))
+                                : write_schema(out, at, type.stored_bytes(), extra);
+    }
+
+    /// The first half of `write_pointer`, which does not recurse, and so spares the stack.
+    KEEPSAKE_DETAIL_INLINE meeting meet(writer& out, const std::byte* at, const object_key& key, object_source& source,
+                                        ownership holds) {
         const pointer_site site{body_.entry, body_.pointers++};
-        if (probe_) return site.index != *probe_ ? at : nullptr;
-        if (source.holder && key.type != nullptr && !objects.aliases.empty() && objects.aliases.contains(key)) {
-            const std::size_t alias = objects.find_or_add(key.as_alias());
-            if (source.family != nullptr) objects.add_fault(site, leads_inside);
-            objects.at(alias).needs_owner = objects.at(alias).needs_owner || holds == ownership::weak;
-            return observe(out, at, alias, site);
+        if (KEEPSAKE_DETAIL_RARELY(probe_)) return {0, site.index != *probe_};
+        const meeting met = objects.meet(key, source, holds, site);
+        if (KEEPSAKE_DETAIL_RARELY(met.entry == 0)) {
+            out.fail(at, errc::shared_object,
+                     "another actor's record reaches this object too, so a restore would split it; make it "
+                     "an actor and hold an actor_ref, or keep it in a global");
         }
-        const std::size_t index = objects.find_or_add(key);
-        if (source.schema.empty())
-            return source.object != nullptr ? observe(out, at, index, site) : refer(out, at, index, false, 0);
-        object_entry& entry = objects.at(index);
-        const bool unique = holds == ownership::unique;
-        if (!entry.is_object()) {
-            if (!earlier_.empty() && earlier_.contains(key)) {
-                return out.fail(at, errc::shared_object,
-                                "another actor's record reaches this object too, so a restore would split it; make it "
-                                "an actor and hold an actor_ref, or keep it in a global");
-            }
-            if (source.holder && !claim(out, source)) objects.add_fault(site, leads_inside);
-            // A placeholder, with the schema of a bool.
-            if (source.live) source = {.schema = as_bytes({"\1\0", 2}), .live = std::move(source.live)};
-            entry.source = std::move(source);
-            entry.unique = unique;
-            entry.site = site;
-        } else if (unique != entry.unique && key.type != nullptr) {
-            objects.add_alias(key);
-        } else if (unique) {
-            objects.add_fault(site, two_owners);
-        } else if (!same_type(source.family, entry.source.family)) {
-            objects.add_fault(site, "two kinds of shared pointer hold this object, and a load could make only one");
-        }
-        if (holds == ownership::weak) return refer(out, at, index, false, 0);
-        if (!std::exchange(entry.owned, true) && !entry.written) entry.site = site;
-        if ((entry.unique || entry.source.nested) && !entry.written) {
-            at = body_.entry != 0 ? write_body(out, at, index, depth) : write_apart(out, index, depth) ? at : nullptr;
+        return met;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE std::byte* write_met(writer& out, std::byte* at, meeting met, int depth) {
+        if (met.entry == 0) return met.owns ? at : nullptr;
+        if (!met.owns) return refer(out, at, met.entry, false, 0);
+        if (const object_entry& entry = objects.at(met.entry);
+            (objects.mark(met.entry).unique || entry.source.nested) && !entry.written) {
+            at = body_.entry != 0                     ? write_body(out, at, met.entry, depth)
+                 : write_apart(out, met.entry, depth) ? at
+                                                      : nullptr;
             if (at == nullptr) return nullptr;
         }
-        return refer(out, at, index, true,
+        return refer(out, at, met.entry, true,
                      (body_.entry != 0 ? body_.depth : out.state.options.limits.max_depth) - depth);
+    }
+
+    /// Writes a pointer that is not null. With an empty `source` it observes whatever has the `key`.
+    KEEPSAKE_DETAIL_NOINLINE std::byte* write_pointer(writer& out, std::byte* at, const object_key& key,
+                                                      object_source source, ownership holds, int depth) {
+        return out.state.sorting ? out.varint(at, 1) : write_met(out, at, meet(out, at, key, source, holds), depth);
     }
 
     /// Writes a pointer to a place that was in a save.
@@ -103,9 +94,11 @@ public:
 
     /// Writes the objects that only weak pointers have reached.
     bool write_outstanding(writer& out) {
-        for (std::size_t i = 0; i < numbered_.size(); ++i) { // NOLINT(modernize-loop-convert): the list grows
-            const object_entry& entry = objects.at(numbered_[i]);
-            if (!entry.is_object() || entry.started || start(out, numbered_[i], 0)) continue;
+        // The list may grow.
+        for (std::size_t i = 0; started_ + objects.places != objects.size() && i < numbered_.size(); ++i) {
+            if (!objects.mark(numbered_[i]).is_object || objects.at(numbered_[i]).started ||
+                start(out, numbered_[i], 0))
+                continue;
             out.within("(weakly held object)");
             return false;
         }
@@ -115,12 +108,13 @@ public:
     /// Call it after the payload. It may fail for `try_again`.
     bool finish_objects(writer& out) {
         if (!write_outstanding(out)) return false;
+        objects.check_overlaps(out.state.root);
         if (locate != nullptr) std::exchange(locate, nullptr)(out.state, objects);
         if (objects.new_aliases) return false;
         if (objects.fault) return fail_at(out, objects.fault->site, errc::shared_object, objects.fault->reason);
         if (std::exchange(deep_, false) && !check_chains(out)) return false;
-        for (object_entry& entry : objects.entries) {
-            if (!entry.is_object()) write_place_body(out, entry);
+        for (std::size_t i = 1; objects.places != 0 && i <= objects.size(); ++i) {
+            if (!objects.mark(i).is_object) write_place_body(out, objects.at(i));
         }
         if (schemas.cost() <= out.state.options.limits.max_schema_size) return true;
         out.fail(schema_too_large(schemas.cost()));
@@ -138,10 +132,6 @@ public:
 
     bool try_again(save_state& state) override {
         if (state.failure || !std::exchange(objects.new_aliases, false)) return false;
-        for (const object_entry& entry : objects.entries) {
-            if (entry.source.cost != 0)
-                claimed_.erase(reinterpret_cast<std::uintptr_t>(entry.source.object) + entry.source.cost);
-        }
         clear();
         if (!state.is_record) schemas = {};
         return true;
@@ -163,8 +153,8 @@ public:
         const bytes data = object_section();
         cursor in(data);
         made.store = read_objects(in, 0, made);
-        for (const object_entry& entry : objects.entries)
-            made.store->objects[entry.number - 1].live = entry.source.live;
+        for (std::size_t i = 0; i != numbered_.size(); ++i)
+            made.store->objects[i].live = objects.at(numbered_[i]).source.live;
         return made;
     }
 
@@ -195,19 +185,11 @@ public:
 
     /// Readies it for another payload, which shares the schemas and must share no object.
     void next_payload() {
-        for (const object_entry& entry : objects.entries) {
-            if (entry.is_object() && !entry.unique && entry.source.holder && !entry.source.repeatable)
-                earlier_.emplace(entry.key, entry.source.holder);
-        }
-        objects.aliases.clear();
+        objects.remember_shared();
         clear();
     }
 
 private:
-    static constexpr std::string_view leads_inside =
-        "this pointer leads into the root or into another saved object, or holds that object as another type, in a way "
-        "that a load could not bring back";
-
     /// A number that is missing from an object's bytes.
     struct gap {
         enum class type : std::uint8_t { schema, owner, other };
@@ -228,10 +210,15 @@ private:
         int depth = 0;
     };
 
+    KEEPSAKE_DETAIL_NOINLINE static void add_to(save_state& state) {
+        auto made = std::make_shared<section_writer>();
+        made->schemas.by_checksum = state.sorting;
+        state.tables = std::move(made);
+    }
+
     void clear() {
-        objects.entries.clear();
-        objects.by_key.clear();
-        objects.fault.reset();
+        objects.clear();
+        started_ = 0;
         numbered_.clear();
         data_.clear();
         gaps_.clear();
@@ -241,14 +228,8 @@ private:
         deep_ = false;
     }
 
-    std::byte* observe(writer& out, std::byte* at, std::size_t index, pointer_site site) {
-        object_entry& entry = objects.at(index);
-        if (!std::exchange(entry.needed, true) && !entry.is_object()) entry.site = site;
-        return refer(out, at, index, false, 0);
-    }
-
-    std::byte* refer(writer& out, std::byte* at, std::size_t index, bool owns, int levels) {
-        if (body_.entry != 0) {
+    KEEPSAKE_DETAIL_NOINLINE std::byte* refer(writer& out, std::byte* at, std::size_t index, bool owns, int levels) {
+        if (body_.entry != 0 && (owns || objects.mark(index).number == 0)) {
             open_gaps_.push_back(
                 {out.offset(at) - body_.start, index, levels, owns ? gap::type::owner : gap::type::other});
             return at;
@@ -259,12 +240,12 @@ private:
     }
 
     std::size_t number_of(std::size_t index) {
-        object_entry& entry = objects.at(index);
-        if (entry.number == 0) {
+        object_mark& known = objects.mark(index);
+        if (known.number == 0) {
             numbered_.push_back(index);
-            entry.number = numbered_.size();
+            known.number = static_cast<std::uint32_t>(numbered_.size());
         }
-        return entry.number;
+        return known.number;
     }
 
     /// Writes and numbers an object that is `level` levels below the root, and all that it owns.
@@ -273,11 +254,12 @@ private:
         for (std::size_t index = first; index != 0;) {
             object_entry& entry = objects.at(index);
             entry.started = true;
-            entry.schema = schemas.number(entry.source.schema);
+            ++started_;
+            entry.schema = static_cast<std::uint32_t>(schemas.number(entry.source.schema));
             deep_ = deep_ || level > most;
             if (!entry.written && !write_apart(out, index, most))
                 return index != first && trace(out, entry.site, first);
-            pending_.push_back({index, entry.gaps, level});
+            if (entry.gaps != entry.gaps_end) pending_.push_back({index, entry.gaps, level});
             for (index = 0; index == 0 && !pending_.empty();) {
                 pending& top = pending_.back();
                 if (top.gap == objects.at(top.entry).gaps_end) {
@@ -296,15 +278,15 @@ private:
         return true;
     }
 
-    bool write_apart(writer& out, std::size_t index, int depth) {
+    KEEPSAKE_DETAIL_NOINLINE bool write_apart(writer& out, std::size_t index, int depth) {
         writer apart(out.state, scratch_);
-        const bool written = write_body(apart, apart.start(0, 0), index, depth) != nullptr;
+        const bool written = write_body(apart, apart.start(0, 1), index, depth) != nullptr;
         out.memory += apart.memory;
         return written;
     }
 
     /// Uses the buffer from `at` on, and gives it back.
-    std::byte* write_body(writer& out, std::byte* at, std::size_t index, int depth) {
+    KEEPSAKE_DETAIL_INLINE std::byte* write_body(writer& out, std::byte* at, std::size_t index, int depth) {
         object_entry& entry = objects.at(index);
         const std::size_t start = out.offset(at);
         const std::size_t gaps = open_gaps_.size();
@@ -316,7 +298,11 @@ private:
                                    : out.varint(at, 0);
         out.state.transient = transient;
         body_ = outer;
-        if (end == nullptr) return nullptr;
+        return end != nullptr ? close_body(out, entry, start, end, gaps) : nullptr;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE std::byte* close_body(writer& out, object_entry& entry, std::size_t start,
+                                                   const std::byte* end, std::size_t gaps) {
         out.memory += entry.source.cost;
         entry.data = data_.size();
         data_.insert(data_.end(), static_cast<const std::byte*>(scratch_.data() + start), end);
@@ -334,12 +320,12 @@ private:
         const place_source lost{place_state::lost};
         const std::size_t owner = entry.place ? objects.find(entry.place->owner) : 0;
         const bool found =
-            entry.place && (entry.place->owner.address == nullptr || (owner != 0 && objects.at(owner).is_object()));
+            entry.place && (entry.place->owner.address == nullptr || (owner != 0 && objects.mark(owner).is_object));
         const place_source& place = found ? *entry.place : lost;
-        entry.schema = schemas.number(place_schema_);
+        entry.schema = static_cast<std::uint32_t>(schemas.number(place_schema_));
         entry.data = data_.size();
         append_varint(data_, static_cast<std::uint64_t>(place.state));
-        append_varint(data_, found && owner != 0 ? objects.at(owner).number : 0);
+        append_varint(data_, found && owner != 0 ? objects.mark(owner).number : 0);
         append_varint(data_, place.count);
         append_bytes(data_, place.steps);
         entry.data_end = data_.size();
@@ -348,7 +334,7 @@ private:
 
     bool check_chains(writer& out) {
         const chain_link* last =
-            ownership_chains<>(links_, objects.entries.size()).too_long(out.state.options.limits.max_depth);
+            ownership_chains<>(links_, objects.size()).too_long(out.state.options.limits.max_depth);
         return last == nullptr || fail_at(out, objects.at(last->to).site, errc::limit_exceeded, chain_too_long);
     }
 
@@ -377,19 +363,6 @@ private:
         return false;
     }
 
-    /// False if the shared object's memory overlaps that of another.
-    bool claim(const writer& out, const object_source& source) {
-        if (source.cost == 0) return true;
-        const auto begin = reinterpret_cast<std::uintptr_t>(source.object);
-        const auto next = claimed_.upper_bound(begin);
-        const auto root = reinterpret_cast<std::uintptr_t>(out.state.root.data());
-        if (root - begin < source.cost || begin - root < out.state.root.size() ||
-            (next != claimed_.end() && next->second < begin + source.cost))
-            return false;
-        claimed_.emplace_hint(next, begin + source.cost, begin);
-        return true;
-    }
-
     struct pending {
         std::size_t entry;
         std::size_t gap;
@@ -398,6 +371,7 @@ private:
 
     /// The entries in the document's order.
     std::vector<std::size_t> numbered_;
+    std::size_t started_ = 0;
     bytes data_;
     std::vector<gap> gaps_;
     schema_numbers<> gap_schemas_;
@@ -413,10 +387,6 @@ private:
     std::vector<chain_link> links_;
     /// Whether the chain that first reached some object was too long.
     bool deep_ = false;
-    /// The shared objects of earlier payloads, kept alive so that their addresses stay theirs.
-    std::unordered_map<object_key, std::shared_ptr<const void>, object_key::hash> earlier_;
-    /// The start of each shared object, by its end.
-    std::map<std::uintptr_t, std::uintptr_t> claimed_;
 };
 
 } // namespace keepsake::detail

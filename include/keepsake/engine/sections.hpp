@@ -28,18 +28,22 @@ KEEPSAKE_DETAIL_COLD inline std::optional<error> read_schemas(cursor& in, const 
     return std::nullopt;
 }
 
-KEEPSAKE_DETAIL_COLD inline std::shared_ptr<object_store> read_objects(cursor& in, std::size_t origin,
-                                                                       const tables& known) {
+KEEPSAKE_DETAIL_NOINLINE inline std::shared_ptr<object_store> read_objects(cursor& in, std::size_t origin,
+                                                                           const tables& known) {
     auto store = std::make_shared<object_store>();
     const byte_view all = in.rest();
     store->schemas = known.schemas;
     store->data.assign(all.begin(), all.end());
     store->origin = origin;
-    while (!in.done()) {
-        const schema* type = known.find_schema(in.varint());
-        const byte_view data = in.block();
-        if (type == nullptr || data.empty()) in.fail();
-        else store->objects.push_back({type, static_cast<std::size_t>(data.data() - all.data()), data.size(), nullptr});
+    std::size_t count = 0;
+    for (; !in.done(); ++count) {
+        if (in.varint() >= known.type_count() || in.block().empty()) in.fail();
+    }
+    store->objects.reserve(in.ok() ? count : 0);
+    for (cursor again(all); in.ok() && !again.done();) {
+        const schema* type = (*known.schemas)[to_size(again.varint())].get();
+        const byte_view data = again.block();
+        store->objects.push_back({type, static_cast<std::size_t>(data.data() - all.data()), data.size(), nullptr});
     }
     return store;
 }

@@ -1,6 +1,7 @@
 #ifndef KEEPSAKE_ENGINE_STAGING_HPP
 #define KEEPSAKE_ENGINE_STAGING_HPP
 
+#include <keepsake/base/bytes.hpp>
 #include <keepsake/base/result.hpp>
 #include <keepsake/base/table_function.hpp>
 
@@ -69,7 +70,7 @@ public:
     }
 
     /// An entry whose `source` is uninitialized storage.
-    entry& add(std::size_t size, std::size_t align) {
+    KEEPSAKE_DETAIL_INLINE entry& add(std::size_t size, std::size_t align) {
         constexpr std::size_t word = alignof(entry);
         const std::size_t needed = sizeof(entry) + (align > word ? align : 0) + (size + word - 1) / word * word;
         if (KEEPSAKE_DETAIL_RARELY(static_cast<std::size_t>(top_.current->end - top_.at) < needed)) next_chunk(needed);
@@ -98,6 +99,14 @@ public:
         added.commit = apply;
         added.target = target;
         return *made;
+    }
+
+    /// The two, one after the other.
+    byte_view copy(byte_view first, byte_view second = {}) {
+        auto* room = static_cast<std::byte*>(add(first.size() + second.size(), 1).source);
+        copy_short(room, first.data(), first.size());
+        copy_short(room + first.size(), second.data(), second.size());
+        return {room, first.size() + second.size()};
     }
 
     void commit() const { commit_after(&head_); }

@@ -3,6 +3,7 @@
 
 // Writes any C++ object by its tables.
 
+#include <keepsake/engine/byte_order.hpp>
 #include <keepsake/engine/visiting.hpp>
 #include <keepsake/schema/number.hpp>
 
@@ -15,7 +16,7 @@ KEEPSAKE_DETAIL_ONCE std::byte* writer::reserve(const std::byte* at, std::size_t
     return extend(used, 0);
 }
 
-KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::append(std::byte* at, byte_view data) {
+KEEPSAKE_DETAIL_NOINLINE KEEPSAKE_DETAIL_ONCE std::byte* writer::append_long(std::byte* at, byte_view data) {
     for (std::size_t done = 0; done != data.size();) {
         const std::size_t size = (std::min)(data.size() - done, window);
         at = room(at, size);
@@ -143,11 +144,13 @@ inline std::byte* write_entry(writer& out, std::byte* at, const collection_write
 
 /// Hash order and addresses must not reach the file, so elements go in the order of their keys' bytes, with equal keys
 /// by their values' too, and at last by what their pointers lead to. `ranks` is as in `save_state`.
-KEEPSAKE_DETAIL_NOINLINE inline bool order_by_bytes(writer& out, const collection_write_ops& type, const void* object,
-                                                    int depth, save_state* ranks, std::vector<std::size_t>& order) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE bool order_by_bytes(writer& out, const collection_write_ops& type,
+                                                                  const void* object, int depth, save_state* ranks,
+                                                                  std::vector<std::size_t>& order) {
     const int last_round = out.state.root_type != nullptr ? 2 : 1;
     for (int round = type.mapped == nullptr ? 1 : 0;; ++round) {
-        std::vector<std::size_t> ends{0};
+        byte_order<> sorter;
+        sorter.reserve(type.size(object));
         bytes keys;
         save_state trial(out.state.options);
         trial.sorting = true;
@@ -157,20 +160,61 @@ KEEPSAKE_DETAIL_NOINLINE inline bool order_by_bytes(writer& out, const collectio
         writer key_writer(trial, keys);
         std::byte* at = key_writer.start(0, 0);
         type.each(object, nullptr, [&](const void* element, const void* mapped) {
+            const std::size_t begin = key_writer.offset(at);
             at = round != 0 ? write_entry(key_writer, at, type, element, mapped, depth)
                             : type.element->write(key_writer, at, element, depth);
-            if (at != nullptr) ends.push_back(key_writer.offset(at));
+            if (at != nullptr) sorter.add(begin, key_writer.offset(at));
             return at != nullptr;
         });
         if (trial.failure) out.fail(trial.failure->within("[]"));
         if (at == nullptr) return false;
-        order.resize(ends.size() - 1);
-        std::iota(order.begin(), order.end(), std::size_t{0});
-        const auto key = [&](std::size_t i) { return as_text({keys.data() + ends[i], ends[i + 1] - ends[i]}); };
-        std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
-        const auto equal = [&](std::size_t a, std::size_t b) { return key(a) == key(b); };
-        if (round == last_round || std::adjacent_find(order.begin(), order.end(), equal) == order.end()) return true;
+        key_writer.room(at, 8);
+        if (sorter.sort(keys.data(), order) || round == last_round) return true;
     }
+}
+
+/// For elements whose bytes are the same wherever they stand: goes through the container once, and puts those in order.
+/// Null, with nothing changed, if an element cannot be written.
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_by_sorting(writer& out, std::byte* at,
+                                                                          const collection_write_ops& type,
+                                                                          const void* object, int depth,
+                                                                          std::vector<std::size_t>& order) {
+    byte_order<> sorter;
+    sorter.reserve(type.size(object));
+    bytes entries;
+    save_state trial(out.state.options);
+    writer aside(trial, entries);
+    std::byte* end = aside.start(0, 0);
+    type.each(object, nullptr, [&](const void* element, const void* mapped) {
+        const std::size_t begin = aside.offset(end);
+        end = write_entry(aside, end, type, element, mapped, depth);
+        if (end != nullptr) sorter.add(begin, aside.offset(end));
+        return end != nullptr;
+    });
+    if (end == nullptr) return nullptr;
+    aside.room(end, 8);
+    sorter.sort(entries.data(), order); // no key is the start of another, so this is by keys first
+    for (std::size_t i = 0; i != order.size(); ++i) {
+        if (i + 16 < order.size()) prefetch(&sorter.key(order[i + 16]), 0);
+        if (i + 8 < order.size()) prefetch(entries.data(), sorter.key(order[i + 8]).begin);
+        const auto [first, last] = sorter.key(order[i]);
+        at = out.append(at, {entries.data() + first, last - first});
+    }
+    out.memory += aside.memory;
+    return at;
+}
+
+/// `order` is as for `collection_write_ops::each`.
+KEEPSAKE_DETAIL_INLINE std::byte* write_entries(writer& out, std::byte* at, const collection_write_ops& type,
+                                                const void* object, int depth, const std::vector<std::size_t>* order,
+                                                std::size_t& written) {
+    type.each(object, order, [&](const void* element, const void* mapped) {
+        at = write_entry(out, at, type, element, mapped, depth);
+        if (at == nullptr) out.within(written);
+        ++written;
+        return at != nullptr;
+    });
+    return at;
 }
 
 KEEPSAKE_DETAIL_ONCE std::byte* write_collection(writer& out, std::byte* at, const void* object, int depth,
@@ -179,21 +223,32 @@ KEEPSAKE_DETAIL_ONCE std::byte* write_collection(writer& out, std::byte* at, con
     if (depth-- < 1) return out.too_deep(at);
     const std::size_t count = type.size(object);
     out.memory += std::uint64_t{count} * type.cost;
+    std::size_t written = 0;
+    at = write_entries(out, out.varint(at, count), type, object, depth, nullptr, written);
+    return at == nullptr || written == count ? at : out.miscounted(at);
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void note_order(save_state& state, const void* object,
+                                                              std::vector<std::size_t>& order) {
+    if (order.size() <= 1 || state.root_type == nullptr || state.transient) return;
+    if (!state.orders) state.orders = std::make_unique<std::map<const void*, std::vector<std::size_t>>>();
+    (*state.orders)[object] = std::move(order);
+}
+
+KEEPSAKE_DETAIL_DEFINE std::byte* write_unordered(writer& out, std::byte* at, const void* object, int depth,
+                                                  const write_ops& self) {
+    const auto& type = static_cast<const collection_write_ops&>(self);
+    if (depth-- < 1) return out.too_deep(at);
+    const std::size_t count = type.size(object);
+    out.memory += std::uint64_t{count} * type.cost;
     at = out.varint(at, count);
     std::vector<std::size_t> order;
-    if (!type.ordered && !order_by_bytes(out, type, object, depth, &out.state, order)) return nullptr;
-    std::size_t written = 0;
-    type.each(object, &order, [&](const void* element, const void* mapped) {
-        at = write_entry(out, at, type, element, mapped, depth);
-        if (at == nullptr) out.within(written);
-        ++written;
-        return at != nullptr;
-    });
-    if (order.size() > 1 && out.state.root_type != nullptr && !out.state.transient) {
-        if (!out.state.orders) out.state.orders = std::make_unique<decltype(out.state.orders)::element_type>();
-        (*out.state.orders)[object] = std::move(order);
-    }
-    return at == nullptr || written == count ? at : out.miscounted(at);
+    std::byte* end = type.self_contained ? write_by_sorting(out, at, type, object, depth, order) : nullptr;
+    std::size_t written = order.size();
+    if (end == nullptr && order_by_bytes(out, type, object, depth, &out.state, order))
+        end = write_entries(out, at, type, object, depth, &order, written);
+    note_order(out.state, object, order);
+    return end == nullptr || written == count ? end : out.miscounted(end);
 }
 
 } // namespace keepsake::detail

@@ -69,7 +69,8 @@ struct collection_write_ops : write_ops {
     table_function<std::size_t(const void* object)> size{};
     /// Goes through the container. An unordered one can be given the positions to take, in order.
     table_function<void(const void* object, const std::vector<std::size_t>* order, element_use use)> each{};
-    bool ordered = true;
+    /// Whether its elements are numbers, strings and the like, whose bytes refer to nothing.
+    bool self_contained = false;
     /// Of one element, towards `limits::max_memory`.
     std::size_t cost = 0;
 };
@@ -183,7 +184,7 @@ struct product_ops : ops_for<form::record, form::tuple> {
     const class_ops* classes = nullptr;
     custom_read migrate = nullptr;
 
-    [[nodiscard]] void* part(const void* object, std::size_t i) const {
+    [[nodiscard]] KEEPSAKE_DETAIL_NOINLINE void* part(const void* object, std::size_t i) const {
         void* found = nullptr;
         with_parts(object, [&](void* const* parts) { found = parts[i]; });
         return found;
@@ -250,6 +251,8 @@ struct pointer_type;
 struct pointer_ops : linked_ops {
     /// Null for a script object.
     const pointer_type* pointer = nullptr;
+    /// Null where that cannot be told.
+    bool (*is_null)(const void* object) = nullptr;
 };
 
 // The table-driven writer and reader, for the kinds whose code need not be made for each type.
@@ -257,6 +260,8 @@ struct pointer_ops : linked_ops {
 std::byte* write_product(writer& out, std::byte* at, const void* object, int depth, const write_ops& self);
 std::byte* write_array(writer& out, std::byte* at, const void* object, int depth, const write_ops& self);
 std::byte* write_collection(writer& out, std::byte* at, const void* object, int depth, const write_ops& self);
+KEEPSAKE_DETAIL_DECLARE std::byte* write_unordered(writer& out, std::byte* at, const void* object, int depth,
+                                                   const write_ops& self);
 const std::byte* read_product(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);
 const std::byte* read_array(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);
 const std::byte* read_collection(reader& in, const std::byte* at, void* object, int depth, const read_ops& self);

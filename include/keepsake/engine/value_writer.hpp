@@ -2,6 +2,7 @@
 #define KEEPSAKE_ENGINE_VALUE_WRITER_HPP
 
 #include <keepsake/engine/section_writer.hpp>
+#include <keepsake/engine/table_extension.hpp>
 #include <keepsake/schema/value/inference.hpp>
 #include <keepsake/schema/value/value_reader.hpp>
 
@@ -12,10 +13,19 @@ namespace keepsake::detail {
 KEEPSAKE_DETAIL_LAZY std::byte* write_value(writer& out, std::byte* at, const value& item, const schema_node& type,
                                             int depth);
 
-KEEPSAKE_DETAIL_LAZY const schema& type_of(const value& item, section_writer<>& output, int depth) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE const schema& type_of(const value& item, section_writer<>& output,
+                                                                    int depth) {
     const schema_node* origin = value_access::body(item).origin.get();
     if (origin != nullptr && origin == &origin->owner->root() && conforms(item, *origin, depth)) return *origin->owner;
-    return *output.cache->intern(type_inference(output.borrowed != nullptr).schema_of(item, depth));
+    return *output.cache->intern(type_inference(output.extension != nullptr).schema_of(item, depth));
+}
+
+/// Writes a schema's number, plus `extra`.
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_type(writer& out, std::byte* at, const schema& type,
+                                                                    int extra = 0) {
+    section_writer<>& output = section_writer<>::of(out.state);
+    if (output.extension == nullptr) return output.write_schema(out, at, type, extra);
+    return out.varint(at, output.extension->number(type.root()) + static_cast<std::size_t>(extra));
 }
 
 /// Copies stored data, giving its schemas and objects this document's numbers.
@@ -70,25 +80,22 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_stored_observer(writer& out, std::byte* at
     return output.write_place(out, at, object_key{ref.store.get(), ref.index}.as_alias(), ref.store, std::move(place));
 }
 
-KEEPSAKE_DETAIL_LAZY std::byte* write_object_ref(writer& out, std::byte* at, const object_ref& ref, ownership holds,
-                                                 int depth) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte*
+write_object_ref(writer& out, std::byte* at, const object_ref& ref, ownership holds, int depth) {
     if (!ref.store) return out.varint(at, 0);
     section_writer<>& output = section_writer<>::of(out.state);
-    if (output.borrowed != nullptr) {
-        output.borrowed->push_back(ref);
-        return out.varint(at, output.borrowed->size());
-    }
+    if (output.extension != nullptr) return out.varint(at, output.extension->number(ref) + 1);
     if (holds == ownership::observer || is_place(*ref.stored().type)) return write_stored_observer(out, at, ref);
     object_key key{ref.store.get(), ref.index};
     object_source source;
     if (holds == ownership::unique || !ref.stored().live || !ref.stored().live->describe(key, source)) {
         const auto holder =
             std::make_shared<const std::pair<write_ops, object_ref>>(write_ops{&write_stored_object<>}, ref);
-        source = {ref.stored().type->stored_bytes(), &holder->first, &holder->second, 0, holder};
+        source = {ref.stored().type->stored_bytes(), nullptr, &holder->first, &holder->second, 0, holder};
     }
     const std::size_t known = output.objects.find(key);
-    if (known != 0 && output.objects.at(known).is_object() &&
-        (holds == ownership::unique || output.objects.at(known).unique)) {
+    if (known != 0 && output.objects.mark(known).is_object &&
+        (holds == ownership::unique || output.objects.mark(known).unique)) {
         key = {}; // copying its holder has copied it
         output.copied += ref.stored().size + 1024;
         if (output.copied > out.state.options.limits.max_memory)
@@ -97,11 +104,18 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_object_ref(writer& out, std::byte* at, con
     return output.write_pointer(out, at, key, std::move(source), holds, depth);
 }
 
+/// Null unless the value's stored bytes are all that `type` needs.
+inline const pending_value* copied_as(const value& item, const schema_node& type) noexcept {
+    return type.of != kind::any && type.of != kind::optional && type.of != kind::marked ? value_access::passing(item)
+                                                                                        : nullptr;
+}
+
 KEEPSAKE_DETAIL_LAZY std::byte* write_value_scalar(writer& out, std::byte* at, const value& item,
                                                    const schema_node& node) {
     std::uint64_t bits = value_access::bits(item);
-    out.memory += item.text().size();
-    for (const value& name : item.items()) {
+    const value_body& body = value_access::body(item);
+    out.memory += body.text.size();
+    for (const value& name : body.items) {
         const schema_member* flag = name.type() == kind::string ? find_member(node, name.text()) : nullptr;
         if (flag == nullptr) return out.fail(at, errc::invalid_value, "flags are a list of at most 64 names");
         bits |= flag->bits;
@@ -112,8 +126,8 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_scalar(writer& out, std::byte* at, c
     return at;
 }
 
-KEEPSAKE_DETAIL_LAZY std::byte* write_value_bits(writer& out, std::byte* at, const value& item,
-                                                 const schema_node& node) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_value_bits(writer& out, std::byte* at, const value& item,
+                                                                          const schema_node& node) {
     bytes bits(to_size(node.min_size));
     for (std::size_t i = 0; i < item.items().size(); ++i) {
         if (item.items()[i].type() != kind::boolean)
@@ -126,10 +140,20 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_bits(writer& out, std::byte* at, con
 KEEPSAKE_DETAIL_LAZY std::byte* write_value_fields(writer& out, std::byte* at, std::span<const value> items,
                                                    const schema_node& node, int depth) {
     for (std::size_t i = 0; i < node.children.size(); ++i) {
-        at = write_value(out, at, items[i], *node.children[i], depth);
+        const schema_node& field = *node.children[i];
+        if (is_number(field.of) && value_access::part(items[i]) == nullptr) {
+            at = out.room(at, to_size(field.min_size));
+            std::byte stored[8];
+            store_le(stored, value_access::bits(items[i]));
+            copy_number(at, stored, to_size(field.min_size));
+            at += field.min_size;
+            continue;
+        }
+        const pending_value* copied = copied_as(items[i], field);
+        at = copied != nullptr ? out.append(at, copied->data) : write_value(out, at, items[i], field, depth);
         if (at == nullptr)
             return node.of == kind::record ? out.within(node.members[i].name)
-                                           : out.within(tuple_label(i, node.children.size()));
+                                           : out.within_field(nullptr, i, node.children.size());
     }
     return at;
 }
@@ -142,7 +166,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_product(writer& out, std::byte* at, 
     }
     if (const schema_node* kept = node.open ? value_access::body(item).kept.get() : nullptr) {
         out.memory += value_cost(*kept);
-        at = section_writer<>::of(out.state).write_schema(out, at, kept->owner->stored_bytes(), 1);
+        at = write_type(out, at, *kept->owner, 1);
         at = write_value_fields(out, at, item.items().subspan(node.children.size()), *kept, depth);
     } else if (node.open || node.children.empty()) {
         at = out.varint(at, 0);
@@ -150,26 +174,36 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_product(writer& out, std::byte* at, 
     return at != nullptr ? write_value_fields(out, at, item.items(), node, depth) : nullptr;
 }
 
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte*
+write_pending(writer& out, std::byte* at, const pending_value& stored, table_extension& tables) {
+    if (stored.passes == pending_value::passage::in_place)
+        return out.varint(at, tables.number(*stored.type, value_in_place{stored.data}));
+    return out.append(stored.type->of == kind::any ? at : out.varint(at, tables.number(*stored.type)), stored.data);
+}
+
 /// A `kind::any`: the number of the value's schema, and the value.
 KEEPSAKE_DETAIL_LAZY std::byte* write_typed_value(writer& out, std::byte* at, const value& item, int depth) {
     section_writer<>& output = section_writer<>::of(out.state);
+    if (const pending_value* stored = value_access::passing(item))
+        return write_pending(out, at, *stored, *output.extension);
     const schema& type = type_of(item, output, depth);
-    return write_value(out, output.write_schema(out, at, type.stored_bytes()), item, type.root(), depth);
+    return write_value(out, write_type(out, at, type), item, type.root(), depth);
 }
 
 template <class>
 std::byte* write_value(writer& out, std::byte* at, const value& item, const schema_node& type, int depth) {
     const schema_node& node = type.unmarked();
-    const value_body& body = value_access::body(item);
+    if (const pending_value* copied = copied_as(item, node)) return out.append(at, copied->data);
     out.memory += value_cost(node);
     if (is_scalar(node.of)) return write_value_scalar(out, at, item, node);
-    if (node.of == kind::string || node.of == kind::unknown) return out.text(at, body.text);
+    if (node.of == kind::string || node.of == kind::unknown) return out.text(at, value_access::body(item).text);
     if (node.of != kind::bitset && depth-- < 1) return out.too_deep(at);
     if (node.of == kind::any) return write_typed_value(out, at, item, depth);
     if (node.of == kind::optional && item.is_null()) return out.varint(at, 0);
     if (node.of == kind::optional && !nullable(node.child()))
         return write_value(out, out.varint(at, 1), item, node.child(), depth);
 
+    const value_body& body = value_access::body(item);
     out.memory += body.items.size() * sizeof(value);
     switch (node.of) {
     case kind::bitset: return write_value_bits(out, at, item, node);

@@ -21,13 +21,18 @@ KEEPSAKE_DETAIL_DECLARE std::byte* write_kept(writer& out, std::byte* at, const 
 KEEPSAKE_DETAIL_DECLARE result<value> snapshot(const save_source& source, const save_options& options,
                                                plan_cache* cache);
 
+/// What a step returns once the load has failed, and has its own error.
+inline error load_has_failed() { return {errc::incompatible, "the step cannot have the saved data"}; }
+
 /// One struct on its way through its migration steps.
 class migration_run {
 public:
-    value data;
     user_data user;
 
-    /// Loads a retained old struct. The fields that it does not have stay in `data`.
+    /// The struct, for a step to edit. Null after a failure.
+    virtual value* edit() = 0;
+
+    /// Loads a retained old struct. The fields that it does not have stay with the migration.
     virtual result<void> take_old(const loadable& type, void* old) = 0;
     /// Joins a step's result with what the old struct left.
     virtual result<void> put_new(const save_source& made) = 0;

@@ -22,17 +22,24 @@ KEEPSAKE_DETAIL_DEFINE outcome read_value_field(planned_reader& in, plan& job, v
     return planned_reader::done(value_reader(in).read_root(*job.stored, *static_cast<value*>(target), depth));
 }
 
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_kept_again(writer& out, std::byte* at,
+                                                                          const kept_block& kept, int depth) {
+    const schema_node& type = kept.type->root();
+    const payload source{kept.payload, 0, kept.context};
+    if (type.dynamic) return rewrite(out, at, source, type, depth);
+    walker nesting(source, 0); // the object may have moved deeper since it was loaded
+    return nesting.skip(type, depth) ? out.append(at, kept.payload) : out.fail(nesting.take_failure());
+}
+
 KEEPSAKE_DETAIL_DEFINE std::byte* write_kept(writer& out, std::byte* at, const void* keeper, int depth,
                                              const write_ops& /*self*/) {
     const kept_block* kept = internals::of(*static_cast<const unknown_fields*>(keeper)).get();
     if (kept == nullptr) return out.varint(at, 0);
     const schema_node& type = kept->type->root();
-    at = section_writer<>::of(out.state).write_schema(out, at, kept->type->stored_bytes(), 1);
+    at = section_writer<>::of(out.state).write_schema(out, at, *kept->type, 1);
     out.memory += kept->cost();
-    const payload source{kept->payload, 0, &kept->context};
-    if (type.dynamic) return rewrite(out, at, source, type, depth + 1);
-    walker nesting(source, 0); // the object may have moved deeper since it was loaded
-    return nesting.skip(type, depth + 1) ? out.append(at, kept->payload) : out.fail(nesting.take_failure());
+    return type.fixed && type.depth <= depth + 1 ? out.append(at, kept->payload)
+                                                 : write_kept_again(out, at, *kept, depth + 1);
 }
 
 KEEPSAKE_DETAIL_DEFINE result<value> snapshot(const save_source& source, const save_options& options,

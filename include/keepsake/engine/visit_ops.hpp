@@ -16,7 +16,7 @@ struct base_link {
 };
 
 /// Null if none of them is to `base`.
-inline const base_link* find_link(std::span<const base_link> bases, const type_id& base) noexcept {
+KEEPSAKE_DETAIL_INLINE const base_link* find_link(std::span<const base_link> bases, const type_id& base) noexcept {
     for (const base_link& link : bases) {
         if (*link.base == base) return &link;
     }

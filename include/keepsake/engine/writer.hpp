@@ -133,12 +133,16 @@ public:
         return at + 1;
     }
 
-    std::byte* append(std::byte* at, byte_view data);
+    KEEPSAKE_DETAIL_INLINE std::byte* append(std::byte* at, byte_view data) {
+        if (static_cast<std::size_t>(limit_ - at) < data.size()) return append_long(at, data);
+        copy_short(at, data.data(), data.size());
+        return at + data.size();
+    }
 
     /// A length and the bytes.
     KEEPSAKE_DETAIL_INLINE std::byte* block(std::byte* at, byte_view data) {
         if (KEEPSAKE_DETAIL_RARELY(data.size() >= 0x80 || static_cast<std::size_t>(limit_ - at) <= data.size())) {
-            return append(long_varint(at, data.size(), 0), data);
+            return append_long(long_varint(at, data.size(), 0), data);
         }
         *at = static_cast<std::byte>(data.size());
         copy_short(at + 1, data.data(), data.size());
@@ -174,6 +178,7 @@ public:
 
 private:
     std::byte* long_varint(std::byte* at, std::uint64_t number, std::size_t size);
+    std::byte* append_long(std::byte* at, byte_view data);
     std::byte* extend(std::size_t used, std::size_t size);
 
     bytes& buffer_;

@@ -12,7 +12,7 @@ namespace keepsake::detail {
 template <class = void>
 class linker {
 public:
-    linker(planned_reader& in, std::deque<object_slot>& objects) noexcept
+    linker(planned_reader& in, stable_list<object_slot>& objects) noexcept
         : in_(in), graph_(graph_notes<>::of(in)), slots_(objects) {}
 
     /// The shared objects that the root owns, the parts first.
@@ -21,7 +21,8 @@ public:
     /// `deep` says that the chain which first reached some object was too long.
     bool run(bool deep) {
         for (int round = 0;; ++round) {
-            find_owned();
+            // Unless the load has left something out, whatever an owner has reached is alive.
+            if (deep || graph_.incomplete || graph_.has_hooks) find_owned();
             if (!find_nulls()) return false;
             if (!drop_null_keys()) break;
             if (!in_.has_depth(in_.options.limits.max_depth - round)) return false;
@@ -33,8 +34,8 @@ public:
         for (const site& one : sites_) {
             if (!one.note->dead && !point(one)) return false;
         }
-        for (graph_note& one : graph_.notes)
-            one.used = one.used || (one.is == graph_note::type::shared && !sites_.empty());
+        if (sites_.empty() || graph_.elements.empty()) return true;
+        for (graph_note& one : graph_.notes) one.used = one.used || one.is == graph_note::type::shared;
         return true;
     }
 
@@ -62,6 +63,7 @@ private:
             if (one.is == graph_note::type::shared && !one.dead)
                 links_.push_back({one.holder != nullptr ? one.holder->index : 0, one.slot->index, one.levels});
         }
+
         order = ownership_chains<>(links_, slots_.size()).parts_first();
         for (object_slot& slot : slots_) slot.alive = false;
         for (const std::size_t index : order) slots_[index - 1].alive = true;
@@ -69,10 +71,15 @@ private:
 
     bool find_nulls() {
         sites_.clear();
-        for (graph_note& one : graph_.notes) {
+        sites_.reserve(graph_.sites);
+        if (graph_.sites == 0) return true;
+        for (std::size_t i = 0; i != graph_.notes.size(); ++i) {
+            if (const graph_note* later = i + 32 < graph_.notes.size() ? &graph_.notes[i + 32] : nullptr)
+                prefetch_lines(later->slot, 0, 65);
+            graph_note& one = graph_.notes[i];
             if (one.is != graph_note::type::site || one.dead) continue;
             site& found = sites_.emplace_back(site{&one});
-            const bool other_type = is_place(*one.slot->source.stored().type) ? find_part(found) : find_whole(found);
+            const bool other_type = one.slot->is_place ? find_part(found) : find_whole(found);
             one.null = found.address == nullptr;
             if (!one.null || found.state != place_state::exact) continue;
             if (other_type)
@@ -87,7 +94,8 @@ private:
     /// These return whether there is something, which may be of another type.
     bool find_whole(site& found) const {
         const object_slot& slot = *found.note->slot;
-        if (slot.unique != nullptr ? !is_alive(*slot.unique) : !slot.alive || slot.type == nullptr) return false;
+        if (slot.unique != nullptr ? graph_.incomplete && !is_alive(*slot.unique) : !slot.alive || slot.type == nullptr)
+            return false;
         if (const base_link* link = slot.type->link_to(*pointer_of(*found.note).pointee))
             found.address = link->up(slot.object);
         found.target = slot.unique;
@@ -95,7 +103,7 @@ private:
     }
 
     bool find_part(site& found) const {
-        const auto* end = graph_.places().end_of(found.note->slot->source.stored());
+        const auto* end = graph_.places().end_of(*found.note->slot->stored);
         found.state = end != nullptr ? end->state : place_state::lost;
         bool any = false;
         for (std::size_t i = found.state != place_state::lost ? end->node->resolved().found : 0; i != 0;
@@ -144,7 +152,7 @@ private:
             report(
                 note, change::kept,
                 "a build that did not know this pointer has saved it, and may have put something else where it points");
-        if (one.target != nullptr) one.target->used = true;
+        if (one.target != nullptr && !graph_.elements.empty()) one.target->used = true;
         pointer.assign(note.object, one.address, shares ? one.holder->owner : nullptr);
         return true;
     }
@@ -160,7 +168,7 @@ private:
 
     planned_reader& in_;
     graph_notes<>& graph_;
-    std::deque<object_slot>& slots_;
+    stable_list<object_slot>& slots_;
     std::vector<chain_link> links_;
     std::vector<site> sites_;
     std::unordered_set<std::size_t> reported_;

@@ -12,7 +12,7 @@ KEEPSAKE_DETAIL_LAZY object_key key_of(const object_type& type, const void* obje
 
 KEEPSAKE_DETAIL_LAZY object_source stored_as(const object_type& type, const void* object,
                                              std::shared_ptr<const void> holder) noexcept {
-    return {type.root.schema->bytes, type.writing, object, type.size, std::move(holder), nullptr, &type};
+    return {type.root.schema->bytes, nullptr, type.writing, object, type.size, std::move(holder), nullptr, &type};
 }
 
 /// Ties a stored object to a shared C++ object. It owns that only while a migration's result waits to be read.

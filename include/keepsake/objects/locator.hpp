@@ -30,22 +30,34 @@ private:
     locator(const save_state& state, object_table<>& objects) : state_(state), objects_(objects) {}
 
     void search() {
-        for (const object_entry& entry : objects_.entries) {
-            if (entry.key.type != nullptr && (entry.needed || entry.is_object()) && !wants(*entry.key.type))
-                wanted_.push_back(entry.key.type);
+        for (const object_type* type : objects_.types) want(*type->id);
+        for (std::size_t i = 1; objects_.places != 0 && i <= objects_.size(); ++i) {
+            if (const object_mark& known = objects_.mark(i); known.key.type != nullptr && known.needed)
+                want(*known.key.type);
         }
         if (state_.root_type != nullptr) search_in(0, *state_.root_type, state_.root_type->bases, state_.root.data());
-        for (std::size_t i = 1; i <= objects_.entries.size(); ++i) {
+        const bool any_promising =
+            std::any_of(objects_.types.begin(), objects_.types.end(), [&](const object_type* type) {
+                return !objects_.aliases.empty() || prospects(*type->visit).second ||
+                       std::any_of(type->bases.begin() + 1, type->bases.end(),
+                                   [&](const base_link& link) { return wants(*link.base); });
+            });
+        for (std::size_t i = 1; any_promising && i <= objects_.size(); ++i) {
             const object_source& source = objects_.at(i).source;
             if (source.lasting != nullptr) search_in(i, *source.lasting->visit, source.lasting->bases, source.object);
         }
-        for (const object_entry& entry : objects_.entries) {
-            if (!entry.needed || entry.is_object() || entry.place) continue;
+        for (std::size_t i = 1; objects_.places != 0 && i <= objects_.size(); ++i) {
+            const object_entry& entry = objects_.at(i);
+            if (!objects_.mark(i).needed || objects_.mark(i).is_object || entry.place) continue;
             objects_.add_fault(
                 entry.site,
                 "this pointer leads outside what is being saved, or behind a getter or an adapter; save its "
                 "target with it, or save an id through keepsake::adapter (for another actor, an actor_ref)");
         }
+    }
+
+    void want(const type_id& type) {
+        if (!wants(type)) wanted_.push_back(&type);
     }
 
     [[nodiscard]] bool wants(const type_id& type) const {
@@ -95,36 +107,37 @@ private:
         for (const base_link& link : bases) {
             if (!wants(*link.base)) continue;
             const object_key key{link.up(object), 0, link.base};
-            if (const std::size_t entry = objects_.find(key); entry != 0 && entry != owner_) found(objects_.at(entry));
-            if (const std::size_t alias = objects_.aliases.empty() ? 0 : objects_.find(key.as_alias()))
-                found(objects_.at(alias));
+            if (const std::size_t entry = objects_.find(key); entry != 0 && entry != owner_) found(entry);
+            if (const std::size_t alias = objects_.aliases.empty() ? 0 : objects_.find(key.as_alias())) found(alias);
         }
     }
 
-    void found(object_entry& entry) {
-        if (entry.is_object()) {
-            if (entry.unique) objects_.add_fault(entry.site, two_owners);
-            else objects_.add_alias(entry.key);
-        } else if (entry.needed && moves_) {
+    void found(std::size_t index) {
+        object_entry& entry = objects_.at(index);
+        const object_mark& known = objects_.mark(index);
+        if (known.is_object) {
+            if (known.unique) objects_.add_fault(entry.site, two_owners);
+            else objects_.add_alias(known.key);
+        } else if (known.needed && moves_) {
             objects_.add_fault(entry.site, "this pointer leads into a container whose elements move as it is loaded; "
                                            "hold them by pointer, or give "
                                            "its adapter emplace_back, pop_back and reserve");
         } else if (entry.needs_owner && !inside_shared()) {
             objects_.add_fault(entry.site, "this weak_ptr leads into the root or what that alone owns, so it would "
                                            "come back expired; save the shared_ptr that owns the root");
-        } else if (entry.needed && !entry.place) {
+        } else if (known.needed && !entry.place) {
             entry.place = std::make_unique<place_source>(place());
         }
     }
 
     [[nodiscard]] bool inside_shared() const {
         std::size_t entry = owner_;
-        while (entry != 0 && objects_.at(entry).unique) entry = objects_.at(entry).site.entry;
+        while (entry != 0 && objects_.mark(entry).unique) entry = objects_.at(entry).site.entry;
         return entry != 0 && objects_.at(entry).source.family == nullptr;
     }
 
     place_source place() {
-        place_source made{place_state::exact, owner_ != 0 ? objects_.at(owner_).key : object_key{}};
+        place_source made{place_state::exact, owner_ != 0 ? objects_.mark(owner_).key : object_key{}};
         for (std::size_t i = 0; i != way_.size(); ++i) {
             level& one = way_[i];
             const std::size_t count = one.half < 0 ? 1 : 2;

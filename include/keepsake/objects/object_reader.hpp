@@ -3,6 +3,7 @@
 
 #include <keepsake/objects/linker.hpp>
 #include <keepsake/objects/live_objects.hpp>
+#include <keepsake/objects/look_ahead.hpp>
 
 namespace keepsake::detail {
 
@@ -12,7 +13,7 @@ class object_reader final : public object_resolver {
 public:
     static object_reader& of(planned_reader& in) {
         std::unique_ptr<object_resolver>& objects = graph_notes<>::of(in).objects;
-        if (!objects) objects = std::make_unique<object_reader>(in);
+        if (KEEPSAKE_DETAIL_RARELY(!objects)) objects = std::make_unique<object_reader>(in);
         return static_cast<object_reader&>(*objects);
     }
 
@@ -22,9 +23,7 @@ public:
     object_reader& operator=(const object_reader&) = delete;
 
     ~object_reader() override {
-        for (const object_slot& slot : slots_) {
-            if (!committed_) take_apart(slot);
-        }
+        for (std::size_t i = 0; !committed_ && i != slots_.size(); ++i) take_apart(slots_[i]);
         slots_.clear();
         for (auto undo = on_failure.rbegin(); !committed_ && undo != on_failure.rend(); ++undo) swallow(*undo);
     }
@@ -33,41 +32,45 @@ public:
     std::vector<std::function<void()>> on_commit;
     std::vector<std::function<void()>> on_failure;
 
-    object_slot& slot(const object_ref& source) {
-        object_slot*& found = by_source_[&source.stored()];
-        if (found != nullptr) return *found;
-        const std::shared_ptr<live_object>& live = source.stored().live;
-        pinned_object pinned = live ? live->pin() : pinned_object();
-        return *(found = pinned.owner ? &slot_of(source, std::move(pinned)) : &add_slot(source));
+    /// How many objects have been made, and not yet read.
+    std::size_t unread = 0;
+    /// Why script objects came back null.
+    std::unordered_map<const object_slot*, std::string> null_reasons;
+
+    /// For a number in the payload that is being read, less 1.
+    KEEPSAKE_DETAIL_INLINE object_slot& slot(std::size_t index) {
+        const std::shared_ptr<object_store>& store = in_.context().store_of(index);
+        if (KEEPSAKE_DETAIL_RARELY(last_store_ == nullptr || last_store_->context.store != store)) turn_to(store);
+        object_slot* found = last_store_->by_index[index];
+        return found != nullptr ? *found : first_slot(index);
     }
 
     /// Reads `stored` into the slot's object. The reader is at its bytes.
-    outcome read_fields(object_slot& slot, const schema_node& stored, int depth) {
+    KEEPSAKE_DETAIL_INLINE outcome read_fields(object_slot& slot, const schema_node& stored, int depth) {
         place_node* outer =
-            std::exchange(in_.place, slot.is_script_object ? nullptr : graph.places().start_of(&slot.source.stored()));
+            std::exchange(in_.place, slot.is_script_object ? nullptr : graph.places().start_of(slot.stored));
         if (in_.place != nullptr) graph.found(*in_.place, slot.type->bases, slot.object);
         slot.filled = true;
         slot.visit = slot.type->visit;
-        const outcome result =
-            in_.read(in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit}), slot.object, depth, false);
+        const outcome result = in_.read(plan_for(slot, stored), slot.object, depth, false);
         in_.place = outer;
         return result;
     }
 
     /// Runs `read()` over the object's bytes.
-    outcome read_object(object_slot& slot, function_ref<outcome()> read) {
-        const tables context = slot.source.context();
-        const walker::detour inside(in_, object_payload(slot.source, context));
-        slot.state = object_slot::stage::reading;
+    template <class Read>
+    KEEPSAKE_DETAIL_INLINE outcome read_object(object_slot& slot, const Read& read) {
+        const walker::detour inside(in_, object_payload(*slot.stored, *slot.context));
+        if (std::exchange(slot.state, object_slot::stage::reading) == object_slot::stage::made) --unread;
         const outcome result = read();
         slot.state = result == outcome::ok ? object_slot::stage::read : object_slot::stage::lost;
         if (result != outcome::ok) return result;
-        slot.source.stored().read = true;
+        slot.stored->read = true;
         return planned_reader::done(in_.at_end());
     }
 
-    outcome read_own(object_slot& slot, int depth) {
-        return read_object(slot, [&] { return read_fields(slot, slot.source.stored().type->root(), depth); });
+    KEEPSAKE_DETAIL_NOINLINE outcome read_own(object_slot& slot, int depth) {
+        return read_object(slot, [&] { return read_fields(slot, slot.stored->type->root(), depth); });
     }
 
     /// For an owning pointer to a shared object, with `depth` levels left. Unless it is given a way to `read` it where
@@ -75,6 +78,7 @@ public:
     outcome own_shared(object_slot& slot, int depth, const function_ref<outcome()>* read = nullptr) {
         const int levels = top_ - depth;
         if (!std::exchange(slot.owned, true)) {
+            slot.alive = true;
             slot.level = (graph.holder != nullptr ? graph.holder->level : 0) + levels;
             deep_ = deep_ || slot.level > in_.options.limits.max_depth;
         }
@@ -96,7 +100,7 @@ public:
     }
 
     bool link() override {
-        for (std::size_t i = 0; i != slots_.size(); ++i) { // NOLINT(modernize-loop-convert): the list grows
+        for (std::size_t i = 0; unread != 0 && i != slots_.size(); ++i) { // the list grows
             object_slot& slot = slots_[i];
             if (slot.state != object_slot::stage::made) continue;
             graph.incomplete = true;
@@ -123,14 +127,19 @@ public:
     }
 
     void commit() override {
-        for (object_slot& slot : slots_) {
+        const auto is_held = [](const auto& store) { return store.first->held; };
+        const bool any = graph.incomplete || std::any_of(stores_.begin(), stores_.end(), is_held);
+        for (std::size_t i = 0; any && i != slots_.size(); ++i) {
+            object_slot& slot = slots_[i];
             if (slot.owner && !slot.alive) {
                 if (!graph.lent || slot.owner.use_count() == 1) take_apart(slot);
                 slot.owner.reset();
                 continue;
             }
-            if (!slot.filled || slot.is_script_object || (slot.unique != nullptr && slot.unique->dead)) continue;
-            stored_object& stored = slot.source.stored();
+            if (!slot.filled || !slot.context->store->held || slot.is_script_object ||
+                (slot.unique != nullptr && slot.unique->dead))
+                continue;
+            stored_object& stored = *slot.stored;
             if (slot.owner && slot.family == nullptr) {
                 stored.live = std::make_shared<live_shared<>>(*slot.type, slot.owner, false);
             } else {
@@ -147,8 +156,34 @@ private:
     /// The levels of stack after which a shared object waits for the one that points to it.
     static constexpr std::int64_t eager_levels = 32;
 
-    object_slot& add_slot(const object_ref& source) {
-        return slots_.emplace_back(object_slot{source, slots_.size() + 1});
+    KEEPSAKE_DETAIL_NOINLINE plan& plan_for(const object_slot& slot, const schema_node& stored) {
+        return in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit});
+    }
+
+    object_slot& add_slot() {
+        object_slot& added = slots_.emplace_back();
+        added.index = slots_.size();
+        return added;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE void turn_to(const std::shared_ptr<object_store>& store) {
+        store_slots& known = stores_[store.get()];
+        known.by_index.resize(store->objects.size());
+        known.context = object_ref{store}.context();
+        last_store_ = &known;
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE object_slot& first_slot(std::size_t index) {
+        stored_object& stored = last_store_->context.store->objects[index];
+        ahead_.from(*last_store_, index);
+        object_slot* made = stored.live ? slot_of(stored.live->pin()) : nullptr;
+        if (made == nullptr) made = &add_slot();
+        if (made->stored == nullptr) {
+            made->stored = &stored;
+            made->context = &last_store_->context;
+            made->is_place = is_place(*stored.type);
+        }
+        return *(last_store_->by_index[index] = made);
     }
 
     void take_apart(const object_slot& slot) const {
@@ -156,24 +191,25 @@ private:
             swallow([&] { discarding<>::run(slot.whole(), in_.options, discarding<>::extent::everything); });
     }
 
-    /// The slot of an object that a migration step has passed on, or made.
-    object_slot& slot_of(const object_ref& source, pinned_object pinned) {
+    /// The slot of an object that a migration step has passed on, or made. Null for any other.
+    object_slot* slot_of(pinned_object pinned) {
+        if (!pinned.owner) return nullptr;
         for (; indexed_ != slots_.size(); ++indexed_)
             by_address_.emplace(slots_[indexed_].owner.get(), &slots_[indexed_]);
         object_slot*& known = by_address_[pinned.owner.get()];
-        if (known != nullptr && known->owner) return *known;
-        object_slot& made = known != nullptr ? *known : *(known = &add_slot(source));
+        if (known != nullptr && known->owner) return known;
+        object_slot& made = known != nullptr ? *known : *(known = &add_slot());
         const bool noted = made.visit != nullptr;
-        made.source = source;
+
         made.state = object_slot::stage::read;
         made.type = pinned.type;
         made.is_script_object = pinned.type == nullptr;
         made.object = pinned.owner.get();
         made.owner = std::move(pinned.owner);
-        if (made.type == nullptr || noted) return made;
+        if (made.type == nullptr || noted) return &made;
         made.visit = made.type->visit;
         for (std::size_t i = made.index; i <= slots_.size(); ++i) note_holdings(slots_[i - 1], slots_[i - 1].whole());
-        return made;
+        return &made;
     }
 
     /// Notes the shared objects that one of a step's own holds. Those that the step made too get a slot.
@@ -188,7 +224,7 @@ private:
             return note_holdings(holder, {*held.type, held.object, raw_role::none});
         object_slot*& known = by_address_[held.object];
         if (known == nullptr) {
-            known = &add_slot({});
+            known = &add_slot();
             known->state = object_slot::stage::read;
             known->object = held.object;
             known->visit = held.type;
@@ -199,7 +235,8 @@ private:
     }
 
     /// `used` is the levels that are on the stack.
-    outcome read_shared(object_slot& slot, std::int64_t used, int depth, function_ref<outcome()> read) {
+    template <class Read>
+    KEEPSAKE_DETAIL_INLINE outcome read_shared(object_slot& slot, std::int64_t used, int depth, const Read& read) {
         const std::size_t unsettled = graph.mark.unsettled;
         object_slot* outer = std::exchange(graph.holder, &slot);
         const std::int64_t outer_used = std::exchange(used_, used);
@@ -212,10 +249,9 @@ private:
         return result;
     }
 
-    outcome fill_now(object_slot& slot, std::int64_t used) {
+    KEEPSAKE_DETAIL_NOINLINE outcome fill_now(object_slot& slot, std::int64_t used) {
         const int depth = in_.options.limits.max_depth;
-        return read_shared(slot, used, depth,
-                           [&] { return read_fields(slot, slot.source.stored().type->root(), depth); });
+        return read_shared(slot, used, depth, [&] { return read_fields(slot, slot.stored->type->root(), depth); });
     }
 
     /// Near the root an object is read where it is met. Further down, one loop reads all that follows from it.
@@ -223,6 +259,10 @@ private:
         // Anything but a struct may turn out to be missing, which its pointer has to know.
         const bool urgent = in_.insists || slot.type->root.ops->of != form::record;
         if (used < eager_levels || (urgent && used < in_.options.limits.max_depth)) return fill_now(slot, used);
+        return fill_in_turn(slot, used);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE outcome fill_in_turn(object_slot& slot, std::int64_t used) {
         if (looping_) {
             waiting_.push_back(&slot);
             return outcome::ok;
@@ -257,8 +297,10 @@ private:
     }
 
     planned_reader& in_;
-    std::deque<object_slot> slots_;
-    std::unordered_map<const stored_object*, object_slot*> by_source_;
+    stable_list<object_slot> slots_;
+    std::map<const object_store*, store_slots> stores_;
+    store_slots* last_store_ = nullptr;
+    look_ahead<> ahead_;
     std::unordered_map<const void*, object_slot*> by_address_;
     std::size_t indexed_ = 0;
     std::deque<object_slot*> waiting_;
@@ -273,19 +315,22 @@ private:
 };
 
 /// Reads a pointer's number. `slot` is null for a null pointer.
-KEEPSAKE_DETAIL_LAZY bool read_object_slot(planned_reader& in, const plan& job, int depth, object_slot*& slot) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_INLINE bool read_object_slot(planned_reader& in, const plan& job, int depth,
+                                                                  object_slot*& slot) {
     std::size_t number = 0;
     slot = nullptr;
     if (!in.has_depth(depth)) return false;
     if (job.stored->of != kind::pointer) return in.read_index(number, 1, "null pointer");
     if (!in.read_pointer(number)) return false;
-    if (number != 0) slot = &object_reader<>::of(in).slot(in.context().object(number - 1));
+    if (number != 0) slot = &object_reader<>::of(in).slot(number - 1);
     return true;
 }
 
 /// Null after a failure. `factory` may be null.
 KEEPSAKE_DETAIL_LAZY void* make_object(planned_reader& in, const object_type& type, const object_factory* factory) {
-    if (const auto refusal = check_makers(type.root.schema->reaches, in.in.user)) {
+    const reach& reaches = type.root.schema->reaches;
+    if (const auto refusal =
+            reaches.has(reach::maker_user | reach::two_users) ? check_makers(reaches, in.in.user) : std::nullopt) {
         in.fail(*refusal);
         return nullptr;
     }

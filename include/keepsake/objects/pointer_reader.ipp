@@ -35,19 +35,20 @@ KEEPSAKE_DETAIL_LAZY bool find_object_type(planned_reader& in, const pointer_typ
     return true;
 }
 
-KEEPSAKE_DETAIL_LAZY outcome wrong_pointee(planned_reader& in, const object_slot& slot, const pointer_type& pointer) {
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_COLD outcome wrong_pointee(planned_reader& in, const object_slot& slot,
+                                                                const pointer_type& pointer) {
     const std::string actual =
-        slot.type != nullptr ? std::string(slot.type->id->name()) : describe(slot.source.stored().type->root());
+        slot.type != nullptr ? std::string(slot.type->id->name()) : describe(slot.stored->type->root());
     return planned_reader::done(in.fail(
         errc::wrong_type,
         join({"the saved object is a ", actual, ", which a pointer to ", pointer.pointee->name(), " cannot hold"})));
 }
 
 /// Makes the object of a slot that no pointer has reached yet. A pointer that alone owns it gets it at once.
-KEEPSAKE_DETAIL_LAZY outcome create_object(planned_reader& in, const plan& job, object_slot& slot, void* target) {
+KEEPSAKE_DETAIL_LAZY outcome create_object(planned_reader& in, plan& job, object_slot& slot, void* target) {
     const pointer_type& pointer = *job.ops->as<pointer_ops>().pointer;
     const registered_type* entry = nullptr;
-    if (!find_object_type(in, pointer, slot.source.stored().type->root(), slot.type, entry)) return outcome::failed;
+    if (!find_object_type(in, pointer, slot.stored->type->root(), slot.type, entry)) return outcome::failed;
     if (slot.type == nullptr) {
         slot.state = object_slot::stage::lost;
         return outcome::missing;
@@ -65,23 +66,35 @@ KEEPSAKE_DETAIL_LAZY outcome create_object(planned_reader& in, const plan& job, 
     else pointer.assign(target, link->up(slot.object), nullptr);
     slot.family = pointer.family;
     slot.state = object_slot::stage::made;
+    ++object_reader<>::of(in).unread;
     if (shared) slot.path = graph_notes<>::of(in).where(job);
     return outcome::ok;
 }
 
 /// Leaves an observer or an alias null until the load links it.
-KEEPSAKE_DETAIL_LAZY outcome await_target(graph_notes<>& graph, const plan& job, object_slot& slot, void* target) {
+KEEPSAKE_DETAIL_LAZY outcome await_target(graph_notes<>& graph, plan& job, object_slot& slot, void* target) {
     graph_note& site = graph.add(graph_note::type::site);
     site.slot = &slot;
     site.object = target;
     site.job = &job;
     site.number = graph.where(job);
     ++graph.mark.unsettled;
+    ++graph.sites;
     return outcome::ok;
 }
 
-KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, void* target, int depth,
-                                                bool /*staged*/) {
+/// `owned` is set if the pointer owns an object.
+struct met_object {
+    object_slot* owned = nullptr;
+    outcome result = outcome::ok;
+
+    met_object(outcome ended) noexcept : result(ended) {}
+    met_object(object_slot* object) noexcept : owned(object) {}
+};
+
+/// All of reading a pointer that does not recurse.
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE met_object meet_object(planned_reader& in, plan& job, void* target,
+                                                                     int depth) {
     const auto& ops = job.ops->as<pointer_ops>();
     const pointer_type& pointer = *ops.pointer;
     const auto refuse = [&](std::string_view reason) {
@@ -93,9 +106,9 @@ KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, v
     if (slot == nullptr) return outcome::ok;
 
     object_reader<>& objects = object_reader<>::of(in);
-    const stored_object& stored = slot->source.stored();
+
     if (pointer.raw && job.mode.role == raw_role::observes) return await_target(objects.graph, job, *slot, target);
-    if (is_place(*stored.type)) {
+    if (slot->is_place) {
         return pointer.mode != ownership::unique && pointer.family == nullptr
                    ? await_target(objects.graph, job, *slot, target)
                    : refuse("the saved pointer leads into something else, which this kind of pointer cannot");
@@ -105,7 +118,7 @@ KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, v
     if (slot->is_script_object) return wrong_pointee(in, *slot, pointer);
     if (slot->state == object_slot::stage::lost) {
         if (in.report.wants(job.event_noted, change::unknown_name))
-            in.report.add(change::unknown_name, describe(stored.type->root()));
+            in.report.add(change::unknown_name, describe(slot->stored->type->root()));
         return outcome::missing;
     }
     const base_link* link = slot->type->link_to(*pointer.pointee);
@@ -114,13 +127,22 @@ KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, v
         return refuse("several saved pointers share this object, and one of them is a unique_ptr or owns it alone");
     if (pointer.mode == ownership::unique) {
         slot->unique = &objects.graph.add(graph_note::type::unique);
-        return objects.read_own(*slot, depth - 1);
+        return slot;
     }
     if (!same_type(pointer.family, slot->family)) return refuse("two kinds of shared pointer would hold this object");
     pointer.assign(target, link->up(slot->object), slot->owner);
-    if (pointer.mode == ownership::shared) return objects.own_shared(*slot, depth - 1);
+    if (pointer.mode == ownership::shared) return slot;
     objects.note_reference(*slot);
     return outcome::ok;
+}
+
+KEEPSAKE_DETAIL_DEFINE outcome read_any_pointer(planned_reader& in, plan& job, void* target, int depth,
+                                                bool /*staged*/) {
+    const met_object met = meet_object(in, job, target, depth);
+    if (met.owned == nullptr) return met.result;
+    auto& objects = static_cast<object_reader<>&>(*graph_notes<>::of(in).objects);
+    return met.owned->unique != nullptr ? objects.read_own(*met.owned, depth - 1)
+                                        : objects.own_shared(*met.owned, depth - 1);
 }
 
 } // namespace keepsake::detail

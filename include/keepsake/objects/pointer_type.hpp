@@ -32,9 +32,10 @@ struct dynamic_type {
     std::string_view name{};
 };
 
+/// It may take the `owner`, which is null for an object that one pointer alone owns.
 KEEPSAKE_DETAIL_DECLARE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
                                                const dynamic_type& dynamic, const void* pointee,
-                                               const std::shared_ptr<const void>& owner, int depth);
+                                               std::shared_ptr<const void>& owner, int depth);
 KEEPSAKE_DETAIL_DECLARE std::byte* write_observer(writer& out, std::byte* at, const type_id& type, const void* target);
 KEEPSAKE_DETAIL_DECLARE outcome read_any_pointer(planned_reader& in, plan& job, void* target, int depth, bool staged);
 /// Empty if the object's type is unknown.
@@ -72,6 +73,7 @@ struct basic_pointer_traits { // NOLINT(bugprone-crtp-constructor-accessibility)
     static constexpr void fill_reading(pointer_ops& ops) {
         ops.pointer = &Self::operations;
         ops.read_linked = &read_any_pointer;
+        if constexpr (requires { &Self::is_null; }) ops.is_null = &Self::is_null;
     }
 
     static constexpr void fill_visiting(visit_ops& ops) {
@@ -111,8 +113,8 @@ struct basic_pointer_traits { // NOLINT(bugprone-crtp-constructor-accessibility)
         }
     }
 
-    static std::byte* write_object(writer& out, std::byte* at, const pointee* object,
-                                   const std::shared_ptr<const void>& owner, int depth) {
+    static std::byte* write_object(writer& out, std::byte* at, const pointee* object, std::shared_ptr<const void> owner,
+                                   int depth) {
         return object != nullptr ? write_owner(out, at, Self::operations, type_of(*object), object, owner, depth)
                                  : out.varint(at, 0);
     }

@@ -62,45 +62,83 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_observer(writer& out, std::byte* at, con
     return output.write_pointer(out, at, {target, 0, &type}, {.object = target}, ownership::observer, 0);
 }
 
-KEEPSAKE_DETAIL_DEFINE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
-                                              const dynamic_type& dynamic, const void* pointee,
-                                              const std::shared_ptr<const void>& owner, int depth) {
+/// An object as its complete type.
+struct whole_object {
+    const object_type* type = nullptr;
+    /// Null after a failure.
+    const void* object = nullptr;
+};
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE whole_object
+unregistered(writer& out, const std::byte* at, const pointer_type& pointer, const dynamic_type& dynamic) {
     const type_registry* types = out.state.options.types;
     if (types != nullptr ? !usable(types) : dynamic.exact == nullptr) {
-        return out.fail(
+        out.fail(
             registry_problem(types, join({"saving a ", readable_name(dynamic.name), " through a pointer to a base"})));
+    } else if (const object_type* type = complete_type(pointer, dynamic, types)) {
+        out.fail(at, errc::unregistered_type,
+                 join({type->id->name(), " is not registered with the base ", pointer.pointee->name(),
+                       "; use add<Type, Base>()"}));
+    } else {
+        out.fail(at, errc::unregistered_type,
+                 join({"the object's type, ", readable_name(dynamic.name), ", is not in the registry"}));
     }
-    const object_type* type = complete_type(pointer, dynamic, types);
-    if (type == nullptr)
-        return out.fail(at, errc::unregistered_type,
-                        join({"the object's type, ", readable_name(dynamic.name), ", is not in the registry"}));
-    const base_link* link = type->link_to(*pointer.pointee);
+    return {};
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_INLINE whole_object find_whole(writer& out, const std::byte* at,
+                                                                    const pointer_type& pointer,
+                                                                    const dynamic_type& dynamic, const void* pointee) {
+    const type_registry* types = out.state.options.types;
+    const object_type* type = types == nullptr ? dynamic.exact
+                              : usable(types)  ? complete_type(pointer, dynamic, types)
+                                               : nullptr;
+    if (type != nullptr && type->id == pointer.pointee) return {type, pointee};
+    const base_link* link = type != nullptr ? type->link_to(*pointer.pointee) : nullptr;
     const void* object = link != nullptr ? link->down(pointee) : nullptr;
-    if (object == nullptr) {
-        return out.fail(at, errc::unregistered_type,
-                        join({type->id->name(), " is not registered with the base ", pointer.pointee->name(),
-                              "; use add<Type, Base>()"}));
-    }
-    if (out.state.sorting) {
-        at = write_rank(out, at, *pointer.pointee, pointee);
-        if (!out.state.by_contents || out.state.ranks != nullptr || pointer.mode == ownership::weak) return at;
-        out.state.by_contents = !owner; // shared objects may form a cycle
-        at = type->writing->write(out, out.varint(at, type->root.schema->crc), object,
-                                  owner ? out.state.options.limits.max_depth : depth);
-        out.state.by_contents = true;
-        return at;
-    }
+    return object != nullptr ? whole_object{type, object} : unregistered(out, at, pointer, dynamic);
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_sort_key(writer& out, std::byte* at,
+                                                                        const pointer_type& pointer,
+                                                                        const dynamic_type& dynamic,
+                                                                        const void* pointee, int depth) {
+    const auto [type, object] = find_whole(out, at, pointer, dynamic, pointee);
+    if (object == nullptr) return nullptr;
+    at = write_rank(out, at, *pointer.pointee, pointee);
+    if (!out.state.by_contents || out.state.ranks != nullptr || pointer.mode == ownership::weak) return at;
+    const bool shared = pointer.mode == ownership::shared;
+    out.state.by_contents = !shared; // shared objects may form a cycle
+    at = type->writing->write(out, out.varint(at, type->root.schema->crc), object,
+                              shared ? out.state.options.limits.max_depth : depth);
+    out.state.by_contents = true;
+    return at;
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE meeting meet_owner(writer& out, const std::byte* at,
+                                                                 const pointer_type& pointer,
+                                                                 const dynamic_type& dynamic, const void* pointee,
+                                                                 std::shared_ptr<const void>& owner) {
+    const auto [type, object] = find_whole(out, at, pointer, dynamic, pointee);
+    if (object == nullptr) return {};
     section_writer<>& output = section_writer<>::of(out.state);
     if (!output.pins_objects) output.locate = &locator<>::run;
     const bool lasts = owner || !out.state.transient;
-    object_source source = stored_as(*type, object, owner);
+    object_source source = stored_as(*type, object, std::move(owner));
     source.family = pointer.family;
     if (!lasts) source.lasting = nullptr;
-    if (owner && output.pins_objects && pointer.family == nullptr)
-        source.live =
-            std::make_shared<live_shared<>>(*type, std::shared_ptr<void>(owner, const_cast<void*>(object)), true);
-    return output.write_pointer(out, at, lasts ? key_of(*type, object) : object_key{}, std::move(source), pointer.mode,
-                                depth);
+    if (KEEPSAKE_DETAIL_RARELY(output.pins_objects) && source.holder && pointer.family == nullptr)
+        source.live = std::make_shared<live_shared<>>(
+            *type, std::shared_ptr<void>(source.holder, const_cast<void*>(object)), true);
+    return output.meet(out, at, lasts ? key_of(*type, object) : object_key{}, source, pointer.mode);
+}
+
+KEEPSAKE_DETAIL_DEFINE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
+                                              const dynamic_type& dynamic, const void* pointee,
+                                              std::shared_ptr<const void>& owner, int depth) {
+    if (out.state.sorting) return write_sort_key(out, at, pointer, dynamic, pointee, depth);
+    const meeting met = meet_owner(out, at, pointer, dynamic, pointee, owner);
+    return section_writer<>::of(out.state).write_met(out, at, met, depth);
 }
 
 } // namespace keepsake::detail

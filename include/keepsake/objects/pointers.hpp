@@ -14,6 +14,10 @@ struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer,
     static constexpr ownership holds = Mode;
 
     static const pointee* get(const Pointer& pointer) { return pointer.get(); }
+    static bool is_null(const void* pointer) {
+        if constexpr (Mode == ownership::weak) return static_cast<const Pointer*>(pointer)->expired();
+        else return *static_cast<const Pointer*>(pointer) == nullptr;
+    }
 
     static void assign(void* target, void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
         if constexpr (Mode == ownership::unique) static_cast<Pointer*>(target)->reset(static_cast<pointee*>(object));
@@ -24,11 +28,15 @@ struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer,
         Mode, false, &type_id_of<pointee>, base::polymorphic, &base::exact, &assign};
 
     static std::byte* write(writer& out, std::byte* at, const Pointer& pointer, int depth) {
-        std::shared_ptr<const pointee> owner;
-        if constexpr (Mode == ownership::unique) return base::write_object(out, at, pointer.get(), nullptr, depth);
-        else if constexpr (Mode == ownership::weak) owner = pointer.lock();
-        else owner = pointer;
-        return base::write_object(out, at, owner.get(), owner, depth);
+        if constexpr (Mode == ownership::unique) {
+            return base::write_object(out, at, pointer.get(), nullptr, depth);
+        } else if constexpr (Mode == ownership::shared) {
+            return base::write_object(out, at, pointer.get(), pointer, depth);
+        } else {
+            std::shared_ptr<Element> owner = pointer.lock();
+            const pointee* object = owner.get();
+            return base::write_object(out, at, object, std::move(owner), depth);
+        }
     }
 };
 
@@ -52,6 +60,7 @@ struct pointer_traits<T*> : basic_pointer_traits<pointer_traits<T*>, T*, T> {
     static constexpr unsigned reaches = reach::raw | reach::owners;
 
     static const pointee* get(T* pointer) { return pointer; }
+    static bool is_null(const void* pointer) { return *static_cast<T* const*>(pointer) == nullptr; }
     static void assign(void* target, void* object, const std::shared_ptr<void>& /*owner*/) {
         *static_cast<T**>(target) = static_cast<pointee*>(object);
     }

@@ -77,7 +77,7 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_script_object(writer& out, std::byte* at
 
     section_writer<>& output = section_writer<>::of(out.state);
     const auto holder = std::make_shared<const script_source<>>(script_source<>{internals::of(handle), entry});
-    object_source source{type_code<script_record>::schema.bytes, &holder->ops, holder.get(), 0, holder};
+    object_source source{type_code<script_record>::schema.bytes, nullptr, &holder->ops, holder.get(), 0, holder};
     source.repeatable = cell.release == nullptr;
     source.nested = true;
     if (output.pins_objects) source.live = std::make_shared<live_script<>>(internals::of(handle));
@@ -112,7 +112,7 @@ public:
         const object_type* type = entry == nullptr ? nullptr : host_owned != 0 ? entry->hooks.saved : entry->state;
         if (type == nullptr ||
             (data->of == kind::tuple && data->children.empty() && type->id != &type_id_of<std::monostate>)) {
-            slot_.null_reason =
+            object_reader<>::of(in_).null_reasons[&slot_] =
                 join({"\"", stored.name,
                       entry == nullptr ? "\" is not a script class in this build" : "\" is not restorable"});
             return planned_reader::done(in_.skip(*data, depth_ - 2));
@@ -163,7 +163,8 @@ private:
             cell->object = hooks.create(saved.get());
         }
         if (cell->object == nullptr)
-            slot_.null_reason = join({"the host no longer has this \"", entry.names.front(), "\""});
+            object_reader<>::of(in_).null_reasons[&slot_] =
+                join({"the host no longer has this \"", entry.names.front(), "\""});
         else
             objects.on_commit.emplace_back(
                 [cell, saved, &hooks] { hooks.update(cell->object, saved.get(), script_object(cell)); });
@@ -187,7 +188,7 @@ KEEPSAKE_DETAIL_DEFINE outcome read_script_object(planned_reader& in, plan& job,
     if (!usable(in.options.types))
         return planned_reader::done(in.fail(registry_problem(in.options.types, "loading a script_object")));
 
-    const schema& stored = *slot->source.stored().type;
+    const schema& stored = *slot->stored->type;
     if (slot->state == object_slot::stage::unseen) {
         slot->path = graph_notes<>::of(in).where(job);
         slot->is_script_object = as_text(stored.stored_bytes()) == as_text(type_code<script_record>::schema.bytes);
@@ -199,8 +200,9 @@ KEEPSAKE_DETAIL_DEFINE outcome read_script_object(planned_reader& in, plan& job,
     const function_ref<outcome()> nested = read;
     const outcome result = object_reader<>::of(in).own_shared(*slot, depth - 1, &nested);
     if (result != outcome::ok) return result;
-    if (!slot->null_reason.empty() && in.report.wants(job.event_noted, change::dropped))
-        in.report.add(change::dropped, slot->null_reason);
+    const auto& reasons = object_reader<>::of(in).null_reasons;
+    if (reasons.contains(slot) && in.report.wants(job.event_noted, change::dropped))
+        in.report.add(change::dropped, reasons.at(slot));
     handle = script_object(std::static_pointer_cast<script_cell>(slot->owner));
     return outcome::ok;
 }

@@ -62,7 +62,7 @@ public:
 
     void make_map(const map_access& access, const product_node<>& entry) {
         make_tables(entry.members[0].type->writing, entry.members[1].type->writing);
-        writing_.ordered = access.ordered;
+        if (!access.ordered) writing_.function = &write_unordered;
         bind(writing_.size, access.size);
         bind(writing_.each,
              [each = access.each](const void* map, const std::vector<std::size_t>* order, element_use use) {

@@ -197,7 +197,10 @@ private:
     void add_class(const type_description& said) {
         for (const auto& [from, function] : said.migrate_from) {
             migrations_.push_back({from});
-            bind(migrations_.back().run, [&run = function](migration_run& migration) { return run(migration.data); });
+            bind(migrations_.back().run, [&run = function](migration_run& migration) {
+                value* data = migration.edit();
+                return data != nullptr ? run(*data) : load_has_failed();
+            });
         }
         class_ = {migrations_, 0, members.size()};
         reading_.classes = &class_;

@@ -49,6 +49,9 @@ struct schema_class : schema_name {
     std::uint32_t oldest = 1;
 };
 
+/// How `glance_past` finds the end of a value.
+enum class glance : std::uint8_t { none, plain, counted, optional };
+
 /// One type in a `schema`, which owns it and everything it points to.
 struct schema_node {
     kind of = kind::none;
@@ -78,6 +81,12 @@ struct schema_node {
     int depth = 0;
     /// Whether a value can refer to the document's run-time tables.
     bool dynamic = false;
+    /// Whether a value can nest to any depth, short of what pointers lead to.
+    bool nests = true;
+    /// With the size of each element, and the levels of nesting.
+    detail::glance glance = detail::glance::none;
+    std::uint32_t glance_size = 0;
+    int glance_depth = 0;
 
     const schema* owner = nullptr;
     std::size_t id = 0;
@@ -87,6 +96,8 @@ struct schema_node {
     /// Indices into `members`, by ascending bits and then in order of declaration.
     std::vector<std::uint32_t> by_bits;
     std::uint64_t all_bits = 0;
+    /// Of the names of all the members.
+    std::size_t names_size = 0;
 
     [[nodiscard]] const schema_node& child() const noexcept { return *children.front(); }
 

@@ -117,7 +117,7 @@ private:
         switch (tag) {
         case attribute::names:
             if (!node.members.empty()) in.fail();
-            while (!in.done()) node.members.emplace_back().name = in.text();
+            while (!in.done()) node.names_size += (node.members.emplace_back().name = in.text()).size();
             return true;
         case attribute::values:
             if (!node.by_bits.empty()) in.fail();
@@ -237,7 +237,29 @@ private:
             if (std::exchange(node.dynamic, true)) continue;
             for (const std::size_t parent : parents[node.id]) dynamic.push_back(parent);
         }
-        return ready.size() == nodes_.size() ? nullptr : "a type contains itself";
+        if (ready.size() != nodes_.size()) return "a type contains itself";
+        ready.clear();
+        for (schema_node& node : nodes_) {
+            find_glance(node);
+            waiting[node.id] = node.of == kind::pointer ? 0 : node.children.size();
+            if (waiting[node.id] == 0 && node.of != kind::any) ready.push_back(node.id);
+        }
+        for (std::size_t i = 0; i < ready.size(); ++i) {
+            nodes_[ready[i]].nests = false;
+            for (const std::size_t parent : parents[ready[i]]) {
+                if (waiting[parent] != 0 && --waiting[parent] == 0) ready.push_back(parent);
+            }
+        }
+        return nullptr;
+    }
+
+    KEEPSAKE_DETAIL_COLD static void find_glance(schema_node& node) noexcept {
+        const bool holds = node.of == kind::optional || (is_list(node.of) && node.of != kind::array);
+        const schema_node& element = holds ? node.child() : node;
+        if (node.of != kind::string && (!element.fixed || element.checked || element.min_size > UINT32_MAX)) return;
+        node.glance = node.fixed ? glance::plain : node.of == kind::optional ? glance::optional : glance::counted;
+        node.glance_size = static_cast<std::uint32_t>(element.min_size);
+        node.glance_depth = element.depth + (holds ? 1 : 0);
     }
 
     KEEPSAKE_DETAIL_COLD static void measure(schema_node& node) noexcept {

@@ -45,25 +45,98 @@ struct object_store {
     /// Where `data` was in its document.
     std::size_t origin = 0;
     std::vector<stored_object> objects;
+    /// Whether a value or kept fields refer to it, so that it may outlast its load.
+    bool held = false;
 };
+
+/// A value that stays where it is while the struct around it is migrated. A `kind::any` stands for it.
+struct value_in_place {
+    byte_view data;
+    /// Has the bytes, if kept fields need them after the load.
+    bytes copy{};
+};
+
+struct added_tables;
 
 struct tables {
     std::shared_ptr<const schema_list> schemas;
     std::shared_ptr<object_store> store;
-    /// In place of `store`, for a payload made from a `value`, whose pointers can lead to several stores.
-    std::shared_ptr<const std::vector<object_ref>> borrowed;
+    /// In place of those two, for a payload that a migration has written.
+    std::shared_ptr<added_tables> added;
 
-    [[nodiscard]] const schema* find_schema(std::uint64_t index) const noexcept {
-        return schemas && index < schemas->size() ? (*schemas)[to_size(index)].get() : nullptr;
-    }
+    [[nodiscard]] std::size_t type_count() const noexcept;
+    [[nodiscard]] std::size_t object_count() const noexcept;
+    [[nodiscard]] const schema_node& type(std::size_t index) const noexcept;
+    /// Null unless the type stands for a value in place.
+    [[nodiscard]] value_in_place* in_place(std::size_t index) const noexcept;
+    /// Changes `index` to the object's in the store that it gives.
+    [[nodiscard]] const std::shared_ptr<object_store>& store_of(std::size_t& index) const noexcept;
 
-    [[nodiscard]] std::size_t object_count() const noexcept {
-        return borrowed ? borrowed->size() : store ? store->objects.size() : 0;
-    }
     [[nodiscard]] object_ref object(std::size_t index) const {
-        return borrowed ? (*borrowed)[index] : object_ref{store, index};
+        const std::shared_ptr<object_store>& found = store_of(index);
+        return {found, index};
     }
+
+    /// For something that is going to outlast the load.
+    void hold() const noexcept;
 };
+
+/// It goes on from the numbers of the `earlier` tables, so that what a migration leaves alone is copied as it is.
+struct added_tables {
+    struct added_type {
+        std::shared_ptr<const schema_node> node;
+        std::optional<value_in_place> value;
+    };
+
+    tables earlier;
+    std::size_t first_type = 0;
+    std::size_t first_object = 0;
+    std::vector<added_type> types{};
+    std::vector<object_ref> objects{};
+};
+
+inline std::size_t tables::type_count() const noexcept {
+    return added ? added->first_type + added->types.size() : schemas ? schemas->size() : 0;
+}
+
+inline std::size_t tables::object_count() const noexcept {
+    return added ? added->first_object + added->objects.size() : store ? store->objects.size() : 0;
+}
+
+/// The tables that gave a number, which is a type's or an object's according to `first`.
+inline const tables& source_of_number(const tables& last, std::size_t index,
+                                      std::size_t added_tables::* first) noexcept {
+    const tables* source = &last;
+    while (source->added && index < (*source->added).*first) source = &source->added->earlier;
+    return *source;
+}
+
+inline const schema_node& tables::type(std::size_t index) const noexcept {
+    const tables& source = source_of_number(*this, index, &added_tables::first_type);
+    return source.added ? *source.added->types[index - source.added->first_type].node
+                        : (*source.schemas)[index]->root();
+}
+
+inline value_in_place* tables::in_place(std::size_t index) const noexcept {
+    const tables& source = source_of_number(*this, index, &added_tables::first_type);
+    if (!source.added) return nullptr;
+    std::optional<value_in_place>& value = source.added->types[index - source.added->first_type].value;
+    return value ? &*value : nullptr;
+}
+
+inline const std::shared_ptr<object_store>& tables::store_of(std::size_t& index) const noexcept {
+    const tables& source = source_of_number(*this, index, &added_tables::first_object);
+    if (!source.added) return source.store;
+    const object_ref& found = source.added->objects[index - source.added->first_object];
+    index = found.index;
+    return found.store;
+}
+
+inline void tables::hold() const noexcept {
+    const tables* source = this;
+    while (source->added) source = &source->added->earlier;
+    if (source->store && !source->store->held) source->store->held = true; // once it is held, threads may share it
+}
 
 inline stored_object& object_ref::stored() const noexcept { return store->objects[index]; }
 inline tables object_ref::context() const noexcept { return {store->schemas, store, nullptr}; }

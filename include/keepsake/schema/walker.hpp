@@ -17,10 +17,27 @@ struct payload {
     bool synthetic = false;
 };
 
+/// `context` has the object's store.
+inline payload object_payload(const stored_object& stored, const tables& context) noexcept {
+    return {{context.store->data.data() + stored.offset, stored.size}, context.store->origin + stored.offset, &context};
+}
+
 inline payload object_payload(const object_ref& object, const tables& context) noexcept {
-    const stored_object& stored = object.stored();
-    return {byte_view(object.store->data).subspan(stored.offset, stored.size), object.store->origin + stored.offset,
-            &context};
+    return object_payload(object.stored(), context);
+}
+
+/// The end of a value that can be validated at a glance: a plain one, a string, or a list or an optional of plain ones.
+/// Null for any other, and for one that is invalid.
+KEEPSAKE_DETAIL_INLINE const std::byte* glance_past(const schema_node& node, const std::byte* at, const std::byte* end,
+                                                    int depth) noexcept {
+    if (node.glance == glance::none || depth < node.glance_depth) return nullptr;
+    std::uint64_t count = 1;
+    if (node.glance != glance::plain) {
+        at = get_varint(at, end, count);
+        if (at == nullptr || count > (node.glance == glance::optional ? 1 : UINT32_MAX)) return nullptr;
+    }
+    const std::uint64_t size = count * node.glance_size;
+    return size <= static_cast<std::size_t>(end - at) ? at + size : nullptr;
 }
 
 /// The start of one value.
@@ -37,6 +54,8 @@ struct opened {
     std::size_t number = 0;
     /// The type in a `kind::any`, or that of a struct's kept fields.
     const schema_node* other = nullptr;
+    /// Set if a `kind::any` stands for bytes that are elsewhere.
+    value_in_place* elsewhere = nullptr;
 };
 
 /// A value inside another.
@@ -59,6 +78,16 @@ protected:
     ~mark_visitor() = default;
 };
 
+/// Remembers where large values end, so that nested migrations do not each go over what is inside them.
+class known_ends {
+public:
+    /// `walker::skip` for a type that nests.
+    virtual bool skip(walker& in, const schema_node& node, int depth) = 0;
+
+protected:
+    ~known_ends() = default;
+};
+
 /// Moves through a payload by its schema alone: validates, skips, and knows the path that it is at.
 class walker {
 public:
@@ -72,6 +101,9 @@ public:
     reader in;
     std::optional<error> failure;
     mark_visitor* marks = nullptr;
+    known_ends* ends = nullptr;
+    /// Whether what is skipped has to outlast the load.
+    bool keeping = false;
 
     // GCC sees a step's address being stored, and not always that its destructor takes it back.
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
@@ -134,6 +166,8 @@ public:
     };
 
     [[nodiscard]] const tables& context() const noexcept { return *source_.context; }
+    /// Other bytes of a migration's, whose numbers mean the same as here.
+    [[nodiscard]] payload beside(byte_view data) const noexcept { return {data, offset(), source_.context, true}; }
     [[nodiscard]] bool synthetic() const noexcept { return source_.synthetic; }
     [[nodiscard]] std::size_t offset() const noexcept {
         return source_.origin + (source_.synthetic ? 0 : static_cast<std::size_t>(at - source_.data.data()));
@@ -173,12 +207,12 @@ public:
         return hash;
     }
 
-    KEEPSAKE_DETAIL_COLD bool fail(errc code, std::string_view reason) {
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool fail(errc code, std::string_view reason) {
         failure.emplace(code, std::string(reason), path(true), offset());
         return false;
     }
 
-    KEEPSAKE_DETAIL_COLD bool fail(const error& cause) {
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool fail(const error& cause) {
         failure = error(cause.code(), cause.reason(), cause.path(), offset()).within(path(true));
         return false;
     }
@@ -201,14 +235,14 @@ public:
         return fail(errc::limit_exceeded, "the load needs more than limits.max_memory or max_inflation allows");
     }
 
-    bool spend(std::uint64_t count, std::size_t cost) {
+    KEEPSAKE_DETAIL_INLINE bool spend(std::uint64_t count, std::size_t cost) {
         if (count > in.memory / cost) return over_budget();
         in.memory -= to_size(count) * cost;
         return true;
     }
 
     /// A varint below `bound`, such as a variant's index.
-    bool read_index(std::size_t& index, std::size_t bound, std::string_view what) {
+    KEEPSAKE_DETAIL_INLINE bool read_index(std::size_t& index, std::size_t bound, std::string_view what) {
         std::uint64_t stored = 0;
         const std::byte* next = get_varint(at, in.end, stored);
         if (next == nullptr || stored >= bound) return bad_index(next, stored, what);
@@ -249,7 +283,7 @@ public:
     }
 
     /// A number, an enum, flags or a time, validated.
-    bool read_scalar(const schema_node& node, number& stored) {
+    KEEPSAKE_DETAIL_INLINE bool read_scalar(const schema_node& node, number& stored) {
         if (!has_bytes(node.min_size)) return false;
         stored = {node.children.empty() ? node.of : node.child().of, load_bits(at, to_size(node.min_size))};
         if (node.checked && !valid_scalar(node, stored)) return false;
@@ -266,8 +300,8 @@ public:
 
     /// The type of a `kind::any`.
     bool read_type(const schema_node*& type, std::size_t& index) {
-        if (!read_index(index, schema_count(), "schema number")) return false;
-        type = &context().find_schema(index)->root();
+        if (!read_index(index, context().type_count(), "schema number")) return false;
+        type = &context().type(index);
         return true;
     }
 
@@ -275,9 +309,9 @@ public:
     bool read_kept_type(const schema_node& node, const schema_node*& kept, std::size_t& number) {
         kept = nullptr;
         if (!node.open) return node.children.empty() ? read_nothing() : true;
-        if (!read_index(number, schema_count() + 1, "schema number")) return false;
+        if (!read_index(number, context().type_count() + 1, "schema number")) return false;
         if (number == 0) return true;
-        kept = &context().find_schema(--number)->root();
+        kept = &context().type(--number);
         return (kept->of == kind::record && !kept->open && !kept->children.empty()) ||
                fail(errc::malformed, "kept fields are not a plain struct");
     }
@@ -287,7 +321,7 @@ public:
 
     /// Reads and validates all of a value that comes before the values inside it. This and `each_part` are the grammar
     /// of a payload, for everything that reads one by its schema alone.
-    bool open(const schema_node& type, int depth, opened& head) {
+    KEEPSAKE_DETAIL_NOINLINE bool open(const schema_node& type, int depth, opened& head) {
         const schema_node& node = type.unmarked();
         head = {.node = &node, .depth = depth - 1};
         if (is_scalar(node.of)) return read_scalar(node, head.scalar);
@@ -299,7 +333,12 @@ public:
         case kind::pointer: return read_pointer(head.number);
         case kind::optional: return read_index(head.count, 2, "optional flag");
         case kind::variant: head.count = 1; return read_index(head.number, node.children.size(), "variant index");
-        case kind::any: head.count = 1; return read_type(head.other, head.number);
+        case kind::any:
+            head.count = 1;
+            if (!read_type(head.other, head.number)) return false;
+            head.elsewhere = context().in_place(head.number);
+            if (head.elsewhere != nullptr) head.depth = depth;
+            return true;
         default:
             if (!read_kept_type(node, head.other, head.number)) return false;
             head.count = node.children.size() + (head.other != nullptr ? head.other->children.size() : 0);
@@ -309,19 +348,23 @@ public:
 
     /// Has `read(part)` move past each value inside the one that was just opened, with the path leading to it.
     template <class Read>
-    bool each_part(const opened& head, const Read& read) {
+    KEEPSAKE_DETAIL_INLINE bool each_part(const opened& head, const Read& read) {
         const schema_node& node = *head.node;
         if (is_list(node.of)) {
             for (step element(*this); element.index < head.count; ++element.index) {
                 if (!read(part{node.child(), node, element.index})) return false;
             }
         } else if (node.of == kind::record || node.of == kind::tuple) {
-            for (const schema_node* owner : {head.other, &node}) {
-                for (std::size_t i = 0; owner != nullptr && i < owner->children.size(); ++i) {
+            for (const schema_node* owner = head.other != nullptr ? head.other : &node;; owner = &node) {
+                for (std::size_t i = 0, count = owner->children.size(); i != count; ++i) {
                     const step field(*this, *owner, i);
-                    if (!read(part{*owner->children[i], *owner, i, owner == head.other})) return false;
+                    if (!read(part{*owner->children[i], *owner, i, owner != &node})) return false;
                 }
+                if (owner == &node) break;
             }
+        } else if (head.elsewhere != nullptr) {
+            const detour there(*this, beside(head.elsewhere->data));
+            return read(part{*head.other, node, 0});
         } else if (head.count != 0) {
             return read(part{node.of == kind::any ? *head.other : *node.children[head.number], node, 0});
         }
@@ -329,17 +372,34 @@ public:
     }
 
     /// Validates one value and moves past it.
-    bool skip(const schema_node& node, int depth) { return skip_plain(node, 1, depth) || skip_parts(node, depth); }
+    KEEPSAKE_DETAIL_INLINE bool skip(const schema_node& node, int depth) {
+        if (const std::byte* next = glance_past(node, at, in.end, depth)) {
+            at = next;
+            return true;
+        }
+        return ends != nullptr && node.nests && !keeping ? ends->skip(*this, node, depth) : skip_parts(node, depth);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE bool skip_parts(const schema_node& node, int depth) {
+        const std::byte* start = at;
+        opened head;
+        if (!open(node, depth, head)) return false;
+        if (head.elsewhere != nullptr && !keeping) return true; // it has been validated
+        if (head.elsewhere != nullptr && !take_copy(*head.elsewhere)) return false;
+        if (!each_part(head, [&](const part& inner) { return skip(inner.type, head.depth); })) return false;
+        if (marks != nullptr && node.of == kind::marked) marks->visit(*this, node, {start, at});
+        return true;
+    }
 
     /// Validates the objects that no known pointer led to. Kept fields may still refer to them.
     bool skip_unread_objects(int depth) {
         const tables& own = context();
         const step section(*this, "(objects)");
         for (step element(*this); own.store && element.index < own.store->objects.size(); ++element.index) {
-            const object_ref object{own.store, element.index};
-            if (object.stored().read) continue;
+            const stored_object& object = own.store->objects[element.index];
+            if (object.read) continue;
             const detour inside(*this, object_payload(object, own));
-            if (!skip(object.stored().type->root(), depth) || !at_end()) return false;
+            if (!skip(object.type->root(), depth) || !at_end()) return false;
         }
         return true;
     }
@@ -351,43 +411,34 @@ private:
         in.end = source.data.data() + source.data.size();
     }
 
-    [[nodiscard]] std::size_t schema_count() const noexcept {
-        return context().schemas ? context().schemas->size() : 0;
-    }
-
-    KEEPSAKE_DETAIL_COLD bool bad_index(const std::byte* next, std::uint64_t stored, std::string_view what) {
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool bad_index(const std::byte* next, std::uint64_t stored,
+                                                                 std::string_view what) {
         return fail(errc::malformed, next == nullptr ? join({"the ", what, " is cut short or badly encoded"})
                                                      : join({decimal(stored), " is not a valid ", what}));
     }
 
-    KEEPSAKE_DETAIL_COLD bool bad_count(const std::byte* next, std::uint64_t claimed) {
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool bad_count(const std::byte* next, std::uint64_t claimed) {
         if (next == nullptr) return bad_index(next, claimed, "length");
         return fail(errc::malformed, join({"a length of ", decimal(claimed), " does not fit the ",
                                            decimal(in.left(next)), " bytes that remain"}));
     }
 
-    bool valid_scalar(const schema_node& node, number stored) {
+    KEEPSAKE_DETAIL_NOINLINE bool valid_scalar(const schema_node& node, number stored) {
         const bool valid = node.of == kind::enumeration ? node.enumerator(stored.bits) != nullptr
                            : node.of == kind::flags     ? (stored.bits & ~node.all_bits) == 0
                                                         : stored.bits <= 1;
-        return valid || fail(errc::malformed, join({stored.text(), " is not a valid ", kind_name(node.of)}));
+        return valid || bad_scalar(node, stored);
     }
 
-    /// For values in which any bytes are valid.
-    bool skip_plain(const schema_node& node, std::size_t count, int depth) noexcept {
-        if (!node.fixed || node.checked || depth < node.depth || in.left(at) < count * node.min_size) return false;
-        at += count * node.min_size;
-        return true;
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool bad_scalar(const schema_node& node, number stored) {
+        return fail(errc::malformed, join({stored.text(), " is not a valid ", kind_name(node.of)}));
     }
 
-    bool skip_parts(const schema_node& node, int depth) {
-        const std::byte* start = at;
-        opened head;
-        if (!open(node, depth, head)) return false;
-        if (!(is_list(head.node->of) && skip_plain(head.node->child(), head.count, head.depth)) &&
-            !each_part(head, [&](const part& inner) { return skip(inner.type, head.depth); }))
-            return false;
-        if (marks != nullptr && node.of == kind::marked) marks->visit(*this, node, {start, at});
+    KEEPSAKE_DETAIL_COLD bool take_copy(value_in_place& value) {
+        if (!value.copy.empty()) return true;
+        if (!spend(value.data.size(), 1)) return false;
+        append_bytes(value.copy, value.data);
+        value.data = value.copy;
         return true;
     }
 

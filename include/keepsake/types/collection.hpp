@@ -48,6 +48,14 @@ KEEPSAKE_DETAIL_INLINE void read_blocks(const std::byte* at, T& object, std::siz
     }
 }
 
+template <class T>
+constexpr bool is_self_contained() {
+    if constexpr (form_of<T> == form::tuple)
+        return
+            []<class... Parts>(type_list<Parts...>) { return (is_self_contained<Parts>() && ...); }(children_of<T>{});
+    else return form_of<T> == form::string || layout_of<T>.fixed;
+}
+
 inline void write_repeats(sink& out) { out.begin(attribute::repeats, 0); }
 
 template <>
@@ -124,7 +132,12 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
         if constexpr (is_block<T>() || has_structs<T>()) {
             ops.function = &write_erased<T>;
         } else {
-            ops.function = &write_collection;
+            if constexpr (collection<T>::ordered) {
+                ops.function = &write_collection;
+            } else {
+                ops.function = &write_unordered;
+                ops.self_contained = is_self_contained<child_of<T>>();
+            }
             if constexpr (collection<T>::is_map) {
                 ops.element = &type_code<typename adapter_of<T>::key_type>::writing;
                 ops.mapped = &type_code<typename adapter_of<T>::mapped_type>::writing;
@@ -133,7 +146,7 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
             }
             ops.size = [](const void* object) { return collection<T>::size(*static_cast<const T*>(object)); };
             ops.each = &each<T>;
-            ops.ordered = collection<T>::ordered;
+
             ops.cost = element_cost<T>;
         }
     }
@@ -222,8 +235,12 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
             }
         } else {
             collection<T>::start(object, count);
-            for (; count != 0 && at != nullptr; --count)
-                at = read_inline(in, at, adapter_of<T>::emplace_back(object), depth - 1);
+            for (; count != 0 && at != nullptr; --count) {
+                element& item = adapter_of<T>::emplace_back(object);
+                prefetch_lines(address_of(item), 1024, sizeof item);
+                prefetch(at, 1024);
+                at = read_inline(in, at, item, depth - 1);
+            }
         }
         collection<T>::finish(object);
         return at;

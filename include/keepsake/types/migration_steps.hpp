@@ -39,11 +39,15 @@ struct step_traits<Result (*)(Argument, User&...) noexcept(Noexcept)> {
         const auto step = [&](Argument&& argument) -> Result {
             return function(static_cast<Argument&&>(argument), *migration.user.get<User>()...);
         };
-        if constexpr (edits && std::is_void_v<Result>) {
-            step(migration.data);
-            return result<void>();
-        } else if constexpr (edits) {
-            return step(migration.data);
+        if constexpr (edits) {
+            value* data = migration.edit();
+            if (data == nullptr) return load_has_failed();
+            if constexpr (std::is_void_v<Result>) {
+                step(*data);
+                return result<void>();
+            } else {
+                return step(*data);
+            }
         } else {
             static_assert(!any_default(fields_of<output>{}),
                           "keepsake: a step's result counts as saved, so its default_value would never apply; return a "

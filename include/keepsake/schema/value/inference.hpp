@@ -28,15 +28,18 @@ inline bool fields_conform(const value& item, std::size_t first, const schema_no
 /// Whether `item` can be written as `type` and mean what it does now.
 inline bool conforms(const value& item, const schema_node& type, int depth) {
     const schema_node& node = type.unmarked();
-    const value_body& body = value_access::body(item);
-    const auto all = [&](auto test) { return std::all_of(body.items.begin(), body.items.end(), test); };
     if (depth < 0) return false;
     if (node.of == kind::any) return true;
     if (node.of == kind::optional && !nullable(node.child()))
         return item.is_null() || conforms(item, node.child(), depth - 1);
     if (node.of == kind::optional && item.is_null()) return true;
     if (node.of != item.type()) return false;
+    if (const pending_value* stored = value_access::passing(item))
+        return stored->passes == pending_value::passage::copied &&
+               (&node == stored->type || (node.id < first_node_id && node.of == stored->type->of));
     if (node.id < first_node_id) return true;
+    const value_body& body = value_access::body(item);
+    const auto all = [&](auto test) { return std::all_of(body.items.begin(), body.items.end(), test); };
     if (node.of == kind::tuple)
         return body.items.size() == node.children.size() && fields_conform(item, 0, node, depth - 1);
     if (node.of == kind::optional || is_list(node.of)) {
@@ -58,15 +61,6 @@ inline bool conforms(const value& item, const schema_node& type, int depth) {
     }
 }
 
-/// Adds the fields of `rest` to a struct. They keep their former names and types.
-KEEPSAKE_DETAIL_LAZY void graft(value& record, value rest) {
-    value_body& body = value_access::body(record);
-    for (std::size_t i = 0; i < rest.names().size(); ++i) {
-        if (record.find(rest.names()[i]) == nullptr) record.set(rest.names()[i], std::move(rest.items()[i]));
-    }
-    if (!rest.names().empty()) body.kept = value_access::body(rest).origin;
-}
-
 template <class = void>
 class type_inference {
 public:
@@ -80,8 +74,12 @@ private:
 
     /// `hint` is the type that the item's place had.
     std::size_t infer(const value& item, const schema_node* hint, int depth) {
-        const value_body& body = value_access::body(item);
         if (depth < 0) return any_id; // the writer refuses it
+        if (const pending_value* stored = value_access::passing(item)) {
+            if (stored->passes == pending_value::passage::in_place) return any_id;
+            return builder_.copy(hint != nullptr && conforms(item, *hint, depth) ? *hint : *stored->type);
+        }
+        const value_body& body = value_access::body(item);
         for (const schema_node* known : {hint, body.origin.get()}) {
             if (known != nullptr && conforms(item, *known, depth)) return builder_.copy(*known);
         }

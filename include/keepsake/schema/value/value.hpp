@@ -4,9 +4,12 @@
 #include <keepsake/base/result.hpp>
 #include <keepsake/schema/shape.hpp>
 
+#include <atomic>
+
 namespace keepsake {
 namespace detail {
 
+struct value_part;
 struct value_body;
 struct value_access;
 
@@ -116,7 +119,10 @@ private:
     friend detail::value_access;
 
     value(kind of, std::vector<value> items);
+    /// Null if it needs none. It decodes a value that is pending.
+    [[nodiscard]] detail::value_body* decoded() const noexcept;
     detail::value_body& body();
+    void take_over(value& other) noexcept;
     static const value& no_field() noexcept;
     bool become(kind of);
     [[nodiscard]] bool equals(const value& other) const;
@@ -126,7 +132,8 @@ private:
     kind kind_ = kind::none;
     /// A number, a time's ticks, an enumerator's stored value or a variant's index.
     std::uint64_t bits_ = 0;
-    std::unique_ptr<detail::value_body> body_;
+    /// A body that it owns, or a `pending_value`, which one of several threads that read it may replace.
+    std::atomic<detail::value_part*> part_{nullptr};
 };
 
 } // namespace keepsake

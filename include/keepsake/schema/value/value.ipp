@@ -7,25 +7,47 @@
 namespace keepsake {
 
 KEEPSAKE_DETAIL_ONCE value::value() noexcept = default;
-KEEPSAKE_DETAIL_ONCE value::~value() = default;
 
-KEEPSAKE_DETAIL_ONCE value::value(std::string text) : kind_(kind::string) { body().text = std::move(text); }
+KEEPSAKE_DETAIL_ONCE value::~value() {
+    detail::value_part* own = part_.load(std::memory_order_relaxed);
+    if (own == nullptr) return;
+    if (own->pending) static_cast<detail::pending_value*>(own)->holder = nullptr;
+    else delete static_cast<detail::value_body*>(own);
+}
+
+KEEPSAKE_DETAIL_ONCE value::value(std::string text) : value() {
+    kind_ = kind::string;
+    body().text = std::move(text);
+}
 KEEPSAKE_DETAIL_ONCE value::value(std::string_view text) : value(std::string(text)) {}
-KEEPSAKE_DETAIL_ONCE value::value(kind of, std::vector<value> items) : kind_(of) { body().items = std::move(items); }
+KEEPSAKE_DETAIL_ONCE value::value(kind of, std::vector<value> items) : value() {
+    kind_ = of;
+    body().items = std::move(items);
+}
 
-KEEPSAKE_DETAIL_ONCE value::value(const value& other)
-    : kind_(other.kind_), bits_(other.bits_),
-      body_(other.body_ ? std::make_unique<detail::value_body>(*other.body_) : nullptr) {}
+KEEPSAKE_DETAIL_ONCE value::value(const value& other) : kind_(other.kind_), bits_(detail::value_access::bits(other)) {
+    if (const detail::value_body* own = other.decoded())
+        part_.store(new detail::value_body(*own), std::memory_order_relaxed);
+}
 
-KEEPSAKE_DETAIL_ONCE value::value(value&& other) noexcept
-    : kind_(std::exchange(other.kind_, kind::none)), bits_(std::exchange(other.bits_, 0)),
-      body_(std::move(other.body_)) {}
+KEEPSAKE_DETAIL_ONCE value::value(value&& other) noexcept { take_over(other); }
 
 KEEPSAKE_DETAIL_ONCE value& value::operator=(value other) noexcept {
-    kind_ = other.kind_;
-    bits_ = other.bits_;
-    body_.swap(other.body_);
+    const value old(std::move(*this));
+    take_over(other);
     return *this;
+}
+
+KEEPSAKE_DETAIL_ONCE void value::take_over(value& other) noexcept {
+    detail::value_part* own = other.part_.load(std::memory_order_relaxed);
+    detail::value_access::assign(*this, other.kind_, other.bits_, own);
+    detail::value_access::assign(other, kind::none, 0, nullptr);
+    if (own != nullptr && own->pending) static_cast<detail::pending_value*>(own)->holder = this;
+}
+
+KEEPSAKE_DETAIL_ONCE detail::value_body* value::decoded() const noexcept {
+    if (detail::pending_value* stored = detail::value_access::pending(*this)) stored->source->decode(*stored);
+    return static_cast<detail::value_body*>(detail::value_access::part(*this));
 }
 
 KEEPSAKE_DETAIL_ONCE value value::list(std::vector<value> items) { return {kind::sequence, std::move(items)}; }
@@ -53,8 +75,10 @@ KEEPSAKE_DETAIL_ONCE value value::alternative(value chosen) {
 }
 
 KEEPSAKE_DETAIL_ONCE detail::value_body& value::body() {
-    if (!body_) body_ = std::make_unique<detail::value_body>();
-    return *body_;
+    if (detail::value_body* own = decoded()) return *own;
+    auto* made = new detail::value_body();
+    part_.store(made, std::memory_order_relaxed);
+    return *made;
 }
 
 KEEPSAKE_DETAIL_ONCE bool value::become(kind of) {
@@ -63,25 +87,27 @@ KEEPSAKE_DETAIL_ONCE bool value::become(kind of) {
 }
 
 KEEPSAKE_DETAIL_ONCE std::string_view value::text() const noexcept {
-    return body_ && kind_ != kind::unknown ? std::string_view(body_->text) : std::string_view();
+    return kind_ != kind::unknown ? std::string_view(detail::value_access::body(*this).text) : std::string_view();
 }
 KEEPSAKE_DETAIL_ONCE std::string_view value::type_name() const noexcept {
-    if (kind_ != kind::record || !body_) return {};
-    if (!body_->classes.empty())
-        return body_->classes.front().is_base ? std::string_view() : body_->classes.front().name;
-    const detail::schema_class* stored = body_->origin ? detail::core_of(*body_->origin).own_class() : nullptr;
+    if (kind_ != kind::record) return {};
+    const detail::value_body& own = detail::value_access::body(*this);
+    if (!own.classes.empty()) return own.classes.front().is_base ? std::string_view() : own.classes.front().name;
+    const detail::schema_class* stored = own.origin ? detail::core_of(*own.origin).own_class() : nullptr;
     return stored != nullptr ? stored->name : std::string_view();
 }
 KEEPSAKE_DETAIL_ONCE std::span<value> value::items() noexcept {
-    return body_ ? std::span(body_->items) : std::span<value>();
+    detail::value_body* own = decoded();
+    return own != nullptr ? std::span(own->items) : std::span<value>();
 }
 KEEPSAKE_DETAIL_ONCE std::span<const std::string> value::names() const noexcept {
     return detail::value_access::body(*this).names;
 }
 
 KEEPSAKE_DETAIL_ONCE value* value::find(std::string_view name) noexcept {
-    for (std::size_t i = 0; i < names().size(); ++i) {
-        if (body_->names[i] == name) return &body_->items[i];
+    detail::value_body* own = decoded();
+    for (std::size_t i = 0; own != nullptr && i < own->names.size(); ++i) {
+        if (own->names[i] == name) return &own->items[i];
     }
     return nullptr;
 }
@@ -102,10 +128,12 @@ KEEPSAKE_DETAIL_ONCE bool value::set(std::string_view name, value item) {
         *found = std::move(item);
     } else {
         std::string copy(name);
-        body().items.resize(names().size() + 1); // so that the two lists stay in step if either cannot grow
-        body_->items.pop_back();
-        body_->names.push_back(std::move(copy));
-        body_->items.push_back(std::move(item));
+        detail::value_body& own = body();
+        own.items.resize(own.names.size() + 1); // so that the two lists stay in step if either cannot grow
+        own.items.pop_back();
+        own.as_named = false;
+        own.names.push_back(std::move(copy));
+        own.items.push_back(std::move(item));
     }
     return true;
 }
@@ -131,16 +159,19 @@ KEEPSAKE_DETAIL_ONCE value value::take(std::string_view name) {
     value* found = find(name);
     if (found == nullptr) return {};
     value taken = std::move(*found);
-    const std::ptrdiff_t at = found - body_->items.data();
-    body_->items.erase(body_->items.begin() + at);
-    body_->names.erase(body_->names.begin() + at);
+    detail::value_body& own = body();
+    const std::ptrdiff_t at = found - own.items.data();
+    own.items.erase(own.items.begin() + at);
+    own.names.erase(own.names.begin() + at);
+    own.as_named = false;
     return taken;
 }
 
 KEEPSAKE_DETAIL_ONCE bool value::rename(std::string_view from, std::string_view to) {
     const value* found = find(from);
     if (found == nullptr || find(to) != nullptr) return false;
-    body_->names[static_cast<std::size_t>(found - body_->items.data())] = to;
+    body().names[static_cast<std::size_t>(found - items().data())] = to;
+    body().as_named = false;
     return true;
 }
 
@@ -165,7 +196,9 @@ KEEPSAKE_DETAIL_ONCE bool value::equals(const value& other) const {
 }
 
 KEEPSAKE_DETAIL_ONCE result<std::uint64_t> value::bits_as(kind to) const {
-    const detail::number stored{kind_ == kind::time ? detail::core_of(*body_->origin).child().of : kind_, bits_};
+    const detail::value_body& own = detail::value_access::body(*this);
+    const detail::number stored{kind_ == kind::time && own.origin ? detail::core_of(*own.origin).child().of : kind_,
+                                bits_};
     if (!detail::is_number(stored.of)) return not_a(kind_name(to));
     const detail::conversion converted = detail::convert_number(stored, to);
     if (converted.result == detail::fit::out_of_range)

@@ -12,12 +12,23 @@ namespace keepsake::detail {
 
 /// Fields as they were stored, with a struct schema that lists just them.
 struct kept_block {
-    std::shared_ptr<const schema> type;
-    bytes payload;
-    tables context;
+    const schema* type;
+    const tables* context;
+    byte_view payload;
 
     /// Towards `limits::max_memory`.
     [[nodiscard]] std::size_t cost() const noexcept { return payload.size() + sizeof *this; }
+};
+
+/// The kept fields of a few neighbours share their memory. Neither list ever moves.
+struct kept_chunk {
+    std::shared_ptr<const schema> type;
+    tables context;
+    std::vector<kept_block> blocks{};
+    bytes data{};
+    /// How much of each is taken.
+    std::size_t count = 0;
+    std::size_t used = 0;
 };
 
 using shared_node = std::shared_ptr<const schema_node>;
@@ -41,7 +52,38 @@ struct value_class {
     bool is_base = false;
 };
 
-struct value_body {
+struct value_part {
+    bool pending = false;
+};
+
+struct pending_value;
+
+class value_source {
+public:
+    /// Gives the holder its body, in which the parts may be pending again.
+    virtual void decode(pending_value& stored) noexcept = 0;
+
+protected:
+    ~value_source() = default;
+};
+
+/// A part of a migration's value that no step has looked at, and that is still only its stored bytes.
+struct pending_value : value_part {
+    /// How it goes into the steps' result, once they are over.
+    enum class passage : std::uint8_t { none, copied, in_place };
+
+    passage passes;
+    int depth;
+    value_source* source;
+    /// Null once the value is decoded or gone.
+    value* holder;
+    const schema_node* type;
+    byte_view data;
+    /// As in `value_body`.
+    const void* anchor;
+};
+
+struct value_body : value_part {
     std::string text;
     std::vector<value> items;
     std::vector<std::string> names;
@@ -53,6 +95,8 @@ struct value_body {
     object_ref object;
     /// In a migration: the place in the save that it came from, if an observer points at it or into it.
     const void* anchor = nullptr;
+    /// Whether `names` are still those of the origin's fields, and no others.
+    bool as_named = false;
     /// Whether it was the root of a document of type `value`, as `save` writes and `encode` does not.
     bool saved_as_value = false;
 };
@@ -64,11 +108,40 @@ struct value_access {
         made.bits_ = bits;
         return made;
     }
-    static std::uint64_t bits(const value& item) noexcept { return item.bits_; }
+    static std::uint64_t bits(const value& item) noexcept {
+        static_cast<void>(item.decoded());
+        return item.bits_;
+    }
     static value_body& body(value& item) { return item.body(); }
     static const value_body& body(const value& item) noexcept {
         static const value_body none;
-        return item.body_ ? *item.body_ : none;
+        const value_body* own = item.decoded();
+        return own != nullptr ? *own : none;
+    }
+
+    // These decode nothing.
+
+    static value_part* part(const value& item) noexcept { return item.part_.load(std::memory_order_acquire); }
+    static pending_value* pending(const value& item) noexcept {
+        value_part* own = part(item);
+        return own != nullptr && own->pending ? static_cast<pending_value*>(own) : nullptr;
+    }
+    /// Null unless it is pending, and is being written as it stands.
+    static const pending_value* passing(const value& item) noexcept {
+        const pending_value* stored = pending(item);
+        return stored != nullptr && stored->passes != pending_value::passage::none ? stored : nullptr;
+    }
+    /// For a value that has no body.
+    static void assign(value& item, kind of, std::uint64_t bits, value_part* part) noexcept {
+        item.kind_ = of;
+        item.bits_ = bits;
+        item.part_.store(part, std::memory_order_relaxed);
+    }
+    /// Ends a value's wait, while other threads may be asking for its kind.
+    static void complete(value& item, value& decoded) noexcept {
+        if (decoded.is_null()) item.kind_ = kind::none;
+        item.bits_ = decoded.bits_;
+        item.part_.store(decoded.part_.exchange(nullptr), std::memory_order_release);
     }
 };
 

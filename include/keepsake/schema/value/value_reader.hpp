@@ -8,10 +8,9 @@ namespace keepsake::detail {
 
 /// What a value of this type counts towards `limits::max_memory`, apart from its items and its text.
 inline std::size_t value_cost(const schema_node& node) noexcept {
-    std::size_t cost = is_number(node.of) ? 0 : sizeof(value_body);
-    for (std::size_t i = 0; node.of == kind::record && i < node.members.size(); ++i)
-        cost += sizeof(std::string) + node.members[i].name.size();
-    return cost;
+    if (is_number(node.of)) return 0;
+    return sizeof(value_body) +
+           (node.of == kind::record ? node.members.size() * sizeof(std::string) + node.names_size : 0);
 }
 
 /// Of one name in a list of flags.
@@ -19,35 +18,73 @@ inline std::size_t flag_cost(std::string_view name) noexcept {
     return sizeof(value) + sizeof(value_body) + name.size();
 }
 
-/// Decodes a payload into a `value`.
+/// Among a value's items, where a struct's own fields come before those that it keeps.
+inline std::size_t position_of(const part& inner, const opened& head) noexcept {
+    return inner.index + (inner.kept ? head.node->children.size() : 0);
+}
+
+class deferring_reader {
+public:
+    /// Moves past the values inside one, and leaves those `items` pending that are not as quick to decode.
+    virtual bool defer_parts(walker& in, const opened& head, value* items) = 0;
+
+protected:
+    ~deferring_reader() = default;
+};
+
+/// Decodes a payload into a `value`. With `later`, it decodes one level.
 template <class = void>
 class value_reader {
 public:
-    explicit value_reader(walker& source) noexcept : in_(source) {}
+    explicit value_reader(walker& source, deferring_reader* later = nullptr) noexcept : in_(source), later_(later) {}
 
     /// A value that remembers all of its type, wrappers included.
     bool read_root(const schema_node& type, value& out, int depth) {
         if (!read(type, out, depth)) return false;
-        if (type.id >= first_node_id && type.unmarked().of != kind::any) value_access::body(out).origin = share(type);
+        if (type.id >= first_node_id && type.unmarked().of != kind::any)
+            set_origin(value_access::body(out).origin, type);
         return true;
     }
 
-private:
-    bool read(const schema_node& type, value& out, int depth) {
+    /// A struct that `out` holds already lends its memory.
+    KEEPSAKE_DETAIL_NOINLINE bool read(const schema_node& type, value& out, int depth) {
         const schema_node& node = type.unmarked();
         opened head;
         if (!in_.spend(value_cost(node), 1) || !in_.open(node, depth, head)) return false;
-        if (node.of == kind::any) return read_root(*head.other, out, head.depth);
-        if (node.of == kind::optional && (head.count == 0 || !nullable(node.child()))) {
-            out = value();
-            return head.count == 0 || read(node.child(), out, head.depth);
-        }
-        out = value_access::make(node.of, node.of == kind::variant ? head.number
-                                          : node.of == kind::flags ? 0
-                                                                   : head.scalar.bits);
-        if (is_number(node.of)) return true;
+        if (node.of == kind::any) return read_any(head, out);
+        if (node.of == kind::optional && head.count != 0 && !nullable(node.child()))
+            return read(node.child(), out, head.depth);
+        if (!start(head, out)) return false;
+        if (head.count == 0) return true;
+        value* items = value_access::body(out).items.data();
+        if (later_ != nullptr) return later_->defer_parts(in_, head, items);
+        return in_.each_part(
+            head, [&](const part& inner) { return read(inner.type, items[position_of(inner, head)], head.depth); });
+    }
+
+private:
+    KEEPSAKE_DETAIL_NOINLINE static void set_origin(shared_node& origin, const schema_node& node) {
+        if (origin.get() != &node) origin = share(node);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE bool read_any(const opened& head, value& out) {
+        return in_.each_part(head, [&](const part& inner) { return read_root(inner.type, out, head.depth); });
+    }
+
+    /// All but the values inside.
+    KEEPSAKE_DETAIL_NOINLINE bool start(const opened& head, value& out) {
+        const schema_node& node = *head.node;
+        const bool null = node.of == kind::optional && head.count == 0;
+        if (node.of != kind::record || out.type() != kind::record)
+            out = value_access::make(null ? kind::none : node.of, node.of == kind::variant ? head.number
+                                                                  : node.of == kind::flags ? 0
+                                                                                           : head.scalar.bits);
+        if (null || is_number(node.of)) return true;
         value_body& body = value_access::body(out);
-        if (node.of != kind::string) body.origin = share(node);
+        if (node.of != kind::string && body.origin.get() != &node) {
+            set_origin(body.origin, node);
+            body.as_named = false;
+        }
         switch (node.of) {
         case kind::string:
         case kind::unknown: return set_text(body, as_text(head.block));
@@ -63,23 +100,28 @@ private:
             for (std::size_t i = 0; i < node.length; ++i) body.items[i] = bit_at(head.block.data(), i);
             return true;
         case kind::pointer:
-            if (head.number != 0) body.object = in_.context().object(head.number - 1);
+            if (head.number == 0) return true;
+            body.object = in_.context().object(head.number - 1);
+            body.object.context().hold();
             return true;
-        default: return read_parts(head, body);
+        default: return make_items(body, head.count) && (node.of != kind::record || name_fields(head, body));
         }
     }
 
-    bool read_parts(const opened& head, value_body& body) {
-        const bool named = head.node->of == kind::record;
-        if (!make_items(body, head.count) || (head.other != nullptr && !in_.spend(value_cost(*head.other), 1)))
-            return false;
-        if (named) body.names.resize(head.count);
-        if (head.other != nullptr) body.kept = share(*head.other);
-        return in_.each_part(head, [&](const part& inner) {
-            const std::size_t i = inner.index + (inner.kept ? head.node->children.size() : 0);
-            if (named) body.names[i] = inner.owner.members[inner.index].name;
-            return read(inner.type, body.items[i], head.depth);
-        });
+    bool name_fields(const opened& head, value_body& body) {
+        if (head.other != nullptr && !in_.spend(value_cost(*head.other), 1)) return false;
+        if (head.other != nullptr) set_origin(body.kept, *head.other);
+        else body.kept.reset();
+        if (std::exchange(body.as_named, false) && head.other == nullptr) return body.as_named = true;
+        body.names.resize(head.count);
+        std::string* name = body.names.data();
+        for (const schema_node* owner : {head.node, head.other}) {
+            for (std::size_t i = 0; owner != nullptr && i != owner->members.size(); ++i, ++name) {
+                if (*name != owner->members[i].name) *name = owner->members[i].name;
+            }
+        }
+        body.as_named = head.other == nullptr;
+        return true;
     }
 
     bool set_text(value_body& body, std::string_view text) {
@@ -95,6 +137,7 @@ private:
     }
 
     walker& in_;
+    deferring_reader* later_;
 };
 
 /// The value of a whole payload.
@@ -104,12 +147,6 @@ KEEPSAKE_DETAIL_LAZY result<value> decode_payload(const payload& source, const s
     value decoded;
     if (!value_reader(in).read_root(type, decoded, allowed.max_depth) || !in.at_end()) return in.take_failure();
     return decoded;
-}
-
-/// Kept fields as a struct. There must be some.
-KEEPSAKE_DETAIL_LAZY result<value> decode_kept(const unknown_fields& fields, const limits& allowed) {
-    const kept_block& kept = *internals::of(fields);
-    return decode_payload({kept.payload, 0, &kept.context}, kept.type->root(), allowed);
 }
 
 } // namespace keepsake::detail

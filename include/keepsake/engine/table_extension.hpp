@@ -1,0 +1,46 @@
+#ifndef KEEPSAKE_ENGINE_TABLE_EXTENSION_HPP
+#define KEEPSAKE_ENGINE_TABLE_EXTENSION_HPP
+
+#include <keepsake/schema/value/value_body.hpp>
+
+namespace keepsake::detail {
+
+/// Numbers the types and the objects of a payload that a migration writes, after those of the payload that it read.
+class table_extension {
+public:
+    explicit table_extension(const tables& earlier) noexcept : earlier_(earlier) {}
+
+    /// Null if the earlier tables will do.
+    std::shared_ptr<added_tables> added;
+
+    std::size_t number(const schema_node& type) {
+        const auto [known, is_new] = numbers_.try_emplace(&type);
+        if (is_new) known->second = number(type, std::nullopt);
+        return known->second;
+    }
+
+    std::size_t number(const schema_node& type, std::optional<value_in_place> value) {
+        own().types.push_back({share(type), std::move(value)});
+        return added->first_type + added->types.size() - 1;
+    }
+
+    std::size_t number(const object_ref& object) {
+        own().objects.push_back(object);
+        return added->first_object + added->objects.size() - 1;
+    }
+
+private:
+    added_tables& own() {
+        if (!added)
+            added =
+                std::make_shared<added_tables>(added_tables{earlier_, earlier_.type_count(), earlier_.object_count()});
+        return *added;
+    }
+
+    const tables& earlier_;
+    std::map<const schema_node*, std::size_t> numbers_;
+};
+
+} // namespace keepsake::detail
+
+#endif
