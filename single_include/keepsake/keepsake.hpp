@@ -297,11 +297,13 @@ constexpr std::byte* put_varint(std::byte* to, std::uint64_t number) noexcept {
 
 KEEPSAKE_DETAIL_NOINLINE inline const std::byte* get_long_varint(const std::byte* from, const std::byte* end,
                                                                  std::uint64_t& number) noexcept {
-    number = 0;
+    std::uint64_t sum = 0;
     for (unsigned shift = 0; from != end && shift < 64; shift += 7) {
         const auto digit = static_cast<std::uint64_t>(*from++);
-        number |= (digit & 0x7F) << shift;
-        if (digit < 0x80) return (digit == 0 && shift != 0) || (shift == 63 && digit > 1) ? nullptr : from;
+        sum |= (digit & 0x7F) << shift;
+        if (digit >= 0x80) continue;
+        number = sum;
+        return (digit == 0 && shift != 0) || (shift == 63 && digit > 1) ? nullptr : from;
     }
     return nullptr;
 }
@@ -2632,7 +2634,7 @@ public:
     }
 
     /// The two, one after the other.
-    byte_view copy(byte_view first, byte_view second = {}) {
+    KEEPSAKE_DETAIL_INLINE byte_view copy(byte_view first, byte_view second = {}) {
         auto* room = static_cast<std::byte*>(add(first.size() + second.size(), 1).source);
         copy_short(room, first.data(), first.size());
         copy_short(room + first.size(), second.data(), second.size());
@@ -7619,8 +7621,7 @@ private:
     friend detail::value_access;
 
     value(kind of, std::vector<value> items);
-    /// Null if it needs none. It decodes a value that is pending.
-    [[nodiscard]] detail::value_body* decoded() const noexcept;
+
     detail::value_body& body();
     void take_over(value& other) noexcept;
     static const value& no_field() noexcept;
@@ -9386,7 +9387,9 @@ struct object_type {
     std::span<const base_link> bases;
     shape_getter get_shape;
 
-    [[nodiscard]] const base_link* link_to(const type_id& base) const noexcept { return find_link(bases, base); }
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE const base_link* link_to(const type_id& base) const noexcept {
+        return find_link(bases, base);
+    }
 };
 
 /// Makes a blank with `new`. Its type need not be movable, nor its destructor public.
@@ -9926,6 +9929,7 @@ struct dynamic_type {
 KEEPSAKE_DETAIL_DECLARE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
                                                const dynamic_type& dynamic, const void* pointee,
                                                std::shared_ptr<const void>& owner, int depth);
+KEEPSAKE_DETAIL_DECLARE void expect_object(writer& out, const void* address) noexcept;
 KEEPSAKE_DETAIL_DECLARE std::byte* write_observer(writer& out, std::byte* at, const type_id& type, const void* target);
 KEEPSAKE_DETAIL_DECLARE outcome read_any_pointer(planned_reader& in, plan& job, void* target, int depth, bool staged);
 /// Empty if the object's type is unknown.
@@ -10042,6 +10046,10 @@ struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer,
         } else if constexpr (Mode == ownership::shared) {
             return base::write_object(out, at, pointer.get(), pointer, depth);
         } else {
+            // Locking it waits for memory, and so will the look-up. Standard libraries keep its address first.
+            const void* hint = nullptr;
+            std::memcpy(static_cast<void*>(&hint), static_cast<const void*>(&pointer), sizeof hint);
+            expect_object(out, hint);
             std::shared_ptr<Element> owner = pointer.lock();
             const pointee* object = owner.get();
             return base::write_object(out, at, object, std::move(owner), depth);
@@ -11056,7 +11064,7 @@ std::string id_text(const Id& id) {
 #ifndef KEEPSAKE_WORLD_MAP_DATA_HPP
 #define KEEPSAKE_WORLD_MAP_DATA_HPP
 
-// One map in memory. Each id that it has met has a slot, which keeps its number for as long as the world is loaded.
+// One map in memory. Each id that it has met has a slot, which keeps its number until `drop_vacant_slots`.
 
 #ifndef KEEPSAKE_WORLD_COLUMN_HPP
 #define KEEPSAKE_WORLD_COLUMN_HPP
@@ -11294,9 +11302,11 @@ struct slot_status {
     /// The last pass that met this actor, and where in that pass.
     std::uint32_t pass = 0;
     std::uint32_t position = 0;
+    /// Where it is among the marked ones, from 1; or 0.
+    std::uint32_t dirty = 0;
     /// The level has an actor that stands for this slot, so its absence from a full capture means that it is destroyed.
     bool live = false;
-    bool dirty = false;
+
     /// Destroyed by name during this visit, so it stays destroyed while it is dying.
     bool doomed = false;
     /// Adopted before it had a record. The level that placed it is another, so here it counts as spawned.
@@ -11337,7 +11347,17 @@ public:
     std::optional<interlude> between;
 
     /// In the order of their marks.
-    [[nodiscard]] const std::vector<std::uint32_t>& dirty() const noexcept { return dirty_; }
+    const std::vector<std::uint32_t>& dirty() noexcept {
+        if (std::exchange(unmarked_, 0) == 0) return dirty_;
+        std::erase(dirty_, no_slot);
+        for (std::uint32_t i = 0; i != dirty_.size(); ++i) statuses[dirty_[i]].dirty = i + 1;
+        return dirty_;
+    }
+
+    [[nodiscard]] std::size_t dirty_count() const noexcept { return dirty_.size() - unmarked_; }
+    /// The same, with `no_slot` where a mark has been taken off. It costs nothing.
+    [[nodiscard]] const std::vector<std::uint32_t>& marks() const noexcept { return dirty_; }
+    static constexpr std::uint32_t no_slot = UINT32_MAX;
 
     /// False unless a capture is between its steps.
     bool note_change(std::uint32_t slot) {
@@ -11355,8 +11375,10 @@ public:
 
     void mark_dirty(std::uint32_t slot) {
         note_change(slot);
-        if (!statuses[slot].dirty) dirty_.push_back(slot);
-        statuses[slot].dirty = true;
+        if (statuses[slot].dirty != 0) return;
+        if (2 * unmarked_ > dirty_.size()) dirty();
+        dirty_.push_back(slot);
+        statuses[slot].dirty = static_cast<std::uint32_t>(dirty_.size());
     }
 
     /// Null if the actor has no fields that its type lacks.
@@ -11386,18 +11408,48 @@ public:
     /// The slot no longer stands for what it did.
     void clear(std::uint32_t slot) {
         release(slot);
-        if (std::exchange(statuses[slot], {.pass = statuses[slot].pass}).dirty) std::erase(dirty_, slot);
+        unmark(slot);
+        statuses[slot] = {.pass = statuses[slot].pass};
     }
 
-    /// Takes the marks off the actors that this pass has met, or off `all`.
-    void end_capture(bool all) noexcept {
-        std::erase_if(
-            dirty_, [&](std::uint32_t slot) { return !(statuses[slot].dirty = !all && statuses[slot].pass != pass); });
+    /// Takes the marks off these actors.
+    void end_capture(const std::vector<std::uint32_t>& met) noexcept {
+        for (const std::uint32_t slot : met) {
+            if (slot != no_slot) unmark(slot);
+        }
+        if (dirty_count() == 0) {
+            dirty_.clear();
+            unmarked_ = 0;
+        }
         ++pass;
     }
 
+    /// `old` has the number that each remaining slot had, in order.
+    void renumber(const std::vector<std::uint32_t>& old) noexcept {
+        for (std::uint32_t slot = 0; slot != old.size(); ++slot) {
+            if (slot == old[slot]) continue;
+            statuses[slot] = statuses[old[slot]];
+            if (statuses[slot].dirty != 0) dirty_[statuses[slot].dirty - 1] = slot;
+            if (slot < kept_.size())
+                kept_[slot] = old[slot] < kept_.size() ? std::move(kept_[old[slot]]) : kept_parts();
+        }
+        statuses.resize(old.size());
+        if (kept_.size() > old.size()) kept_.resize(old.size());
+        released.reset();
+        between.reset();
+        spare_content.reset();
+    }
+
 private:
+    void unmark(std::uint32_t slot) noexcept {
+        const std::uint32_t mark = std::exchange(statuses[slot].dirty, 0);
+        if (mark == 0) return;
+        dirty_[mark - 1] = no_slot;
+        ++unmarked_;
+    }
+
     std::vector<std::uint32_t> dirty_;
+    std::size_t unmarked_ = 0;
     std::vector<kept_parts> kept_;
 };
 
@@ -11409,8 +11461,12 @@ struct map_data {
     std::shared_ptr<map_visit<>> visit;
     /// What paging it in has changed, such as in the game's transforms, for the next restore to report.
     load_report changes;
-    /// It has been emptied and has lost its names, and stays only so that the other maps keep their numbers.
-    bool forgotten = false;
+    /// Its turn among the world's maps, from 1. It is 0 once the map is forgotten, and until its name is used again.
+    std::uint64_t turn = 0;
+    /// How many slots have been vacated since the last were dropped, and how many `slot_use`s stand in the way of that.
+    std::size_t vacated = 0;
+    std::size_t uses = 0;
+    std::size_t renumberings = 0;
     /// A visit has ended with marked actors that it never captured, and no save has said so yet.
     bool left_dirty = false;
     /// This build's name for it.
@@ -11419,11 +11475,23 @@ struct map_data {
     [[nodiscard]] const std::string& name() const noexcept { return title; }
     [[nodiscard]] presence state(std::uint32_t slot) const noexcept { return index->states[slot]; }
     KEEPSAKE_DETAIL_LAZY void end_visit() noexcept {
-        if (visit && !visit->dirty().empty()) left_dirty = true;
+        if (visit && visit->dirty_count() != 0) left_dirty = true;
         visit.reset();
     }
 
     [[nodiscard]] bool live(std::uint32_t slot) const noexcept { return visit && visit->statuses[slot].live; }
+};
+
+/// The map's slots keep their numbers for as long as it lives.
+class slot_use {
+public:
+    explicit slot_use(map_data& map) noexcept : map_(map) { ++map.uses; }
+    slot_use(const slot_use&) = delete;
+    slot_use& operator=(const slot_use&) = delete;
+    ~slot_use() { --map_.uses; }
+
+private:
+    map_data& map_;
 };
 
 } // namespace keepsake::detail
@@ -11830,11 +11898,12 @@ struct actor_facts {
           dying(info.dying), label(info.label) {}
 
     any_id id;
-    std::string_view class_name;
+    // A copy of a view that was only just written would stall the processor.
+    const std::string_view& class_name;
     const void* transform;
     bool spawned;
     bool dying;
-    std::string_view label;
+    const std::string_view& label;
 };
 
 /// A raw pointer for any kind of pointer; otherwise the element itself, such as an ECS's entity.
@@ -12059,7 +12128,7 @@ public:
     const world_core* searching = nullptr;
 
     virtual void reserve(std::size_t count) = 0;
-    virtual void add(const actor_facts& facts, function_ref<saveable()> state) = 0;
+    virtual void add(const actor_facts& facts, function_ref<const saveable&()> state) = 0;
 };
 
 class capture_core {
@@ -12104,7 +12173,8 @@ public:
     /// `actor` is a tagged object, one with a `save_state()`, or a `saveable`.
     template <class Actor>
     void add(const actor_info<Id, Transform>& info, Actor&& actor) {
-        core_->sink().add(info, [&] { return detail::state_of_actor(actor); });
+        std::optional<saveable> state;
+        core_->sink().add(info, [&]() -> const saveable& { return state.emplace(detail::state_of_actor(actor)); });
     }
 
     /// For an actor that the engine no longer has. If it was live it is destroyed, as in a full capture.
@@ -12169,8 +12239,9 @@ public:
     }
 
     KEEPSAKE_DETAIL_INLINE void add_now(handle actor) {
-        with_state(engine_, actor,
-                   [&](const saveable& state) { target_.add(engine_.info(actor), [&] { return state; }); });
+        with_state(engine_, actor, [&](const saveable& state) {
+            target_.add(engine_.info(actor), [&]() -> const saveable& { return state; });
+        });
     }
 
     KEEPSAKE_DETAIL_NOINLINE void flush() {
@@ -14020,6 +14091,10 @@ struct schema_node {
 
     /// The first enumerator declared with these bits, or null.
     [[nodiscard]] const schema_member* enumerator(std::uint64_t bits) const noexcept {
+        // Most enums count up from 0.
+        if (bits < by_bits.size() && members[by_bits[to_size(bits)]].bits == bits &&
+            (bits == 0 || members[by_bits[to_size(bits) - 1]].bits != bits))
+            return &members[by_bits[to_size(bits)]];
         const auto found = std::partition_point(by_bits.begin(), by_bits.end(),
                                                 [&](std::uint32_t i) { return members[i].bits < bits; });
         return found != by_bits.end() && members[*found].bits == bits ? &members[*found] : nullptr;
@@ -16490,6 +16565,141 @@ private:
 #ifndef KEEPSAKE_WORLD_WORLD_STATE_HPP
 #define KEEPSAKE_WORLD_WORLD_STATE_HPP
 
+#ifndef KEEPSAKE_WORLD_ACTOR_DIRECTORY_HPP
+#define KEEPSAKE_WORLD_ACTOR_DIRECTORY_HPP
+
+namespace keepsake::detail {
+
+/// Leads from an id to its slots: the one where the actor is, and any that it has moved away from.
+template <class = void>
+class actor_directory : public world_core {
+public:
+    explicit actor_directory(const world_types& of)
+        : world_core{&of,
+                     reinterpret_cast<std::uintptr_t>(this),
+                     std::vector<std::uint64_t>(16),
+                     {},
+                     of.place(nullptr),
+                     false,
+                     nullptr} {}
+
+    [[nodiscard]] any_id id_at(actor_place at) const noexcept { return maps[at.map]->index->ids.at(at.slot); }
+    [[nodiscard]] actor_place find(any_id id) const { return place_in(directory[entry_of(id, hash_of(id))]); }
+
+    /// The directory no longer leads to `at`.
+    void drop_entry(actor_place at) {
+        if (const std::size_t entry = entry_of(id_at(at), hash_of(id_at(at))); place_in(directory[entry]) == at)
+            erase_entry(entry);
+    }
+
+    /// For a map whose slots are about to have other numbers. `old` has the number that each remaining one has now.
+    void renumber(std::uint32_t number, const std::vector<std::uint32_t>& old) {
+        std::vector<std::uint64_t*> entries(old.size());
+        std::vector<actor_place*> departed(old.size());
+        for (std::size_t slot = 0; slot != old.size(); ++slot) {
+            const actor_place at{number, old[slot]};
+            const std::uint64_t hash = hash_of(id_at(at));
+            if (std::uint64_t& entry = directory[entry_of(id_at(at), hash)]; place_in(entry) == at)
+                entries[slot] = &entry;
+            for (auto [left, end] = departures_.equal_range(hash); left != end; ++left) {
+                if (left->second == at) departed[slot] = &left->second;
+            }
+        }
+        for (std::uint32_t slot = 0; slot != old.size(); ++slot) {
+            if (entries[slot] != nullptr) *entries[slot] += std::uint64_t{slot} - old[slot];
+            if (departed[slot] != nullptr) departed[slot]->slot = slot;
+        }
+    }
+
+    /// Has the directory lead to the id that is at `at`, unless it leads elsewhere and may not `move`. Returns where it
+    /// led.
+    KEEPSAKE_DETAIL_INLINE actor_place point_to(actor_place at, bool move = true) {
+        reserve_entries(1);
+        const std::uint64_t hash = hash_of(id_at(at));
+        const std::size_t entry = entry_of(id_at(at), hash);
+        const actor_place before = place_in(directory[entry]);
+        if (move || !before) set_entry(entry, hash, at);
+        return before;
+    }
+
+    // The `moved_away` slots, to which the directory does not lead.
+
+    /// In this map, or with `actor_place::nowhere` in any.
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE actor_place departure(std::uint32_t number, any_id id) const {
+        if (departures_.empty()) return {};
+        for (auto [at, end] = departures_.equal_range(hash_of(id)); at != end; ++at) {
+            if ((number == actor_place::nowhere || at->second.map == number) && types->equal(id_at(at->second), id))
+                return at->second;
+        }
+        return {};
+    }
+
+    bool note_departure(actor_place at) { return departures_.emplace(hash_of(id_at(at)), at) != departures_.end(); }
+
+    void drop_departure(actor_place at) {
+        const auto [first, end] = departures_.equal_range(hash_of(id_at(at)));
+        const auto found = std::find_if(first, end, [&](const auto& entry) { return entry.second == at; });
+        if (found != end) departures_.erase(found);
+    }
+
+protected:
+    [[nodiscard]] std::uint64_t hash_of(any_id id) const { return types->hash(id, seed); }
+
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE std::size_t entry_of(any_id id, std::uint64_t hash) const {
+        return probe(hash, [&](const column& ids, std::uint32_t slot) { return types->equal(ids.at(slot), id); });
+    }
+
+    KEEPSAKE_DETAIL_INLINE void set_entry(std::size_t entry, std::uint64_t hash, actor_place at) noexcept {
+        if (directory[entry] == 0) ++entries_;
+        KEEPSAKE_ASSERT(entries_ < directory.size());
+        directory[entry] = (hash & tag_mask) | std::uint64_t{at.map + 1} << 32 | at.slot;
+    }
+
+    KEEPSAKE_DETAIL_INLINE void reserve_entries(std::size_t more) {
+        if (KEEPSAKE_DETAIL_RARELY(entries_ + more > room_in(directory.size()))) grow(entries_ + more);
+    }
+
+private:
+    /// Closes the gap with the entries behind it that would no longer be found.
+    void erase_entry(std::size_t gap) {
+        const std::size_t mask = directory.size() - 1;
+        for (std::size_t at = (gap + 1) & mask; directory[at] != 0; at = (at + 1) & mask) {
+            const std::size_t home = to_size(hash_of(id_at(place_in(directory[at])))) & mask;
+            if (((at - home) & mask) >= ((at - gap) & mask)) directory[std::exchange(gap, at)] = directory[at];
+        }
+        directory[gap] = 0;
+        --entries_;
+    }
+
+    /// Up to this many entries the table is sparse and grows in large steps; beyond, its memory matters more.
+    static constexpr std::size_t roomy = std::size_t{1} << 18;
+
+    static constexpr std::size_t room_in(std::size_t size) noexcept { return size <= roomy ? size / 2 : size / 5 * 4; }
+
+    KEEPSAKE_DETAIL_NOINLINE void grow(std::size_t count) {
+        std::size_t size = directory.size();
+        while (count > room_in(size)) size *= size < roomy ? 4 : 2;
+        std::vector<std::uint64_t> old = std::exchange(directory, std::vector<std::uint64_t>(size));
+        std::size_t used = 0;
+        for (const std::uint64_t entry : old) {
+            old[used] = entry;
+            used += entry != 0 ? 1 : 0;
+        }
+        for (std::size_t i = 0; i < used; ++i) {
+            if (i + 16 < used) prefetch(id_at(place_in(old[i + 16])), 0);
+            std::size_t at = to_size(hash_of(id_at(place_in(old[i])))) & (size - 1);
+            while (directory[at] != 0) at = (at + 1) & (size - 1);
+            directory[at] = old[i];
+        }
+    }
+
+    std::size_t entries_ = 0;
+    std::multimap<std::uint64_t, actor_place> departures_;
+};
+
+} // namespace keepsake::detail
+
+#endif
 #ifndef KEEPSAKE_WORLD_GLOBALS_HPP
 #define KEEPSAKE_WORLD_GLOBALS_HPP
 
@@ -17397,7 +17607,9 @@ public:
     }
 
     /// 0 for null, or one more than the object's index.
-    bool read_pointer(std::size_t& number) { return read_index(number, context().object_count() + 1, "object number"); }
+    KEEPSAKE_DETAIL_INLINE bool read_pointer(std::size_t& number) {
+        return read_index(number, context().object_count() + 1, "object number");
+    }
 
     /// Reads and validates all of a value that comes before the values inside it. This and `each_part` are the grammar
     /// of a payload, for everything that reads one by its schema alone.
@@ -17652,7 +17864,7 @@ struct leftover {
     unknown_fields fields;
 };
 
-/// The fields that a retained old struct does not have. It points into the reader's staging stack.
+/// The fields that a retained old struct does not have. The bytes last until the reader next reads.
 struct kept_rest {
     /// Null if there are none.
     const schema_node* type = nullptr;
@@ -18516,6 +18728,11 @@ public:
         return size();
     }
 
+    /// A hint that `meet` is about to be asked for this address.
+    void expect(const void* address) const noexcept {
+        if (!index_.empty()) prefetch(&index_[to_size(hash_of({address}) >> shift_)], 0);
+    }
+
     void add_alias(const object_key& key) { new_aliases = aliases.insert(key).second || new_aliases; }
     void add_fault(pointer_site site, std::string_view reason) { fault = fault.value_or(pointer_fault{site, reason}); }
 
@@ -18556,8 +18773,10 @@ public:
 
     /// It is a fault if a shared object's memory overlaps the root's, or another's.
     void check_overlaps(byte_view root) {
+        // Two objects of one type cannot overlap.
+        const bool may_overlap = types.size() != 1;
         const auto by_address = [](const claim& a, const claim& b) { return a.begin < b.begin; };
-        if (!std::is_sorted(claims_.begin(), claims_.end(), by_address)) sort_claims();
+        if (may_overlap && !std::is_sorted(claims_.begin(), claims_.end(), by_address)) sort_claims();
         const auto root_begin = reinterpret_cast<std::uintptr_t>(root.data());
         std::size_t first = SIZE_MAX;
         const claim* furthest = nullptr;
@@ -18566,7 +18785,7 @@ public:
             if (root_begin - one.begin < one.size || one.begin - root_begin < root.size() ||
                 (next != claimed_earlier_.end() && next->second < one.end()))
                 first = (std::min)(first, one.entry);
-            if (furthest != nullptr && one.begin < furthest->end())
+            if (may_overlap && furthest != nullptr && one.begin < furthest->end())
                 first = (std::min)(first, (std::max)(one.entry, furthest->entry));
             if (furthest == nullptr || one.end() > furthest->end()) furthest = &one;
         }
@@ -18609,10 +18828,11 @@ private:
         return reinterpret_cast<std::uintptr_t>(source.object);
     }
 
+    /// Neighbours in memory, which tend to be met together, are neighbours in the index.
     static std::uint64_t hash_of(const object_key& key) noexcept {
-        const std::uint64_t mixed =
-            (reinterpret_cast<std::uintptr_t>(key.address) + key.detail) * std::uint64_t{0x9E3779B97F4A7C15};
-        return (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15 & ~entry_mask;
+        const std::uint64_t address = reinterpret_cast<std::uintptr_t>(key.address);
+        const std::uint64_t mixed = ((address >> 8) + key.detail) * 0x9E3779B97F4A7C15;
+        return ((mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15 ^ (address & 0xFF) << 30) & ~entry_mask;
     }
 
     /// The place in the index that has the key, or else the empty one where it would go.
@@ -18971,7 +19191,7 @@ private:
             return at;
         }
         const std::size_t number = number_of(index);
-        if (owns) links_.push_back({0, index, levels});
+        if (owns) links_.emplace_back() = {0, index, levels};
         return !owns || objects.at(index).started || start(out, index, levels) ? out.varint(at, number) : nullptr;
     }
 
@@ -19236,14 +19456,20 @@ struct value_access {
         made.bits_ = bits;
         return made;
     }
+    /// Its body, or null if it needs none. It decodes a value that is pending.
+    KEEPSAKE_DETAIL_INLINE static value_body* decoded(const value& item) noexcept {
+        if (pending_value* stored = pending(item); KEEPSAKE_DETAIL_RARELY(stored != nullptr))
+            stored->source->decode(*stored);
+        return static_cast<value_body*>(part(item));
+    }
     static std::uint64_t bits(const value& item) noexcept {
-        static_cast<void>(item.decoded());
+        static_cast<void>(decoded(item));
         return item.bits_;
     }
     static value_body& body(value& item) { return item.body(); }
     static const value_body& body(const value& item) noexcept {
         static const value_body none;
-        const value_body* own = item.decoded();
+        const value_body* own = decoded(item);
         return own != nullptr ? *own : none;
     }
 
@@ -19779,21 +20005,25 @@ KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_value_bits(writer
 
 KEEPSAKE_DETAIL_LAZY std::byte* write_value_fields(writer& out, std::byte* at, std::span<const value> items,
                                                    const schema_node& node, int depth) {
-    for (std::size_t i = 0; i < node.children.size(); ++i) {
+    for (std::size_t i = 0, count = node.children.size(); i != count; ++i) {
         const schema_node& field = *node.children[i];
         if (is_number(field.of) && value_access::part(items[i]) == nullptr) {
-            at = out.room(at, to_size(field.min_size));
             std::byte stored[8];
             store_le(stored, value_access::bits(items[i]));
+            at = out.room(at, to_size(field.min_size));
             copy_number(at, stored, to_size(field.min_size));
             at += field.min_size;
-            continue;
+        } else if (const pending_value* copied = copied_as(items[i], field)) {
+            const std::byte* end = copied->data.data() + copied->data.size();
+            for (; i + 1 != count; ++i) { // with the neighbours that it was saved with
+                const pending_value* next = copied_as(items[i + 1], *node.children[i + 1]);
+                if (next == nullptr || next->data.data() != end) break;
+                end += next->data.size();
+            }
+            at = out.append(at, {copied->data.data(), end});
+        } else if (at = write_value(out, at, items[i], field, depth); at == nullptr) {
+            return node.of == kind::record ? out.within(node.members[i].name) : out.within_field(nullptr, i, count);
         }
-        const pending_value* copied = copied_as(items[i], field);
-        at = copied != nullptr ? out.append(at, copied->data) : write_value(out, at, items[i], field, depth);
-        if (at == nullptr)
-            return node.of == kind::record ? out.within(node.members[i].name)
-                                           : out.within_field(nullptr, i, node.children.size());
     }
     return at;
 }
@@ -20411,18 +20641,24 @@ private:
 
 namespace keepsake::detail {
 
+/// Whether it is that map, or one of its sub-levels or instances.
+inline bool is_under(std::string_view name, std::string_view outer) noexcept {
+    return name.starts_with(outer) &&
+           (name.size() == outer.size() || name[outer.size()] == '/' || name[outer.size()] == '#');
+}
+
 /// Renaming a persistent world or a sub-level also renames what is under it.
 template <class = void>
 class map_renames {
 public:
     result<void> add(std::string former, std::string current) {
-        for (const auto& [from, to] : renames_) {
-            if (from != former) continue;
-            if (to == current) return {};
-            return already_leads(from, to);
-        }
+        if (const auto known = by_former_.find(former); known != by_former_.end())
+            return renames_[known->second].second == current ? result<void>()
+                                                             : already_leads(former, renames_[known->second].second);
         if (former.empty() || current.empty() || newest(current) == former) return cannot_lead(former, current);
-        renames_.emplace_back(std::move(former), std::move(current));
+        renames_.emplace_back(former, current);
+        by_former_.emplace(std::move(former), renames_.size() - 1);
+        by_current_.emplace(std::move(current), renames_.size() - 1);
         return {};
     }
 
@@ -20431,8 +20667,10 @@ public:
         constexpr std::size_t most = 64; // a map renamed to what it is a part of would go on for ever
         std::vector<std::string> names{std::move(name)};
         for (std::size_t i = 0; i < names.size() && names.size() < most; ++i) {
-            for (const auto& [former, current] : renames_) {
-                if (!is_under(names[i], current)) continue;
+            std::vector<std::size_t> leading = over(names[i], by_current_);
+            std::sort(leading.begin(), leading.end());
+            for (const std::size_t rename : leading) {
+                const auto& [former, current] = renames_[rename];
                 std::string other = former + names[i].substr(current.size());
                 if (newest(other) == names.front() && std::find(names.begin(), names.end(), other) == names.end())
                     names.push_back(std::move(other));
@@ -20443,33 +20681,59 @@ public:
 
     /// Follows the most specific rename each time, and each rename once.
     [[nodiscard]] std::string newest(std::string name) const {
-        for (std::vector<bool> used(renames_.size());;) {
-            std::size_t best = used.size();
-            for (std::size_t i = 0; i < used.size(); ++i) {
+        for (std::set<std::size_t> used;;) {
+            const std::vector<std::size_t> found = over(name, by_former_);
+            const auto best = std::find_if(found.rbegin(), found.rend(), [&](std::size_t i) {
                 const auto& [former, current] = renames_[i];
-                if (used[i] || !is_under(name, former) || (is_under(current, former) && is_under(name, current)))
-                    continue;
-                if (best == used.size() || former.size() > renames_[best].first.size()) best = i;
-            }
-            if (best == used.size()) return name;
-            used[best] = true;
-            name = renames_[best].second + name.substr(renames_[best].first.size());
+                return !used.contains(i) && !(is_under(current, former) && is_under(name, current));
+            });
+            if (best == found.rend()) return name;
+            used.insert(*best);
+            name = renames_[*best].second + name.substr(renames_[*best].first.size());
         }
+    }
+
+    /// Whatever name `newest` takes through `name`, or through one under it, is under one of these.
+    [[nodiscard]] std::vector<std::string> leading_to(std::string name) const {
+        std::vector<std::string> names{std::move(name)};
+        std::set<std::size_t> seen;
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            std::vector<std::size_t> leading = over(names[i], by_current_);
+            for (auto at = by_current_.upper_bound(names[i]);
+                 at != by_current_.end() && at->first.starts_with(names[i]); ++at) {
+                if (is_under(at->first, names[i])) leading.push_back(at->second);
+            }
+            for (const std::size_t rename : leading) {
+                if (seen.insert(rename).second) names.push_back(renames_[rename].first);
+            }
+        }
+        return names;
     }
 
     [[nodiscard]] bool includes(const map_renames& other) const {
         return std::all_of(other.renames_.begin(), other.renames_.end(), [&](const auto& rename) {
-            return std::find(renames_.begin(), renames_.end(), rename) != renames_.end();
+            const auto known = by_former_.find(rename.first);
+            return known != by_former_.end() && renames_[known->second] == rename;
         });
     }
 
 private:
-    static bool is_under(std::string_view name, std::string_view outer) noexcept {
-        return name.starts_with(outer) &&
-               (name.size() == outer.size() || name[outer.size()] == '/' || name[outer.size()] == '#');
+    using index = std::multimap<std::string, std::size_t, std::less<>>;
+
+    /// The renames with a name that this one is under, the least specific first.
+    static std::vector<std::size_t> over(std::string_view name, const index& names) {
+        std::vector<std::size_t> found;
+        for (std::size_t end = 0; !names.empty() && end < name.size();) {
+            end = (std::min)(name.find_first_of("/#", end + 1), name.size());
+            for (auto [at, last] = names.equal_range(name.substr(0, end)); at != last; ++at)
+                found.push_back(at->second);
+        }
+        return found;
     }
 
     std::vector<std::pair<std::string, std::string>> renames_;
+    index by_former_;
+    index by_current_;
 };
 
 } // namespace keepsake::detail
@@ -20506,18 +20770,11 @@ struct world_settings {
 
 /// The rest of a `world_core`, with the operations that keep its maps, their names and the directory in step.
 template <class = void>
-class world_state : public world_core {
+class world_state : public actor_directory<> {
 public:
-    static constexpr std::size_t max_maps = (1 << 20) - 1;
+    using actor_directory::actor_directory;
 
-    explicit world_state(const world_types& of)
-        : world_core{&of,
-                     reinterpret_cast<std::uintptr_t>(this),
-                     std::vector<std::uint64_t>(16),
-                     {},
-                     of.place(nullptr),
-                     false,
-                     nullptr} {}
+    static constexpr std::size_t max_maps = (1 << 20) - 1;
 
     static world_state& of(world_core& core) noexcept { return static_cast<world_state&>(core); }
 
@@ -20534,18 +20791,20 @@ public:
 
     /// Once, until the incidents are taken.
     void note_incident(error incident) {
-        const auto same = [&](const error& noted) { return noted.message() == incident.message(); };
-        if (std::none_of(incidents_.begin(), incidents_.end(), same)) incidents_.push_back(std::move(incident));
+        if (noted_.insert(incident.message()).second) incidents_.push_back(std::move(incident));
     }
 
-    std::vector<error> take_incidents() { return std::exchange(incidents_, {}); }
+    std::vector<error> take_incidents() {
+        noted_.clear();
+        return std::exchange(incidents_, {});
+    }
 
     /// Call it as the world is saved.
     void note_uncaptured() {
         const std::lock_guard guard(saving_);
         for (const std::uint32_t number : known_maps()) {
             map_data& map = *maps[number];
-            if (!std::exchange(map.left_dirty, false) && (!map.visit || map.visit->dirty().empty())) continue;
+            if (!std::exchange(map.left_dirty, false) && (!map.visit || map.visit->dirty_count() == 0)) continue;
             note_incident({errc::not_captured,
                            "the world was saved without the changes of actors that were marked dirty; "
                            "capture them before you save, and before you leave the map",
@@ -20555,18 +20814,26 @@ public:
 
     // Maps.
 
-    /// The numbers of all that have not been forgotten.
+    /// The numbers of all that have not been forgotten, in the order that they were added.
     [[nodiscard]] std::vector<std::uint32_t> known_maps() const {
         std::vector<std::uint32_t> numbers;
-        for (std::uint32_t number = 0; number < maps.size(); ++number) {
-            if (!maps[number]->forgotten) numbers.push_back(number);
-        }
+        for (const auto& [turn, number] : by_turn_) numbers.push_back(number);
         return numbers;
     }
 
     /// Call it when the renames have changed.
     void retitle_maps() {
-        for (const auto& map : maps) map->title = settings->renames.newest(map->index->names.front());
+        for (const auto& [turn, number] : by_turn_) retitle(*maps[number]);
+    }
+
+    /// Call it when `former` has been renamed.
+    void retitle_maps(std::string former) {
+        for (const std::string& name : settings->renames.leading_to(std::move(former))) {
+            for (auto at = map_numbers_.lower_bound(name); at != map_numbers_.end() && at->first.starts_with(name);
+                 ++at) {
+                if (is_under(at->first, name)) retitle(*maps[at->second]);
+            }
+        }
     }
 
     [[nodiscard]] std::vector<std::string> names_of(std::string_view name) const {
@@ -20606,10 +20873,15 @@ public:
         result<std::uint32_t> number = find_map(names);
         if (!number) return number;
         if (*number == actor_place::nowhere) {
-            if (const result<void> added = add_map({names, types->ids(), {}}, empty_content(), nullptr); !added)
-                return added.error();
-
-            return static_cast<std::uint32_t>(maps.size() - 1);
+            const auto forgotten = forgotten_.find(names.front());
+            if (forgotten == forgotten_.end()) {
+                if (const result<void> added = add_map({names, types->ids(), {}}, empty_content(), nullptr); !added)
+                    return added.error();
+                return static_cast<std::uint32_t>(maps.size() - 1);
+            }
+            number = forgotten->second;
+            give_turn(*number);
+            forgotten_.erase(forgotten);
         }
         for (const std::string& known : maps[*number]->index->names) {
             if (std::find(names.begin(), names.end(), known) == names.end()) names.push_back(known);
@@ -20648,6 +20920,7 @@ public:
 
     void start_map(map_index index) {
         maps.emplace_back(std::make_shared<map_data>())->index = copy_on_write(std::move(index));
+        give_turn(static_cast<std::uint32_t>(maps.size() - 1));
     }
 
     std::optional<error> admit_name(const std::string& name) {
@@ -20665,27 +20938,36 @@ public:
     }
 
     /// Ends any visit, and frees the map's names and its actors' ids. It need not be resident, or even readable.
-    /// Returns the slots of the actors that had moved away.
-    std::vector<std::uint32_t> empty_map(std::uint32_t number) {
+    /// Returns the ids of the actors that had moved away.
+    column empty_map(std::uint32_t number) {
         map_data& map = *maps[number];
-        std::vector<presence>& states = map.index.edit().states;
-        map.content = empty_content();
-        std::vector<std::uint32_t> away;
-        for (std::uint32_t slot = 0; slot < states.size(); ++slot) {
-            const any_id id = id_at({number, slot});
-            if (std::exchange(states[slot], presence::unsaved) == presence::moved_away) {
-                away.push_back(slot);
-                drop_departure({number, slot});
-            } else if (find(id) == actor_place{number, slot}) {
-                forget_departures(id);
-                erase_entry(entry_of(id, hash_of(id)));
+        copy_on_write<map_index> blank({{map.name()}, types->ids(), {}});
+        copy_on_write<map_content> nothing = empty_content();
+        column away = types->ids();
+        for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
+            if (map.state(slot) == presence::moved_away) away.push_back(id_at({number, slot}));
+        }
+        forgotten_.insert_or_assign(map.name(), number);
+        for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
+            const actor_place at{number, slot};
+            if (map.state(slot) == presence::moved_away) {
+                drop_departure(at);
+            } else if (find(id_at(at)) == at) {
+                forget_departures(id_at(at));
+                drop_entry(at);
             }
         }
         for (const std::string& name : map.index->names) map_numbers_.erase(name);
         if (map.source && map.source->has_failed()) lost_map = map.source;
+        by_turn_.erase(std::exchange(map.turn, 0));
+        drop_contests(number);
+        map.index = std::move(blank);
+        map.content = std::move(nothing);
         map.source.reset();
         map.visit.reset();
-        map.forgotten = true;
+        map.changes = {};
+        map.vacated = 0;
+        map.left_dirty = false;
         return away;
     }
 
@@ -20718,9 +21000,6 @@ public:
     }
 
     // Actors.
-
-    [[nodiscard]] any_id id_at(actor_place at) const noexcept { return maps[at.map]->index->ids.at(at.slot); }
-    [[nodiscard]] actor_place find(any_id id) const { return place_in(directory[entry_of(id, hash_of(id))]); }
 
     /// How errors name an actor.
     [[nodiscard]] std::string where(std::uint32_t number, any_id id) const {
@@ -20794,38 +21073,8 @@ public:
         map_index& index = map.index.edit();
         if (has_record(map.state(at.slot))) edit_content(at.map).garbage += map.content->records[at.slot].place.total();
         index.states[at.slot] = now;
+        if (now == presence::unsaved) ++map.vacated;
         if (map.visit) map.visit->clear(at.slot);
-    }
-
-    /// Has the directory lead to the id that is at `at`, unless it leads elsewhere and may not `move`. Returns where it
-    /// led.
-    KEEPSAKE_DETAIL_INLINE actor_place point_to(actor_place at, bool move = true) {
-        reserve_entries(1);
-        const std::uint64_t hash = hash_of(id_at(at));
-        const std::size_t entry = entry_of(id_at(at), hash);
-        const actor_place before = place_in(directory[entry]);
-        if (move || !before) set_entry(entry, hash, at);
-        return before;
-    }
-
-    // The `moved_away` slots, to which the directory does not lead.
-
-    /// In this map, or with `actor_place::nowhere` in any.
-    [[nodiscard]] KEEPSAKE_DETAIL_INLINE actor_place departure(std::uint32_t number, any_id id) const {
-        if (departures_.empty()) return {};
-        for (auto [at, end] = departures_.equal_range(hash_of(id)); at != end; ++at) {
-            if ((number == actor_place::nowhere || at->second.map == number) && types->equal(id_at(at->second), id))
-                return at->second;
-        }
-        return {};
-    }
-
-    bool note_departure(actor_place at) { return departures_.emplace(hash_of(id_at(at)), at) != departures_.end(); }
-
-    void drop_departure(actor_place at) {
-        const auto [first, end] = departures_.equal_range(hash_of(id_at(at)));
-        const auto found = std::find_if(first, end, [&](const auto& entry) { return entry.second == at; });
-        if (found != end) departures_.erase(found);
     }
 
     /// Lets the level that placed the actor have it back.
@@ -20861,60 +21110,21 @@ private:
         return copy_on_write(map_content{{}, {}, {}, types->transforms()});
     }
 
-    [[nodiscard]] std::uint64_t hash_of(any_id id) const { return types->hash(id, seed); }
+    void retitle(map_data& map) const { map.title = settings->renames.newest(map.index->names.front()); }
 
-    [[nodiscard]] KEEPSAKE_DETAIL_INLINE std::size_t entry_of(any_id id, std::uint64_t hash) const {
-        return probe(hash, [&](const column& ids, std::uint32_t slot) { return types->equal(ids.at(slot), id); });
+    void give_turn(std::uint32_t number) {
+        by_turn_.emplace(turns_ + 1, number);
+        maps[number]->turn = ++turns_;
     }
 
-    KEEPSAKE_DETAIL_INLINE void set_entry(std::size_t entry, std::uint64_t hash, actor_place at) noexcept {
-        if (directory[entry] == 0) ++entries_;
-        KEEPSAKE_ASSERT(entries_ < directory.size());
-        directory[entry] = (hash & tag_mask) | std::uint64_t{at.map + 1} << 32 | at.slot;
-    }
-
-    /// Closes the gap with the entries behind it that would no longer be found.
-    void erase_entry(std::size_t gap) {
-        const std::size_t mask = directory.size() - 1;
-        for (std::size_t at = (gap + 1) & mask; directory[at] != 0; at = (at + 1) & mask) {
-            const std::size_t home = to_size(hash_of(id_at(place_in(directory[at])))) & mask;
-            if (((at - home) & mask) >= ((at - gap) & mask)) directory[std::exchange(gap, at)] = directory[at];
-        }
-        directory[gap] = 0;
-        --entries_;
-    }
-
-    /// Up to this many entries the table is sparse and grows in large steps; beyond, its memory matters more.
-    static constexpr std::size_t roomy = std::size_t{1} << 18;
-
-    static constexpr std::size_t room_in(std::size_t size) noexcept { return size <= roomy ? size / 2 : size / 5 * 4; }
-
-    KEEPSAKE_DETAIL_INLINE void reserve_entries(std::size_t more) {
-        if (KEEPSAKE_DETAIL_RARELY(entries_ + more > room_in(directory.size()))) grow(entries_ + more);
-    }
-
-    KEEPSAKE_DETAIL_NOINLINE void grow(std::size_t count) {
-        std::size_t size = directory.size();
-        while (count > room_in(size)) size *= size < roomy ? 4 : 2;
-        std::vector<std::uint64_t> old = std::exchange(directory, std::vector<std::uint64_t>(size));
-        std::size_t used = 0;
-        for (const std::uint64_t entry : old) {
-            old[used] = entry;
-            used += entry != 0 ? 1 : 0;
-        }
-        for (std::size_t i = 0; i < used; ++i) {
-            if (i + 16 < used) prefetch(id_at(place_in(old[i + 16])), 0);
-            std::size_t at = to_size(hash_of(id_at(place_in(old[i])))) & (size - 1);
-            while (directory[at] != 0) at = (at + 1) & (size - 1);
-            directory[at] = old[i];
-        }
-    }
-
-    std::size_t entries_ = 0;
     std::map<std::string, std::uint32_t> map_numbers_;
-    std::multimap<std::uint64_t, actor_place> departures_;
+    std::map<std::uint64_t, std::uint32_t> by_turn_;
+    std::uint64_t turns_ = 0;
+    /// A map that is forgotten keeps its number and its name, for any view of it, and is used again under that name.
+    std::map<std::string, std::uint32_t> forgotten_;
     std::multimap<std::pair<std::uint32_t, std::uint64_t>, column> contests_;
     std::vector<error> incidents_;
+    std::set<std::string> noted_;
     /// Threads may save one const world at once, and a save can raise an incident.
     std::mutex saving_;
 };
@@ -21500,27 +21710,51 @@ inline visit_target owned_by(const visit_part& pointer, const load_options& opti
     return held_as(pointer) == ownership::unique ? pointer.type.target(pointer.object, options.types) : visit_target();
 }
 
+/// Only `visit` recurses, and it has no error in its frame.
+template <class = void>
+class hook_runner {
+public:
+    hook_runner(hook which, const load_options& options) noexcept : which_(which), options_(options) {}
+
+    result<void> outcome;
+
+    KEEPSAKE_DETAIL_NOINLINE void visit(const visit_part& whole) {
+        const visit_ops& type = whole.type;
+        if (type.of == form::pointer) {
+            const visit_target owned = owned_by(whole, options_);
+            if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none});
+        } else if (!has_nothing(type, may_have_hooks)) {
+            each_part(whole, which_ == hook::notify, [&](const visit_part& part) {
+                if (!outcome || part.type.of < form::string) return;
+                visit(part);
+                if (!outcome) add_step(type, part);
+            });
+        }
+        if (outcome && type.run_hook != nullptr) run(whole);
+    }
+
+private:
+    KEEPSAKE_DETAIL_NOINLINE void run(const visit_part& whole) {
+        if (result<void> ran = whole.type.run_hook(whole.object, which_, options_.user); !ran) outcome = std::move(ran);
+    }
+
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void add_step(const visit_ops& type, const visit_part& part) {
+        if (part.half >= 0) outcome = outcome.error().within(part.half == 0 ? "first" : "second");
+        outcome = outcome.error().within(type.with_parts != nullptr ? field_label(type.names, part.index, type.count)
+                                         : takes_no_step(type)      ? ""
+                                                                    : join({"[", decimal(part.index), "]"}));
+    }
+
+    hook which_;
+    const load_options& options_;
+};
+
 /// Runs one kind of hook on the object and on all that it alone owns, the parts first. A property was checked on its
 /// way to the setter.
 KEEPSAKE_DETAIL_LAZY result<void> run_hooks(const visit_part& whole, hook which, const load_options& options) {
-    const visit_ops& type = whole.type;
-    result<void> outcome;
-    if (type.of == form::pointer) {
-        const visit_target owned = owned_by(whole, options);
-        if (owned.type != nullptr) outcome = run_hooks({*owned.type, owned.object, raw_role::none}, which, options);
-    } else if (!has_nothing(type, may_have_hooks)) {
-        each_part(whole, which == hook::notify, [&](const visit_part& part) {
-            if (!outcome || part.type.of < form::string) return;
-            const result<void> inner = run_hooks(part, which, options);
-            if (inner) return;
-            const error within =
-                part.half < 0 ? inner.error() : inner.error().within(part.half == 0 ? "first" : "second");
-            outcome = within.within(type.with_parts != nullptr ? field_label(type.names, part.index, type.count)
-                                    : takes_no_step(type)      ? ""
-                                                               : join({"[", decimal(part.index), "]"}));
-        });
-    }
-    return outcome && type.run_hook != nullptr ? type.run_hook(whole.object, which, options.user) : outcome;
+    hook_runner<> runner(which, options);
+    runner.visit(whole);
+    return std::move(runner.outcome);
 }
 
 } // namespace keepsake::detail
@@ -22485,7 +22719,7 @@ public:
     /// Whatever a step has taken away for itself is decoded now, while there are bytes to do it from.
     void close() noexcept {
         for (pending_value& stored : all_) {
-            if (stored.holder != nullptr) decode(stored);
+            if (KEEPSAKE_DETAIL_RARELY(stored.holder != nullptr)) decode(stored);
         }
         all_.clear();
     }
@@ -22768,12 +23002,12 @@ private:
         tools_.pending.close();
     }
 
-    /// Has `write(out, at)` give the struct's next bytes. `tools_.state` has any failure.
+    /// Has `write(out, at)` give the struct's next bytes, which the caller has to copy. `tools_.state` has any failure.
     template <class Write>
     bool rewrite_saved(const Write& write) {
         writer out(tools_.state, tools_.buffer);
         const std::byte* end = write(out, out.start(0, 1));
-        if (end != nullptr) saved_.data = in_.stack.copy({out.base(), end});
+        if (end != nullptr) saved_.data = {out.base(), end};
         return end != nullptr;
     }
 
@@ -22804,6 +23038,7 @@ private:
         static_cast<void>(tools_.data.items()); // a step may have put one of its parts in its place
         if (place_ != nullptr) place_ = anchors<>(in_.graph->places()).follow(tools_.data, *place_);
         const bool written = write_value_of(tools_.data);
+        if (written) saved_.data = in_.stack.copy(saved_.data);
         stop_editing();
         if (tools_.pending.exhausted) return in_.over_budget();
         return written || (!in_.failure && in_.fail(take_write_failure()));
@@ -22831,8 +23066,9 @@ private:
 
     /// Joins a step's result with what its old struct left.
     result<void> add_rest() {
+        saved_.data =
+            in_.stack.copy(rest_.type != nullptr && type_->children.empty() ? byte_view() : saved_.data, rest_.data);
         if (rest_.type == nullptr) return {};
-        const byte_view made = type_->children.empty() ? byte_view() : saved_.data;
         std::string_view clash;
         type_ = tools_.types.joined(*type_, *rest_.type, clash);
         if (type_ == nullptr) {
@@ -22841,7 +23077,7 @@ private:
                          "the field to the old struct",
                          std::string(clash));
         }
-        saved_.data = in_.stack.copy(made, rest_.data);
+
         return {};
     }
 
@@ -23654,7 +23890,7 @@ KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::keep_fields(const plan& job
     kept_.size = start;
     // A retained struct's own keeper would not reach the step's result.
     if (job.mode.old_struct) {
-        if (fields.kept_type) *old_rest = {&fields.kept_type->root(), stack.copy(kept), &context()};
+        if (fields.kept_type) *old_rest = {&fields.kept_type->root(), kept, &context()};
         return true;
     }
     unknown_fields block;
@@ -24604,6 +24840,7 @@ struct store_slots {
 
 /// One stored object, during one load.
 struct object_slot {
+    object_slot() noexcept {} // NOLINT(modernize-use-equals-default): `{}` would zero it twice
     enum class stage : std::uint8_t { unseen, made, reading, read, lost };
 
     // What a further pointer to the object needs comes first, to share a cache line.
@@ -24878,7 +25115,7 @@ public:
             else if (field.fixed)
                 at = field.min_size < static_cast<std::size_t>(end - at) ? at + field.min_size : nullptr;
             else at = glance_past(field, at, end, field.glance_depth);
-            if (number - 1 < index) add(store, to_size(number - 1));
+            if (number - 1 < index && field.holds != ownership::observer) add(store, to_size(number - 1));
         }
     }
 
@@ -25060,7 +25297,13 @@ private:
     static constexpr std::int64_t eager_levels = 32;
 
     KEEPSAKE_DETAIL_NOINLINE plan& plan_for(const object_slot& slot, const schema_node& stored) {
-        return in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit});
+
+        if (last_plan_ == nullptr || last_stored_ != &stored || last_type_ != slot.type) {
+            last_plan_ = &in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit});
+            last_stored_ = &stored;
+            last_type_ = slot.type;
+        }
+        return *last_plan_;
     }
 
     object_slot& add_slot() {
@@ -25204,6 +25447,9 @@ private:
     std::map<const object_store*, store_slots> stores_;
     store_slots* last_store_ = nullptr;
     look_ahead<> ahead_;
+    const schema_node* last_stored_ = nullptr;
+    const object_type* last_type_ = nullptr;
+    plan* last_plan_ = nullptr;
     std::unordered_map<const void*, object_slot*> by_address_;
     std::size_t indexed_ = 0;
     std::deque<object_slot*> waiting_;
@@ -25803,6 +26049,10 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_observer(writer& out, std::byte* at, con
     section_writer<>& output = section_writer<>::of(out.state);
     output.locate = &locator<>::run;
     return output.write_pointer(out, at, {target, 0, &type}, {.object = target}, ownership::observer, 0);
+}
+
+KEEPSAKE_DETAIL_DEFINE void expect_object(writer& out, const void* address) noexcept {
+    if (out.state.tables) section_writer<>::of(out.state).objects.expect(address);
 }
 
 /// An object as its complete type.
@@ -27376,7 +27626,7 @@ KEEPSAKE_DETAIL_ONCE value::value(kind of, std::vector<value> items) : value() {
 }
 
 KEEPSAKE_DETAIL_ONCE value::value(const value& other) : kind_(other.kind_), bits_(detail::value_access::bits(other)) {
-    if (const detail::value_body* own = other.decoded())
+    if (const detail::value_body* own = detail::value_access::decoded(other))
         part_.store(new detail::value_body(*own), std::memory_order_relaxed);
 }
 
@@ -27393,11 +27643,6 @@ KEEPSAKE_DETAIL_ONCE void value::take_over(value& other) noexcept {
     detail::value_access::assign(*this, other.kind_, other.bits_, own);
     detail::value_access::assign(other, kind::none, 0, nullptr);
     if (own != nullptr && own->pending) static_cast<detail::pending_value*>(own)->holder = this;
-}
-
-KEEPSAKE_DETAIL_ONCE detail::value_body* value::decoded() const noexcept {
-    if (detail::pending_value* stored = detail::value_access::pending(*this)) stored->source->decode(*stored);
-    return static_cast<detail::value_body*>(detail::value_access::part(*this));
 }
 
 KEEPSAKE_DETAIL_ONCE value value::list(std::vector<value> items) { return {kind::sequence, std::move(items)}; }
@@ -27425,7 +27670,7 @@ KEEPSAKE_DETAIL_ONCE value value::alternative(value chosen) {
 }
 
 KEEPSAKE_DETAIL_ONCE detail::value_body& value::body() {
-    if (detail::value_body* own = decoded()) return *own;
+    if (detail::value_body* own = detail::value_access::decoded(*this)) return *own;
     auto* made = new detail::value_body();
     part_.store(made, std::memory_order_relaxed);
     return *made;
@@ -27447,7 +27692,7 @@ KEEPSAKE_DETAIL_ONCE std::string_view value::type_name() const noexcept {
     return stored != nullptr ? stored->name : std::string_view();
 }
 KEEPSAKE_DETAIL_ONCE std::span<value> value::items() noexcept {
-    detail::value_body* own = decoded();
+    detail::value_body* own = detail::value_access::decoded(*this);
     return own != nullptr ? std::span(own->items) : std::span<value>();
 }
 KEEPSAKE_DETAIL_ONCE std::span<const std::string> value::names() const noexcept {
@@ -27455,7 +27700,7 @@ KEEPSAKE_DETAIL_ONCE std::span<const std::string> value::names() const noexcept 
 }
 
 KEEPSAKE_DETAIL_ONCE value* value::find(std::string_view name) noexcept {
-    detail::value_body* own = decoded();
+    detail::value_body* own = detail::value_access::decoded(*this);
     for (std::size_t i = 0; own != nullptr && i < own->names.size(); ++i) {
         if (own->names[i] == name) return &own->items[i];
     }
@@ -28043,6 +28288,39 @@ private:
 #ifndef KEEPSAKE_SLOTS_JOB_QUEUE_HPP
 #define KEEPSAKE_SLOTS_JOB_QUEUE_HPP
 
+#ifndef KEEPSAKE_SLOTS_RECENT_LISTING_HPP
+#define KEEPSAKE_SLOTS_RECENT_LISTING_HPP
+
+namespace keepsake::detail {
+
+/// The store's names as a menu last saw them, so that it need not list them all again for each slot's thumbnail.
+template <class = void>
+class recent_listing {
+public:
+    [[nodiscard]] bool known() const noexcept { return known_; }
+    void forget() noexcept { known_ = false; }
+
+    void replace(std::vector<std::string> blobs) {
+        if (!std::is_sorted(blobs.begin(), blobs.end())) std::sort(blobs.begin(), blobs.end());
+        blobs_ = std::move(blobs);
+        known_ = true;
+    }
+
+    /// Those that may be the slot's: its key is followed by a dot or a space, which sort before `/`.
+    [[nodiscard]] std::vector<std::string> near_to(const slot_id& id) const {
+        const std::string key = slot_key(id);
+        return {std::lower_bound(blobs_.begin(), blobs_.end(), key),
+                std::lower_bound(blobs_.begin(), blobs_.end(), key + '/')};
+    }
+
+private:
+    std::vector<std::string> blobs_;
+    bool known_ = false;
+};
+
+} // namespace keepsake::detail
+
+#endif
 #ifndef KEEPSAKE_SLOTS_SAVE_LINE_HPP
 #define KEEPSAKE_SLOTS_SAVE_LINE_HPP
 
@@ -28154,10 +28432,11 @@ public:
     storage& store;
     const slot_options options;
     const std::shared_ptr<work_sharing<>> shared = std::make_shared<work_sharing<>>();
-    /// These two are for the thread that holds the queue.
+    /// These three are for the thread that holds the queue.
     std::map<slot_id, slot_memory> memory;
     /// By user, once all of that user's headers have been read.
     std::map<std::uint32_t, latest_save> latest;
+    recent_listing<> listing;
 
     /// The game's thread takes the queue over from the executor, after the step that is under way. It can be nested.
     class held {
@@ -28285,7 +28564,10 @@ private:
             uncommitted_ = false;
         }
         if (job.complete) return hold_up::empty;
-        if (!job.reads) uncommitted_ = true;
+        if (!job.reads) {
+            uncommitted_ = true;
+            listing.forget();
+        }
         const result<bool> last = job.step(*this);
         if (!last) return last.error();
         if (std::exchange(job.quiet, false)) uncommitted_ = false;
@@ -28917,6 +29199,7 @@ public:
         : read_job(world->maps[number]->source), world_(world), number_(number), source_(world->maps[number]->source),
           states_(world->maps[number]->index->states), options_(world_state<>::of(*world).paging_options(&changes_)) {
         id.name = world->maps[number]->name();
+        renumberings_ = world->maps[number]->renumberings;
     }
 
 private:
@@ -28932,6 +29215,12 @@ private:
         map_data* map = world ? world->maps[number_].get() : nullptr;
         if (map == nullptr || (!map->content && map->source != source_))
             return status->settle(error(errc::stale, "the world or the map changed during the prefetch", id.name));
+        // Its records go by slot, so after `drop_vacant_slots` it has to read them again.
+        if (!map->content && map->renumberings != renumberings_) {
+            states_ = map->index->states;
+            renumberings_ = map->renumberings;
+            return;
+        }
         if (!map->content) world_state<>::of(*world).make_resident(*map, std::move(content_), std::move(changes_));
         status->settle(id);
     }
@@ -28940,6 +29229,7 @@ private:
     std::uint32_t number_;
     std::shared_ptr<const map_source> source_;
     std::vector<presence> states_;
+    std::size_t renumberings_ = 0;
     load_report changes_;
     load_options options_;
     copy_on_write<map_content> content_;
@@ -29727,6 +30017,52 @@ private:
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_WORLD_VACANCIES_HPP
+#define KEEPSAKE_WORLD_VACANCIES_HPP
+
+// A slot is left behind when its actor moves on or is forgotten. A long session would pile those up.
+
+namespace keepsake::detail {
+
+/// Closes the gaps, once they are most of the map. The other slots keep their order, and so a save keeps its bytes.
+/// It allocates before it changes anything.
+KEEPSAKE_DETAIL_LAZY void drop_vacant_slots(world_state<>& world, std::uint32_t number) {
+    map_data& map = *world.maps[number];
+    const std::size_t count = map.index->ids.size();
+    if (map.vacated <= count / 2 || map.uses != 0) return;
+    std::vector<std::uint32_t> old;
+    for (std::uint32_t slot = 0; slot != count; ++slot) {
+        const bool marked = map.visit && map.visit->statuses[slot].dirty != 0;
+        if (map.state(slot) != presence::unsaved || map.live(slot) || marked ||
+            world.find(world.id_at({number, slot})) == actor_place{number, slot})
+            old.push_back(slot);
+    }
+    map_index index{map.index->names, map.index->ids.blank(), {}};
+    for (const std::uint32_t slot : old) {
+        index.ids.push_back(map.index->ids.at(slot));
+        index.states.push_back(map.state(slot));
+    }
+    copy_on_write<map_index> next(std::move(index));
+    std::vector<actor_record> records;
+    column transforms = world.types->transforms();
+    for (std::size_t i = 0; map.content && i != old.size() && old[i] < map.content->records.size(); ++i) {
+        records.push_back(map.content->records[old[i]]);
+        if (old[i] < map.content->transforms.size()) transforms.push_back(map.content->transforms.at(old[i]));
+    }
+    map_content* content = map.content ? &map.content.edit() : nullptr; // its page has no gaps, and stays good
+    world.renumber(number, old);
+    map.index = std::move(next);
+    map.vacated = 0;
+    ++map.renumberings;
+    if (map.visit) map.visit->renumber(old);
+    if (content == nullptr) return;
+    content->records = std::move(records);
+    content->transforms = std::move(transforms);
+}
+
+} // namespace keepsake::detail
+
+#endif
 
 namespace keepsake::detail {
 
@@ -29746,14 +30082,15 @@ KEEPSAKE_DETAIL_DEFINE result<void> take_world(save_job<>& job, const slot_data&
     job.altered = world.altered;
     job.lost_map = world.lost_map;
     world.note_uncaptured();
-    job.sections.reserve(job.sections.size() + 1 + 2 * world.maps.size());
+    const std::vector<std::uint32_t> known = world.known_maps();
+    job.sections.reserve(job.sections.size() + 1 + 2 * known.size());
     const auto head = [as, saving, map = world.current_map, place = world.types->place(world.place.get()),
                        globals = world.globals] {
         return unpacked(as->head.save({map, place, globals.pack()}, saving));
     };
     job.sections.push_back({std::string(world_section), head});
     std::size_t i = 0;
-    for (const std::uint32_t number : world.known_maps()) {
+    for (const std::uint32_t number : known) {
         map_data& map = *world.maps[number];
         const auto index = map.index.share();
         job.sections.push_back({map_section(i, false),
@@ -29796,6 +30133,7 @@ KEEPSAKE_DETAIL_DEFINE result<std::size_t> slot_core::page_out(world_core& world
     for (const std::uint32_t number : world_state<>::of(world).known_maps()) {
         map_data& map = *world.maps[number];
         if (map.visit) continue;
+        if (map.content) drop_vacant_slots(world_state<>::of(world), number);
         // What is in memory may be the only copy by now.
         if (map.content && (!map.source || !page_of(map.source)->packed(allowed))) {
             auto packed =
@@ -30045,6 +30383,7 @@ private:
 
     result<void> open_next(job_queue<>& queue) {
         if (!search_) {
+            queue.listing.forget();
             auto blobs = queue.store.list();
             if (!blobs) return blobs.error();
             blobs_ = std::move(*blobs);
@@ -30163,11 +30502,13 @@ private:
 
     void read(job_queue<>& queue) override {
         if (!std::exchange(listed_, true)) {
-            const auto blobs = queue.store.list();
+            auto blobs = queue.store.list();
             if (!blobs) return status->settle(blobs.error());
             left_ = only_ ? slot_catalog{{*only_, files_among(*blobs, *only_)}} : catalog_of(*blobs);
             std::erase_if(left_, [&](const auto& slot) { return slot.first.user != user_; });
             rows_.clear();
+            if (only_) queue.listing.forget();
+            else queue.listing.replace(std::move(*blobs));
         }
         if (left_.empty()) return static_cast<void>(hands_over = true);
         const auto slot = left_.extract(left_.begin());
@@ -30228,10 +30569,23 @@ public:
     }
 
 private:
+    /// Whether the slot has files, and nothing else has added the next of its ring since the listing.
+    bool still_holds(job_queue<>& queue) const {
+        const std::vector<copy_name> files = files_among(queue.listing.near_to(id), id);
+        std::uint64_t next = 0;
+        const auto is_next = [&](const copy_name& name) { return name.kind == copy_kind::ring && name.number == next; };
+        while (std::any_of(files.begin(), files.end(), is_next)) ++next;
+        const auto opened = queue.store.open(copy_name::of(id, copy_kind::ring, next).blob);
+        return !files.empty() && !opened && opened.error().code() == errc::not_found;
+    }
+
     void read(job_queue<>& queue) override {
-        const auto blobs = queue.store.list();
-        if (!blobs) return status->settle(blobs.error());
-        file_search<> search(queue.store, id, files_among(*blobs, id), queue.options, which_);
+        if (!queue.listing.known() || which_.pinned || which_.branch != branch_id::current || !still_holds(queue)) {
+            auto blobs = queue.store.list();
+            if (!blobs) return status->settle(blobs.error());
+            queue.listing.replace(std::move(*blobs));
+        }
+        file_search<> search(queue.store, id, files_among(queue.listing.near_to(id), id), queue.options, which_);
         while (true) {
             const result<const slot_reader<>*> file = search.next();
             if (!file) return status->settle(file.error());
@@ -30809,7 +31163,7 @@ private:
         std::size_t transform = 0;
         for (const entry& added : entries) {
             actor_record& record = content.records[added.slot];
-            if (has_record(states[added.slot])) content.garbage += record.place.total();
+            if (!whole && has_record(states[added.slot])) content.garbage += record.place.total();
             states[added.slot] = added.state;
             record = added.record;
             record.place.offset += base;
@@ -30940,7 +31294,7 @@ public:
         edit_->entries.reserve(count);
     }
 
-    void add(const actor_facts& info, function_ref<saveable()> state) override {
+    void add(const actor_facts& info, function_ref<const saveable&()> state) override {
         if (failure_ || !current()) return;
         if (!full_) guess_from_dirty();
         searching = world_->holds(*map_, slot_, info.id) ? nullptr : world_.get();
@@ -30957,6 +31311,7 @@ public:
         if (KEEPSAKE_DETAIL_RARELY(status.pass == pass_)) return met_again(info, slot);
         status.pass = pass_;
         status.position = offered_++;
+        if (!full_ && status.dirty != 0) marked_.push_back(slot);
         if (!info.label.empty()) remember_label(status.position, info.label);
 
         const presence before = map_->state(slot);
@@ -30965,7 +31320,7 @@ public:
         const bool spawned = free_id ? info.spawned || status.immigrant : before == presence::spawned;
         if (KEEPSAKE_DETAIL_RARELY(info.dying)) return mark_destroyed(slot, spawned);
 
-        std::string_view class_name = info.class_name;
+        std::string_view class_name(info.class_name.data(), info.class_name.size());
         if ((spawned || before == presence::returned) && class_name.empty()) {
             if (!has_record(before)) return fail(info.id, {errc::invalid_value, "a spawned actor needs a class_name"});
             class_name = map_->content->classes[map_->content->records[slot].class_index];
@@ -30988,6 +31343,8 @@ protected:
             return;
         }
         map_ = world_->maps[link_.number].get();
+        drop_vacant_slots(*world_, link_.number);
+        slots_in_use_.emplace(*map_);
         pass_ = map_->visit->pass += 2;
     }
 
@@ -30996,7 +31353,8 @@ protected:
 
     /// Call it once the map has its new records.
     capture_report conclude() {
-        map_->visit->end_capture(full_);
+        map_->visit->end_capture(full_ ? map_->visit->marks() : marked_);
+        slots_in_use_.reset();
         if (report_.ignored != 0 && !map_->visit->restoring)
             world_->note_incident(
                 {errc::protected_save,
@@ -31027,10 +31385,19 @@ protected:
 
     /// Marked actors tend to come in the order of their marks, less those that are accounted for.
     KEEPSAKE_DETAIL_INLINE void guess_from_dirty() {
+        constexpr std::size_t ahead = 8;
         const map_visit<>& visit = *map_->visit;
-        while (next_dirty_ < visit.dirty().size() && visit.statuses[visit.dirty()[next_dirty_]].pass == pass_)
-            ++next_dirty_;
-        if (next_dirty_ < visit.dirty().size()) slot_ = visit.dirty()[next_dirty_++];
+        const std::vector<std::uint32_t>& marks = visit.marks();
+        for (std::size_t gaps = 0; next_dirty_ < marks.size() && gaps != ahead;) {
+            const std::uint32_t slot = marks[next_dirty_++];
+            if (slot == map_visit<>::no_slot) ++gaps;
+            if (slot == map_visit<>::no_slot || visit.statuses[slot].pass == pass_) continue;
+            slot_ = slot;
+            break;
+        }
+        if (next_dirty_ + ahead >= marks.size() || marks[next_dirty_ + ahead] == map_visit<>::no_slot) return;
+        prefetch(&visit.statuses[marks[next_dirty_ + ahead]], 0);
+        prefetch(map_->index->ids.at(marks[next_dirty_ + ahead]), 0);
     }
 
     void mark_destroyed(std::uint32_t slot, bool spawned) {
@@ -31070,6 +31437,7 @@ protected:
     map_link link_;
     std::shared_ptr<world_state<>> world_;
     map_data* map_ = nullptr;
+    std::optional<slot_use> slots_in_use_;
     std::optional<map_edit<>> edit_;
     std::optional<error> failure_;
     capture_report report_;
@@ -31079,6 +31447,8 @@ protected:
     std::uint32_t slot_ = 0;
     std::uint32_t offered_ = 0;
     std::size_t next_dirty_ = 0;
+    /// The marked actors that a capture of changes has met.
+    std::vector<std::uint32_t> marked_;
     bool full_;
     bool interrupted_ = false;
     bool finished_ = false;
@@ -31307,10 +31677,12 @@ public:
     capture_run(map_link link, bool full) : capture_pass(std::move(link), full) {
         if (!world_) return;
         bool replaces_all = full;
-        for (std::uint32_t slot = 0; replaces_all && slot < map_->index->states.size(); ++slot)
-            replaces_all = !has_record(map_->state(slot)) || map_->live(slot);
+        const slot_status* status = map_->visit->statuses.data();
+        for (const presence state : full ? std::span(map_->index->states) : std::span<const presence>())
+            replaces_all &= status++->live || !has_record(state);
         edit_.emplace(*world_, std::move(map_->visit->spare), replaces_all ? nullptr : &*map_->content);
-        edit_->entries.reserve(full ? map_->index->ids.size() : map_->visit->dirty().size());
+        if (!full) marked_.reserve(map_->visit->dirty_count());
+        edit_->entries.reserve(full ? map_->index->ids.size() : map_->visit->dirty_count());
     }
 
     actor_sink& sink() noexcept override { return *this; }
@@ -31318,6 +31690,7 @@ public:
     void add_missing(any_id id) override {
         if (failure_ || !current() || !world_->claim_slot(link_.number, id, slot_, failure_)) return;
         slot_status& status = map_->visit->statuses[slot_];
+        if (!full_ && status.dirty != 0) marked_.push_back(slot_);
         if (std::exchange(status.pass, pass_) == pass_ || !status.live || is_destroyed(map_->state(slot_))) return;
         mark_destroyed(slot_, map_->state(slot_) == presence::spawned);
     }
@@ -31327,13 +31700,17 @@ public:
             failure_.emplace(errc::stale, "the capture is already committed", link_.name);
         if (failure_ || !current()) return failure();
         map_visit<>& visit = *map_->visit;
-        if (full_) account_for_the_rest();
+        // Each entry is another slot, so with as many of them there is no rest.
+        if (full_ && edit_->entries.size() != map_->index->ids.size()) account_for_the_rest();
         result<bytes> spare = edit_->apply(link_.number, full_);
         if (!spare) return spare.error().within(link_.name);
         visit.spare = std::move(*spare);
         edit_->out.drop_emptied_parts();
 
-        for (const auto& added : edit_->entries) take_effect(added.slot);
+        for (const auto& added : edit_->entries) {
+            if (has_record(added.state)) visit.statuses[added.slot].live = true;
+            else take_effect(added.slot);
+        }
         return conclude();
     }
 
@@ -31429,8 +31806,12 @@ KEEPSAKE_DETAIL_DEFINE result<void> forget_actor(world_core& world, any_id id) {
         if (!place) return place.error();
         const map_data& map = *state.maps[place->map];
         const bool in_play = map.live(place->slot) && !is_destroyed(map.state(place->slot));
+        const presence was = map.state(place->slot);
         state.clear_slot(*place, presence::unsaved);
         if (in_play) map.visit->statuses[place->slot].live = true;
+        else if ((was == presence::spawned || was == presence::destroyed_spawned) &&
+                 !state.departure(actor_place::nowhere, id))
+            state.drop_entry(*place);
     }
     state.forget_departures(id);
     return {};
@@ -31441,11 +31822,16 @@ KEEPSAKE_DETAIL_DEFINE void forget_destroyed_spawns(world_core& world) {
     world_state<>& state = world_state<>::of(world);
     for (const std::uint32_t number : state.known_maps()) {
         const map_data& map = *state.maps[number];
+        bool changed = false;
         for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
-            if (map.state(slot) == presence::destroyed_spawned && !(map.visit && map.visit->statuses[slot].doomed) &&
-                !state.departure(actor_place::nowhere, map.index->ids.at(slot)))
-                state.clear_slot({number, slot}, presence::unsaved);
+            if (map.state(slot) != presence::destroyed_spawned || (map.visit && map.visit->statuses[slot].doomed) ||
+                state.departure(actor_place::nowhere, map.index->ids.at(slot)))
+                continue;
+            state.clear_slot({number, slot}, presence::unsaved);
+            state.drop_entry({number, slot});
+            changed = true;
         }
+        if (changed) drop_vacant_slots(state, number);
     }
 }
 
@@ -31456,8 +31842,8 @@ KEEPSAKE_DETAIL_DEFINE result<void> forget_map(world_core& world, std::string_vi
     const result<std::uint32_t> number = exact != actor_place::nowhere ? exact : state.find_map(names);
     if (!number) return number.error();
     if (*number == actor_place::nowhere) return no_such_map(name);
-    const std::vector<std::uint32_t> away = state.empty_map(*number);
-    if (away.empty()) return {};
+    const column away = state.empty_map(*number);
+    if (away.size() == 0) return {};
     // They have also left the map that now answers to its name, which is added if there is none.
     const std::string title = state.maps[*number]->name();
     result<std::uint32_t> heir = actor_place::nowhere;
@@ -31466,8 +31852,8 @@ KEEPSAKE_DETAIL_DEFINE result<void> forget_map(world_core& world, std::string_vi
     }
     if (*heir == actor_place::nowhere) heir = state.open_map(title);
     if (!heir) return heir.error();
-    for (const std::uint32_t slot : away) {
-        const any_id id = state.id_at({*number, slot});
+    for (std::size_t i = 0; i != away.size(); ++i) {
+        const any_id id = away.at(i);
         if (state.find(id).map != *heir && !state.departure(*heir, id))
             state.note_departure({*heir, state.append_slot(*heir, id, presence::moved_away)});
     }
@@ -31605,6 +31991,7 @@ public:
         if (!held_) return;
         world_ = &world_state<>::of(*held_);
         map_ = world_->maps[link_.number].get();
+        slots_in_use_.emplace(*map_);
     }
 
     std::optional<result<restore_report>> step(std::size_t actors) override {
@@ -31839,6 +32226,7 @@ private:
     world_pointer held_;
     world_state<>* world_ = nullptr;
     map_data* map_ = nullptr;
+    std::optional<slot_use> slots_in_use_;
     level_bridge& level_;
     std::unique_ptr<level_bridge> owned_;
     save_options saving_;
@@ -31950,6 +32338,7 @@ KEEPSAKE_DETAIL_DEFINE result<restored_record> restore_actor(const map_link& lin
     if (report != nullptr) report->entries.clear();
     return with_slot<restored_record>(
         link, id, [&](world_state<>& world, map_data& map, std::uint32_t slot) -> result<restored_record> {
+            const slot_use during_hooks(map);
             const presence state = map.state(slot);
             map.visit->restoring = true;
             map.visit->note_change(slot);
@@ -32035,7 +32424,7 @@ KEEPSAKE_DETAIL_DEFINE void set_options(world_core& world, world_options options
 KEEPSAKE_DETAIL_DEFINE result<void> rename_map(world_core& world, std::string_view former, std::string_view current) {
     world_settings<>& settings = chosen_settings(world);
     result<void> added = settings.renames.add(settings.normalized(former), settings.normalized(current));
-    if (added) world_state<>::of(world).retitle_maps();
+    if (added) world_state<>::of(world).retitle_maps(settings.normalized(former));
     return added;
 }
 

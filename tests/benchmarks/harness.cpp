@@ -113,15 +113,22 @@ int main(int argc, char** argv) {
     std::vector<char*> arguments{argv[0], repetitions.data(), interleaving.data()};
     std::size_t scale = 1;
     bool slots = true;
+    bool scaling = false;
     for (int i = 1; i < argc; ++i) {
         if (std::string_view(argv[i]) == "--times-ten") scale = 10;
         else if (std::string_view(argv[i]) == "--no-slots") slots = false;
+        else if (std::string_view(argv[i]) == "--scaling") scaling = true;
         else arguments.push_back(argv[i]);
     }
     int count = static_cast<int>(arguments.size());
     benchmark::Initialize(&count, arguments.data());
     if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
 
+    if (scaling) {
+        bench::add_scaling();
+        bench::print_ratios();
+        return 0;
+    }
     const bench::Data data{scale};
     bench::add_baselines(data);
     bench::add_keepsake(data);

@@ -87,5 +87,26 @@ TEST(UnknownFields, AKindFromALaterKeepsakeIsKept) {
     EXPECT_EQ(keepsake::encode(keepsake::decode(again).value()).value(), again);
 }
 
+struct Named {
+    SAVEGAME(number) int number = 0;
+    SAVEGAME(name) std::string name;
+    bool operator==(const Named&) const = default;
+};
+struct Nameless {
+    SAVEGAME(number) int number = 0;
+    SAVEGAME(extra) keepsake::unknown_fields extra;
+};
+
+TEST(UnknownFields, EachOfManyObjectsKeepsItsOwnWhateverHappensToItsNeighbours) {
+    std::vector<Named> all;
+    for (int i = 0; i != 500; ++i)
+        all.push_back({i, std::string(static_cast<std::size_t>(i * i % 97), 'x') + std::to_string(i)});
+    auto older = reload<std::vector<Nameless>>(all);
+    const auto goes = [](const auto& one) { return one.number % 7 != 0; };
+    std::erase_if(older, goes);
+    std::erase_if(all, goes);
+    EXPECT_EQ(reload<std::vector<Named>>(older), all);
+}
+
 } // namespace
 } // namespace test::unknown_fields_test

@@ -233,5 +233,23 @@ TEST(Pointers, SharingSurvivesBothKindsOfMigrationStep) {
     EXPECT_EQ(*camp.tents, 4);
 }
 
+struct Peer {
+    SAVEGAME(name) std::string name;
+    SAVEGAME(other) std::weak_ptr<Peer> other;
+};
+
+TEST(Pointers, ALargeGraphKeepsEveryLink) {
+    constexpr std::size_t count = 5000;
+    const auto other_of = [](std::size_t i) { return i % 50 == 0 ? (i + 25) % count : i * 7919 % (i + 1); };
+    std::vector<std::shared_ptr<Peer>> peers(count);
+    for (std::size_t i = 0; i != count; ++i) peers[i] = std::make_shared<Peer>(Peer{std::to_string(i), {}});
+    for (std::size_t i = 0; i != count; ++i) peers[i]->other = peers[other_of(i)];
+    const auto loaded = reload<decltype(peers)>(peers);
+    for (std::size_t i = 0; i != count; ++i) {
+        ASSERT_EQ(loaded[i]->name, std::to_string(i));
+        ASSERT_EQ(loaded[i]->other.lock(), loaded[other_of(i)]);
+    }
+}
+
 } // namespace
 } // namespace test::pointers_test

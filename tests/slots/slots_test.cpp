@@ -233,5 +233,45 @@ TEST_F(Slot, LoadingABackupLeavesAFailedSlotProtected) {
     EXPECT_TRUE(fails(put_text(slots, "a", text), errc::protected_save));
 }
 
+/// Counts its listings.
+struct CountedStore final : keepsake::storage {
+    keepsake::memory_storage inner;
+    int listings = 0;
+
+    [[nodiscard]] bool atomic_writes() const override { return true; }
+    keepsake::result<std::unique_ptr<keepsake::blob_reader>> open(const std::string& name) override {
+        return inner.open(name);
+    }
+    keepsake::result<std::unique_ptr<keepsake::blob_writer>> create(const std::string& name) override {
+        return inner.create(name);
+    }
+    keepsake::result<void> remove(const std::string& name) override { return inner.remove(name); }
+    keepsake::result<std::unique_ptr<keepsake::storage_lock>> lock(const std::string& name) override {
+        return inner.lock(name);
+    }
+    keepsake::result<lines> list() override {
+        ++listings;
+        return inner.list();
+    }
+};
+
+TEST(Slots, AMenusThumbnailsShareOneListingAndStillFollowAnotherRun) {
+    CountedStore store;
+    Slots menu(store);
+    Slots other(store.inner);
+    for (const int i : {1, 2, 10}) other.save({.id = std::to_string(i), .thumbnail = raw({i})}, 0).value();
+    menu.list().value();
+    for (const int i : {1, 2, 10}) EXPECT_EQ(menu.thumbnail(std::to_string(i)).value(), raw({i}));
+    EXPECT_EQ(store.listings, 1);
+    for (const int i : {3, 4, 5}) {
+        other.save({.id = "1", .thumbnail = raw({i})}, 0).value();
+        EXPECT_EQ(menu.thumbnail("1").value(), raw({i}));
+    }
+    other.save({.id = "new", .thumbnail = raw({6})}, 0).value();
+    EXPECT_EQ(menu.thumbnail("new").value(), raw({6}));
+    other.remove("2").value();
+    EXPECT_TRUE(fails(menu.thumbnail("2"), errc::not_found));
+}
+
 } // namespace
 } // namespace test::slots_test

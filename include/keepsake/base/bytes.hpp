@@ -111,11 +111,13 @@ constexpr std::byte* put_varint(std::byte* to, std::uint64_t number) noexcept {
 
 KEEPSAKE_DETAIL_NOINLINE inline const std::byte* get_long_varint(const std::byte* from, const std::byte* end,
                                                                  std::uint64_t& number) noexcept {
-    number = 0;
+    std::uint64_t sum = 0;
     for (unsigned shift = 0; from != end && shift < 64; shift += 7) {
         const auto digit = static_cast<std::uint64_t>(*from++);
-        number |= (digit & 0x7F) << shift;
-        if (digit < 0x80) return (digit == 0 && shift != 0) || (shift == 63 && digit > 1) ? nullptr : from;
+        sum |= (digit & 0x7F) << shift;
+        if (digit >= 0x80) continue;
+        number = sum;
+        return (digit == 0 && shift != 0) || (shift == 63 && digit > 1) ? nullptr : from;
     }
     return nullptr;
 }

@@ -188,12 +188,12 @@ private:
         tools_.pending.close();
     }
 
-    /// Has `write(out, at)` give the struct's next bytes. `tools_.state` has any failure.
+    /// Has `write(out, at)` give the struct's next bytes, which the caller has to copy. `tools_.state` has any failure.
     template <class Write>
     bool rewrite_saved(const Write& write) {
         writer out(tools_.state, tools_.buffer);
         const std::byte* end = write(out, out.start(0, 1));
-        if (end != nullptr) saved_.data = in_.stack.copy({out.base(), end});
+        if (end != nullptr) saved_.data = {out.base(), end};
         return end != nullptr;
     }
 
@@ -224,6 +224,7 @@ private:
         static_cast<void>(tools_.data.items()); // a step may have put one of its parts in its place
         if (place_ != nullptr) place_ = anchors<>(in_.graph->places()).follow(tools_.data, *place_);
         const bool written = write_value_of(tools_.data);
+        if (written) saved_.data = in_.stack.copy(saved_.data);
         stop_editing();
         if (tools_.pending.exhausted) return in_.over_budget();
         return written || (!in_.failure && in_.fail(take_write_failure()));
@@ -251,8 +252,9 @@ private:
 
     /// Joins a step's result with what its old struct left.
     result<void> add_rest() {
+        saved_.data =
+            in_.stack.copy(rest_.type != nullptr && type_->children.empty() ? byte_view() : saved_.data, rest_.data);
         if (rest_.type == nullptr) return {};
-        const byte_view made = type_->children.empty() ? byte_view() : saved_.data;
         std::string_view clash;
         type_ = tools_.types.joined(*type_, *rest_.type, clash);
         if (type_ == nullptr) {
@@ -261,7 +263,7 @@ private:
                          "the field to the old struct",
                          std::string(clash));
         }
-        saved_.data = in_.stack.copy(made, rest_.data);
+
         return {};
     }
 

@@ -173,6 +173,11 @@ public:
         return size();
     }
 
+    /// A hint that `meet` is about to be asked for this address.
+    void expect(const void* address) const noexcept {
+        if (!index_.empty()) prefetch(&index_[to_size(hash_of({address}) >> shift_)], 0);
+    }
+
     void add_alias(const object_key& key) { new_aliases = aliases.insert(key).second || new_aliases; }
     void add_fault(pointer_site site, std::string_view reason) { fault = fault.value_or(pointer_fault{site, reason}); }
 
@@ -213,8 +218,10 @@ public:
 
     /// It is a fault if a shared object's memory overlaps the root's, or another's.
     void check_overlaps(byte_view root) {
+        // Two objects of one type cannot overlap.
+        const bool may_overlap = types.size() != 1;
         const auto by_address = [](const claim& a, const claim& b) { return a.begin < b.begin; };
-        if (!std::is_sorted(claims_.begin(), claims_.end(), by_address)) sort_claims();
+        if (may_overlap && !std::is_sorted(claims_.begin(), claims_.end(), by_address)) sort_claims();
         const auto root_begin = reinterpret_cast<std::uintptr_t>(root.data());
         std::size_t first = SIZE_MAX;
         const claim* furthest = nullptr;
@@ -223,7 +230,7 @@ public:
             if (root_begin - one.begin < one.size || one.begin - root_begin < root.size() ||
                 (next != claimed_earlier_.end() && next->second < one.end()))
                 first = (std::min)(first, one.entry);
-            if (furthest != nullptr && one.begin < furthest->end())
+            if (may_overlap && furthest != nullptr && one.begin < furthest->end())
                 first = (std::min)(first, (std::max)(one.entry, furthest->entry));
             if (furthest == nullptr || one.end() > furthest->end()) furthest = &one;
         }
@@ -266,10 +273,11 @@ private:
         return reinterpret_cast<std::uintptr_t>(source.object);
     }
 
+    /// Neighbours in memory, which tend to be met together, are neighbours in the index.
     static std::uint64_t hash_of(const object_key& key) noexcept {
-        const std::uint64_t mixed =
-            (reinterpret_cast<std::uintptr_t>(key.address) + key.detail) * std::uint64_t{0x9E3779B97F4A7C15};
-        return (mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15 & ~entry_mask;
+        const std::uint64_t address = reinterpret_cast<std::uintptr_t>(key.address);
+        const std::uint64_t mixed = ((address >> 8) + key.detail) * 0x9E3779B97F4A7C15;
+        return ((mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15 ^ (address & 0xFF) << 30) & ~entry_mask;
     }
 
     /// The place in the index that has the key, or else the empty one where it would go.

@@ -80,7 +80,7 @@ public:
     /// Whatever a step has taken away for itself is decoded now, while there are bytes to do it from.
     void close() noexcept {
         for (pending_value& stored : all_) {
-            if (stored.holder != nullptr) decode(stored);
+            if (KEEPSAKE_DETAIL_RARELY(stored.holder != nullptr)) decode(stored);
         }
         all_.clear();
     }

@@ -148,7 +148,7 @@ KEEPSAKE_DETAIL_NOINLINE inline bool planned_reader::keep_fields(const plan& job
     kept_.size = start;
     // A retained struct's own keeper would not reach the step's result.
     if (job.mode.old_struct) {
-        if (fields.kept_type) *old_rest = {&fields.kept_type->root(), stack.copy(kept), &context()};
+        if (fields.kept_type) *old_rest = {&fields.kept_type->root(), kept, &context()};
         return true;
     }
     unknown_fields block;

@@ -48,7 +48,7 @@ struct leftover {
     unknown_fields fields;
 };
 
-/// The fields that a retained old struct does not have. It points into the reader's staging stack.
+/// The fields that a retained old struct does not have. The bytes last until the reader next reads.
 struct kept_rest {
     /// Null if there are none.
     const schema_node* type = nullptr;

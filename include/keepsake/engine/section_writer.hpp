@@ -235,7 +235,7 @@ private:
             return at;
         }
         const std::size_t number = number_of(index);
-        if (owns) links_.push_back({0, index, levels});
+        if (owns) links_.emplace_back() = {0, index, levels};
         return !owns || objects.at(index).started || start(out, index, levels) ? out.varint(at, number) : nullptr;
     }
 

@@ -102,7 +102,7 @@ public:
     }
 
     /// The two, one after the other.
-    byte_view copy(byte_view first, byte_view second = {}) {
+    KEEPSAKE_DETAIL_INLINE byte_view copy(byte_view first, byte_view second = {}) {
         auto* room = static_cast<std::byte*>(add(first.size() + second.size(), 1).source);
         copy_short(room, first.data(), first.size());
         copy_short(room + first.size(), second.data(), second.size());

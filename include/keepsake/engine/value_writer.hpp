@@ -139,21 +139,25 @@ KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_value_bits(writer
 
 KEEPSAKE_DETAIL_LAZY std::byte* write_value_fields(writer& out, std::byte* at, std::span<const value> items,
                                                    const schema_node& node, int depth) {
-    for (std::size_t i = 0; i < node.children.size(); ++i) {
+    for (std::size_t i = 0, count = node.children.size(); i != count; ++i) {
         const schema_node& field = *node.children[i];
         if (is_number(field.of) && value_access::part(items[i]) == nullptr) {
-            at = out.room(at, to_size(field.min_size));
             std::byte stored[8];
             store_le(stored, value_access::bits(items[i]));
+            at = out.room(at, to_size(field.min_size));
             copy_number(at, stored, to_size(field.min_size));
             at += field.min_size;
-            continue;
+        } else if (const pending_value* copied = copied_as(items[i], field)) {
+            const std::byte* end = copied->data.data() + copied->data.size();
+            for (; i + 1 != count; ++i) { // with the neighbours that it was saved with
+                const pending_value* next = copied_as(items[i + 1], *node.children[i + 1]);
+                if (next == nullptr || next->data.data() != end) break;
+                end += next->data.size();
+            }
+            at = out.append(at, {copied->data.data(), end});
+        } else if (at = write_value(out, at, items[i], field, depth); at == nullptr) {
+            return node.of == kind::record ? out.within(node.members[i].name) : out.within_field(nullptr, i, count);
         }
-        const pending_value* copied = copied_as(items[i], field);
-        at = copied != nullptr ? out.append(at, copied->data) : write_value(out, at, items[i], field, depth);
-        if (at == nullptr)
-            return node.of == kind::record ? out.within(node.members[i].name)
-                                           : out.within_field(nullptr, i, node.children.size());
     }
     return at;
 }

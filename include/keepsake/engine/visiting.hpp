@@ -116,27 +116,51 @@ inline visit_target owned_by(const visit_part& pointer, const load_options& opti
     return held_as(pointer) == ownership::unique ? pointer.type.target(pointer.object, options.types) : visit_target();
 }
 
+/// Only `visit` recurses, and it has no error in its frame.
+template <class = void>
+class hook_runner {
+public:
+    hook_runner(hook which, const load_options& options) noexcept : which_(which), options_(options) {}
+
+    result<void> outcome;
+
+    KEEPSAKE_DETAIL_NOINLINE void visit(const visit_part& whole) {
+        const visit_ops& type = whole.type;
+        if (type.of == form::pointer) {
+            const visit_target owned = owned_by(whole, options_);
+            if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none});
+        } else if (!has_nothing(type, may_have_hooks)) {
+            each_part(whole, which_ == hook::notify, [&](const visit_part& part) {
+                if (!outcome || part.type.of < form::string) return;
+                visit(part);
+                if (!outcome) add_step(type, part);
+            });
+        }
+        if (outcome && type.run_hook != nullptr) run(whole);
+    }
+
+private:
+    KEEPSAKE_DETAIL_NOINLINE void run(const visit_part& whole) {
+        if (result<void> ran = whole.type.run_hook(whole.object, which_, options_.user); !ran) outcome = std::move(ran);
+    }
+
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void add_step(const visit_ops& type, const visit_part& part) {
+        if (part.half >= 0) outcome = outcome.error().within(part.half == 0 ? "first" : "second");
+        outcome = outcome.error().within(type.with_parts != nullptr ? field_label(type.names, part.index, type.count)
+                                         : takes_no_step(type)      ? ""
+                                                                    : join({"[", decimal(part.index), "]"}));
+    }
+
+    hook which_;
+    const load_options& options_;
+};
+
 /// Runs one kind of hook on the object and on all that it alone owns, the parts first. A property was checked on its
 /// way to the setter.
 KEEPSAKE_DETAIL_LAZY result<void> run_hooks(const visit_part& whole, hook which, const load_options& options) {
-    const visit_ops& type = whole.type;
-    result<void> outcome;
-    if (type.of == form::pointer) {
-        const visit_target owned = owned_by(whole, options);
-        if (owned.type != nullptr) outcome = run_hooks({*owned.type, owned.object, raw_role::none}, which, options);
-    } else if (!has_nothing(type, may_have_hooks)) {
-        each_part(whole, which == hook::notify, [&](const visit_part& part) {
-            if (!outcome || part.type.of < form::string) return;
-            const result<void> inner = run_hooks(part, which, options);
-            if (inner) return;
-            const error within =
-                part.half < 0 ? inner.error() : inner.error().within(part.half == 0 ? "first" : "second");
-            outcome = within.within(type.with_parts != nullptr ? field_label(type.names, part.index, type.count)
-                                    : takes_no_step(type)      ? ""
-                                                               : join({"[", decimal(part.index), "]"}));
-        });
-    }
-    return outcome && type.run_hook != nullptr ? type.run_hook(whole.object, which, options.user) : outcome;
+    hook_runner<> runner(which, options);
+    runner.visit(whole);
+    return std::move(runner.outcome);
 }
 
 } // namespace keepsake::detail

@@ -25,7 +25,7 @@ public:
             else if (field.fixed)
                 at = field.min_size < static_cast<std::size_t>(end - at) ? at + field.min_size : nullptr;
             else at = glance_past(field, at, end, field.glance_depth);
-            if (number - 1 < index) add(store, to_size(number - 1));
+            if (number - 1 < index && field.holds != ownership::observer) add(store, to_size(number - 1));
         }
     }
 

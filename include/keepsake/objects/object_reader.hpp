@@ -157,7 +157,13 @@ private:
     static constexpr std::int64_t eager_levels = 32;
 
     KEEPSAKE_DETAIL_NOINLINE plan& plan_for(const object_slot& slot, const schema_node& stored) {
-        return in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit});
+
+        if (last_plan_ == nullptr || last_stored_ != &stored || last_type_ != slot.type) {
+            last_plan_ = &in_.cache.find(stored, slot.type->root, {.visit = slot.type->visit});
+            last_stored_ = &stored;
+            last_type_ = slot.type;
+        }
+        return *last_plan_;
     }
 
     object_slot& add_slot() {
@@ -301,6 +307,9 @@ private:
     std::map<const object_store*, store_slots> stores_;
     store_slots* last_store_ = nullptr;
     look_ahead<> ahead_;
+    const schema_node* last_stored_ = nullptr;
+    const object_type* last_type_ = nullptr;
+    plan* last_plan_ = nullptr;
     std::unordered_map<const void*, object_slot*> by_address_;
     std::size_t indexed_ = 0;
     std::deque<object_slot*> waiting_;

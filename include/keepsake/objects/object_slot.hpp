@@ -17,6 +17,7 @@ struct store_slots {
 
 /// One stored object, during one load.
 struct object_slot {
+    object_slot() noexcept {} // NOLINT(modernize-use-equals-default): `{}` would zero it twice
     enum class stage : std::uint8_t { unseen, made, reading, read, lost };
 
     // What a further pointer to the object needs comes first, to share a cache line.

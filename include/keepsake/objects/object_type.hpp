@@ -21,7 +21,9 @@ struct object_type {
     std::span<const base_link> bases;
     shape_getter get_shape;
 
-    [[nodiscard]] const base_link* link_to(const type_id& base) const noexcept { return find_link(bases, base); }
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE const base_link* link_to(const type_id& base) const noexcept {
+        return find_link(bases, base);
+    }
 };
 
 /// Makes a blank with `new`. Its type need not be movable, nor its destructor public.

@@ -36,6 +36,7 @@ struct dynamic_type {
 KEEPSAKE_DETAIL_DECLARE std::byte* write_owner(writer& out, std::byte* at, const pointer_type& pointer,
                                                const dynamic_type& dynamic, const void* pointee,
                                                std::shared_ptr<const void>& owner, int depth);
+KEEPSAKE_DETAIL_DECLARE void expect_object(writer& out, const void* address) noexcept;
 KEEPSAKE_DETAIL_DECLARE std::byte* write_observer(writer& out, std::byte* at, const type_id& type, const void* target);
 KEEPSAKE_DETAIL_DECLARE outcome read_any_pointer(planned_reader& in, plan& job, void* target, int depth, bool staged);
 /// Empty if the object's type is unknown.

@@ -62,6 +62,10 @@ KEEPSAKE_DETAIL_DEFINE std::byte* write_observer(writer& out, std::byte* at, con
     return output.write_pointer(out, at, {target, 0, &type}, {.object = target}, ownership::observer, 0);
 }
 
+KEEPSAKE_DETAIL_DEFINE void expect_object(writer& out, const void* address) noexcept {
+    if (out.state.tables) section_writer<>::of(out.state).objects.expect(address);
+}
+
 /// An object as its complete type.
 struct whole_object {
     const object_type* type = nullptr;

@@ -33,6 +33,10 @@ struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer,
         } else if constexpr (Mode == ownership::shared) {
             return base::write_object(out, at, pointer.get(), pointer, depth);
         } else {
+            // Locking it waits for memory, and so will the look-up. Standard libraries keep its address first.
+            const void* hint = nullptr;
+            std::memcpy(static_cast<void*>(&hint), static_cast<const void*>(&pointer), sizeof hint);
+            expect_object(out, hint);
             std::shared_ptr<Element> owner = pointer.lock();
             const pointee* object = owner.get();
             return base::write_object(out, at, object, std::move(owner), depth);

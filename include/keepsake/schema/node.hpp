@@ -111,6 +111,10 @@ struct schema_node {
 
     /// The first enumerator declared with these bits, or null.
     [[nodiscard]] const schema_member* enumerator(std::uint64_t bits) const noexcept {
+        // Most enums count up from 0.
+        if (bits < by_bits.size() && members[by_bits[to_size(bits)]].bits == bits &&
+            (bits == 0 || members[by_bits[to_size(bits) - 1]].bits != bits))
+            return &members[by_bits[to_size(bits)]];
         const auto found = std::partition_point(by_bits.begin(), by_bits.end(),
                                                 [&](std::uint32_t i) { return members[i].bits < bits; });
         return found != by_bits.end() && members[*found].bits == bits ? &members[*found] : nullptr;

@@ -317,7 +317,9 @@ public:
     }
 
     /// 0 for null, or one more than the object's index.
-    bool read_pointer(std::size_t& number) { return read_index(number, context().object_count() + 1, "object number"); }
+    KEEPSAKE_DETAIL_INLINE bool read_pointer(std::size_t& number) {
+        return read_index(number, context().object_count() + 1, "object number");
+    }
 
     /// Reads and validates all of a value that comes before the values inside it. This and `each_part` are the grammar
     /// of a payload, for everything that reads one by its schema alone.

@@ -3,6 +3,7 @@
 
 #include <keepsake/base/standard.hpp>
 #include <keepsake/slots/paging.hpp>
+#include <keepsake/slots/recent_listing.hpp>
 #include <keepsake/slots/save_line.hpp>
 #include <keepsake/slots/slot_name.hpp>
 #include <keepsake/slots/slot_options.hpp>
@@ -63,10 +64,11 @@ public:
     storage& store;
     const slot_options options;
     const std::shared_ptr<work_sharing<>> shared = std::make_shared<work_sharing<>>();
-    /// These two are for the thread that holds the queue.
+    /// These three are for the thread that holds the queue.
     std::map<slot_id, slot_memory> memory;
     /// By user, once all of that user's headers have been read.
     std::map<std::uint32_t, latest_save> latest;
+    recent_listing<> listing;
 
     /// The game's thread takes the queue over from the executor, after the step that is under way. It can be nested.
     class held {
@@ -194,7 +196,10 @@ private:
             uncommitted_ = false;
         }
         if (job.complete) return hold_up::empty;
-        if (!job.reads) uncommitted_ = true;
+        if (!job.reads) {
+            uncommitted_ = true;
+            listing.forget();
+        }
         const result<bool> last = job.step(*this);
         if (!last) return last.error();
         if (std::exchange(job.quiet, false)) uncommitted_ = false;

@@ -48,6 +48,7 @@ private:
 
     result<void> open_next(job_queue<>& queue) {
         if (!search_) {
+            queue.listing.forget();
             auto blobs = queue.store.list();
             if (!blobs) return blobs.error();
             blobs_ = std::move(*blobs);

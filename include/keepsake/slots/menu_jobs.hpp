@@ -27,11 +27,13 @@ private:
 
     void read(job_queue<>& queue) override {
         if (!std::exchange(listed_, true)) {
-            const auto blobs = queue.store.list();
+            auto blobs = queue.store.list();
             if (!blobs) return status->settle(blobs.error());
             left_ = only_ ? slot_catalog{{*only_, files_among(*blobs, *only_)}} : catalog_of(*blobs);
             std::erase_if(left_, [&](const auto& slot) { return slot.first.user != user_; });
             rows_.clear();
+            if (only_) queue.listing.forget();
+            else queue.listing.replace(std::move(*blobs));
         }
         if (left_.empty()) return static_cast<void>(hands_over = true);
         const auto slot = left_.extract(left_.begin());
@@ -92,10 +94,23 @@ public:
     }
 
 private:
+    /// Whether the slot has files, and nothing else has added the next of its ring since the listing.
+    bool still_holds(job_queue<>& queue) const {
+        const std::vector<copy_name> files = files_among(queue.listing.near_to(id), id);
+        std::uint64_t next = 0;
+        const auto is_next = [&](const copy_name& name) { return name.kind == copy_kind::ring && name.number == next; };
+        while (std::any_of(files.begin(), files.end(), is_next)) ++next;
+        const auto opened = queue.store.open(copy_name::of(id, copy_kind::ring, next).blob);
+        return !files.empty() && !opened && opened.error().code() == errc::not_found;
+    }
+
     void read(job_queue<>& queue) override {
-        const auto blobs = queue.store.list();
-        if (!blobs) return status->settle(blobs.error());
-        file_search<> search(queue.store, id, files_among(*blobs, id), queue.options, which_);
+        if (!queue.listing.known() || which_.pinned || which_.branch != branch_id::current || !still_holds(queue)) {
+            auto blobs = queue.store.list();
+            if (!blobs) return status->settle(blobs.error());
+            queue.listing.replace(std::move(*blobs));
+        }
+        file_search<> search(queue.store, id, files_among(queue.listing.near_to(id), id), queue.options, which_);
         while (true) {
             const result<const slot_reader<>*> file = search.next();
             if (!file) return status->settle(file.error());

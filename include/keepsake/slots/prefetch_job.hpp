@@ -14,6 +14,7 @@ public:
         : read_job(world->maps[number]->source), world_(world), number_(number), source_(world->maps[number]->source),
           states_(world->maps[number]->index->states), options_(world_state<>::of(*world).paging_options(&changes_)) {
         id.name = world->maps[number]->name();
+        renumberings_ = world->maps[number]->renumberings;
     }
 
 private:
@@ -29,6 +30,12 @@ private:
         map_data* map = world ? world->maps[number_].get() : nullptr;
         if (map == nullptr || (!map->content && map->source != source_))
             return status->settle(error(errc::stale, "the world or the map changed during the prefetch", id.name));
+        // Its records go by slot, so after `drop_vacant_slots` it has to read them again.
+        if (!map->content && map->renumberings != renumberings_) {
+            states_ = map->index->states;
+            renumberings_ = map->renumberings;
+            return;
+        }
         if (!map->content) world_state<>::of(*world).make_resident(*map, std::move(content_), std::move(changes_));
         status->settle(id);
     }
@@ -37,6 +44,7 @@ private:
     std::uint32_t number_;
     std::shared_ptr<const map_source> source_;
     std::vector<presence> states_;
+    std::size_t renumberings_ = 0;
     load_report changes_;
     load_options options_;
     copy_on_write<map_content> content_;

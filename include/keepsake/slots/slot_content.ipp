@@ -7,6 +7,7 @@
 #include <keepsake/slots/prefetch_job.hpp>
 #include <keepsake/slots/save_job.hpp>
 #include <keepsake/slots/slot_state.hpp>
+#include <keepsake/world/vacancies.hpp>
 
 namespace keepsake::detail {
 
@@ -26,14 +27,15 @@ KEEPSAKE_DETAIL_DEFINE result<void> take_world(save_job<>& job, const slot_data&
     job.altered = world.altered;
     job.lost_map = world.lost_map;
     world.note_uncaptured();
-    job.sections.reserve(job.sections.size() + 1 + 2 * world.maps.size());
+    const std::vector<std::uint32_t> known = world.known_maps();
+    job.sections.reserve(job.sections.size() + 1 + 2 * known.size());
     const auto head = [as, saving, map = world.current_map, place = world.types->place(world.place.get()),
                        globals = world.globals] {
         return unpacked(as->head.save({map, place, globals.pack()}, saving));
     };
     job.sections.push_back({std::string(world_section), head});
     std::size_t i = 0;
-    for (const std::uint32_t number : world.known_maps()) {
+    for (const std::uint32_t number : known) {
         map_data& map = *world.maps[number];
         const auto index = map.index.share();
         job.sections.push_back({map_section(i, false),
@@ -76,6 +78,7 @@ KEEPSAKE_DETAIL_DEFINE result<std::size_t> slot_core::page_out(world_core& world
     for (const std::uint32_t number : world_state<>::of(world).known_maps()) {
         map_data& map = *world.maps[number];
         if (map.visit) continue;
+        if (map.content) drop_vacant_slots(world_state<>::of(world), number);
         // What is in memory may be the only copy by now.
         if (map.content && (!map.source || !page_of(map.source)->packed(allowed))) {
             auto packed =

@@ -48,8 +48,9 @@ public:
     }
 
     KEEPSAKE_DETAIL_INLINE void add_now(handle actor) {
-        with_state(engine_, actor,
-                   [&](const saveable& state) { target_.add(engine_.info(actor), [&] { return state; }); });
+        with_state(engine_, actor, [&](const saveable& state) {
+            target_.add(engine_.info(actor), [&]() -> const saveable& { return state; });
+        });
     }
 
     KEEPSAKE_DETAIL_NOINLINE void flush() {

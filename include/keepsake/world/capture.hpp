@@ -15,7 +15,7 @@ public:
     const world_core* searching = nullptr;
 
     virtual void reserve(std::size_t count) = 0;
-    virtual void add(const actor_facts& facts, function_ref<saveable()> state) = 0;
+    virtual void add(const actor_facts& facts, function_ref<const saveable&()> state) = 0;
 };
 
 class capture_core {
@@ -60,7 +60,8 @@ public:
     /// `actor` is a tagged object, one with a `save_state()`, or a `saveable`.
     template <class Actor>
     void add(const actor_info<Id, Transform>& info, Actor&& actor) {
-        core_->sink().add(info, [&] { return detail::state_of_actor(actor); });
+        std::optional<saveable> state;
+        core_->sink().add(info, [&]() -> const saveable& { return state.emplace(detail::state_of_actor(actor)); });
     }
 
     /// For an actor that the engine no longer has. If it was live it is destroyed, as in a full capture.

@@ -3,6 +3,7 @@
 
 #include <keepsake/world/capture.hpp>
 #include <keepsake/world/map_edit.hpp>
+#include <keepsake/world/vacancies.hpp>
 
 namespace keepsake::detail {
 
@@ -22,7 +23,7 @@ public:
         edit_->entries.reserve(count);
     }
 
-    void add(const actor_facts& info, function_ref<saveable()> state) override {
+    void add(const actor_facts& info, function_ref<const saveable&()> state) override {
         if (failure_ || !current()) return;
         if (!full_) guess_from_dirty();
         searching = world_->holds(*map_, slot_, info.id) ? nullptr : world_.get();
@@ -39,6 +40,7 @@ public:
         if (KEEPSAKE_DETAIL_RARELY(status.pass == pass_)) return met_again(info, slot);
         status.pass = pass_;
         status.position = offered_++;
+        if (!full_ && status.dirty != 0) marked_.push_back(slot);
         if (!info.label.empty()) remember_label(status.position, info.label);
 
         const presence before = map_->state(slot);
@@ -47,7 +49,7 @@ public:
         const bool spawned = free_id ? info.spawned || status.immigrant : before == presence::spawned;
         if (KEEPSAKE_DETAIL_RARELY(info.dying)) return mark_destroyed(slot, spawned);
 
-        std::string_view class_name = info.class_name;
+        std::string_view class_name(info.class_name.data(), info.class_name.size());
         if ((spawned || before == presence::returned) && class_name.empty()) {
             if (!has_record(before)) return fail(info.id, {errc::invalid_value, "a spawned actor needs a class_name"});
             class_name = map_->content->classes[map_->content->records[slot].class_index];
@@ -70,6 +72,8 @@ protected:
             return;
         }
         map_ = world_->maps[link_.number].get();
+        drop_vacant_slots(*world_, link_.number);
+        slots_in_use_.emplace(*map_);
         pass_ = map_->visit->pass += 2;
     }
 
@@ -78,7 +82,8 @@ protected:
 
     /// Call it once the map has its new records.
     capture_report conclude() {
-        map_->visit->end_capture(full_);
+        map_->visit->end_capture(full_ ? map_->visit->marks() : marked_);
+        slots_in_use_.reset();
         if (report_.ignored != 0 && !map_->visit->restoring)
             world_->note_incident(
                 {errc::protected_save,
@@ -109,10 +114,19 @@ protected:
 
     /// Marked actors tend to come in the order of their marks, less those that are accounted for.
     KEEPSAKE_DETAIL_INLINE void guess_from_dirty() {
+        constexpr std::size_t ahead = 8;
         const map_visit<>& visit = *map_->visit;
-        while (next_dirty_ < visit.dirty().size() && visit.statuses[visit.dirty()[next_dirty_]].pass == pass_)
-            ++next_dirty_;
-        if (next_dirty_ < visit.dirty().size()) slot_ = visit.dirty()[next_dirty_++];
+        const std::vector<std::uint32_t>& marks = visit.marks();
+        for (std::size_t gaps = 0; next_dirty_ < marks.size() && gaps != ahead;) {
+            const std::uint32_t slot = marks[next_dirty_++];
+            if (slot == map_visit<>::no_slot) ++gaps;
+            if (slot == map_visit<>::no_slot || visit.statuses[slot].pass == pass_) continue;
+            slot_ = slot;
+            break;
+        }
+        if (next_dirty_ + ahead >= marks.size() || marks[next_dirty_ + ahead] == map_visit<>::no_slot) return;
+        prefetch(&visit.statuses[marks[next_dirty_ + ahead]], 0);
+        prefetch(map_->index->ids.at(marks[next_dirty_ + ahead]), 0);
     }
 
     void mark_destroyed(std::uint32_t slot, bool spawned) {
@@ -152,6 +166,7 @@ protected:
     map_link link_;
     std::shared_ptr<world_state<>> world_;
     map_data* map_ = nullptr;
+    std::optional<slot_use> slots_in_use_;
     std::optional<map_edit<>> edit_;
     std::optional<error> failure_;
     capture_report report_;
@@ -161,6 +176,8 @@ protected:
     std::uint32_t slot_ = 0;
     std::uint32_t offered_ = 0;
     std::size_t next_dirty_ = 0;
+    /// The marked actors that a capture of changes has met.
+    std::vector<std::uint32_t> marked_;
     bool full_;
     bool interrupted_ = false;
     bool finished_ = false;

@@ -4,6 +4,7 @@
 // Finding maps, and moving, destroying and forgetting what is in them, whether or not they are entered.
 
 #include <keepsake/world/map_edit.hpp>
+#include <keepsake/world/vacancies.hpp>
 
 namespace keepsake::detail {
 
@@ -65,8 +66,12 @@ KEEPSAKE_DETAIL_DEFINE result<void> forget_actor(world_core& world, any_id id) {
         if (!place) return place.error();
         const map_data& map = *state.maps[place->map];
         const bool in_play = map.live(place->slot) && !is_destroyed(map.state(place->slot));
+        const presence was = map.state(place->slot);
         state.clear_slot(*place, presence::unsaved);
         if (in_play) map.visit->statuses[place->slot].live = true;
+        else if ((was == presence::spawned || was == presence::destroyed_spawned) &&
+                 !state.departure(actor_place::nowhere, id))
+            state.drop_entry(*place);
     }
     state.forget_departures(id);
     return {};
@@ -77,11 +82,16 @@ KEEPSAKE_DETAIL_DEFINE void forget_destroyed_spawns(world_core& world) {
     world_state<>& state = world_state<>::of(world);
     for (const std::uint32_t number : state.known_maps()) {
         const map_data& map = *state.maps[number];
+        bool changed = false;
         for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
-            if (map.state(slot) == presence::destroyed_spawned && !(map.visit && map.visit->statuses[slot].doomed) &&
-                !state.departure(actor_place::nowhere, map.index->ids.at(slot)))
-                state.clear_slot({number, slot}, presence::unsaved);
+            if (map.state(slot) != presence::destroyed_spawned || (map.visit && map.visit->statuses[slot].doomed) ||
+                state.departure(actor_place::nowhere, map.index->ids.at(slot)))
+                continue;
+            state.clear_slot({number, slot}, presence::unsaved);
+            state.drop_entry({number, slot});
+            changed = true;
         }
+        if (changed) drop_vacant_slots(state, number);
     }
 }
 
@@ -92,8 +102,8 @@ KEEPSAKE_DETAIL_DEFINE result<void> forget_map(world_core& world, std::string_vi
     const result<std::uint32_t> number = exact != actor_place::nowhere ? exact : state.find_map(names);
     if (!number) return number.error();
     if (*number == actor_place::nowhere) return no_such_map(name);
-    const std::vector<std::uint32_t> away = state.empty_map(*number);
-    if (away.empty()) return {};
+    const column away = state.empty_map(*number);
+    if (away.size() == 0) return {};
     // They have also left the map that now answers to its name, which is added if there is none.
     const std::string title = state.maps[*number]->name();
     result<std::uint32_t> heir = actor_place::nowhere;
@@ -102,8 +112,8 @@ KEEPSAKE_DETAIL_DEFINE result<void> forget_map(world_core& world, std::string_vi
     }
     if (*heir == actor_place::nowhere) heir = state.open_map(title);
     if (!heir) return heir.error();
-    for (const std::uint32_t slot : away) {
-        const any_id id = state.id_at({*number, slot});
+    for (std::size_t i = 0; i != away.size(); ++i) {
+        const any_id id = away.at(i);
         if (state.find(id).map != *heir && !state.departure(*heir, id))
             state.note_departure({*heir, state.append_slot(*heir, id, presence::moved_away)});
     }

@@ -65,11 +65,12 @@ struct actor_facts {
           dying(info.dying), label(info.label) {}
 
     any_id id;
-    std::string_view class_name;
+    // A copy of a view that was only just written would stall the processor.
+    const std::string_view& class_name;
     const void* transform;
     bool spawned;
     bool dying;
-    std::string_view label;
+    const std::string_view& label;
 };
 
 /// A raw pointer for any kind of pointer; otherwise the element itself, such as an ECS's entity.

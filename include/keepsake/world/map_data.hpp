@@ -1,7 +1,7 @@
 #ifndef KEEPSAKE_WORLD_MAP_DATA_HPP
 #define KEEPSAKE_WORLD_MAP_DATA_HPP
 
-// One map in memory. Each id that it has met has a slot, which keeps its number for as long as the world is loaded.
+// One map in memory. Each id that it has met has a slot, which keeps its number until `drop_vacant_slots`.
 
 #include <keepsake/engine/options.hpp>
 #include <keepsake/reflect/enum_macros.hpp>
@@ -99,9 +99,11 @@ struct slot_status {
     /// The last pass that met this actor, and where in that pass.
     std::uint32_t pass = 0;
     std::uint32_t position = 0;
+    /// Where it is among the marked ones, from 1; or 0.
+    std::uint32_t dirty = 0;
     /// The level has an actor that stands for this slot, so its absence from a full capture means that it is destroyed.
     bool live = false;
-    bool dirty = false;
+
     /// Destroyed by name during this visit, so it stays destroyed while it is dying.
     bool doomed = false;
     /// Adopted before it had a record. The level that placed it is another, so here it counts as spawned.
@@ -142,7 +144,17 @@ public:
     std::optional<interlude> between;
 
     /// In the order of their marks.
-    [[nodiscard]] const std::vector<std::uint32_t>& dirty() const noexcept { return dirty_; }
+    const std::vector<std::uint32_t>& dirty() noexcept {
+        if (std::exchange(unmarked_, 0) == 0) return dirty_;
+        std::erase(dirty_, no_slot);
+        for (std::uint32_t i = 0; i != dirty_.size(); ++i) statuses[dirty_[i]].dirty = i + 1;
+        return dirty_;
+    }
+
+    [[nodiscard]] std::size_t dirty_count() const noexcept { return dirty_.size() - unmarked_; }
+    /// The same, with `no_slot` where a mark has been taken off. It costs nothing.
+    [[nodiscard]] const std::vector<std::uint32_t>& marks() const noexcept { return dirty_; }
+    static constexpr std::uint32_t no_slot = UINT32_MAX;
 
     /// False unless a capture is between its steps.
     bool note_change(std::uint32_t slot) {
@@ -160,8 +172,10 @@ public:
 
     void mark_dirty(std::uint32_t slot) {
         note_change(slot);
-        if (!statuses[slot].dirty) dirty_.push_back(slot);
-        statuses[slot].dirty = true;
+        if (statuses[slot].dirty != 0) return;
+        if (2 * unmarked_ > dirty_.size()) dirty();
+        dirty_.push_back(slot);
+        statuses[slot].dirty = static_cast<std::uint32_t>(dirty_.size());
     }
 
     /// Null if the actor has no fields that its type lacks.
@@ -191,18 +205,48 @@ public:
     /// The slot no longer stands for what it did.
     void clear(std::uint32_t slot) {
         release(slot);
-        if (std::exchange(statuses[slot], {.pass = statuses[slot].pass}).dirty) std::erase(dirty_, slot);
+        unmark(slot);
+        statuses[slot] = {.pass = statuses[slot].pass};
     }
 
-    /// Takes the marks off the actors that this pass has met, or off `all`.
-    void end_capture(bool all) noexcept {
-        std::erase_if(
-            dirty_, [&](std::uint32_t slot) { return !(statuses[slot].dirty = !all && statuses[slot].pass != pass); });
+    /// Takes the marks off these actors.
+    void end_capture(const std::vector<std::uint32_t>& met) noexcept {
+        for (const std::uint32_t slot : met) {
+            if (slot != no_slot) unmark(slot);
+        }
+        if (dirty_count() == 0) {
+            dirty_.clear();
+            unmarked_ = 0;
+        }
         ++pass;
     }
 
+    /// `old` has the number that each remaining slot had, in order.
+    void renumber(const std::vector<std::uint32_t>& old) noexcept {
+        for (std::uint32_t slot = 0; slot != old.size(); ++slot) {
+            if (slot == old[slot]) continue;
+            statuses[slot] = statuses[old[slot]];
+            if (statuses[slot].dirty != 0) dirty_[statuses[slot].dirty - 1] = slot;
+            if (slot < kept_.size())
+                kept_[slot] = old[slot] < kept_.size() ? std::move(kept_[old[slot]]) : kept_parts();
+        }
+        statuses.resize(old.size());
+        if (kept_.size() > old.size()) kept_.resize(old.size());
+        released.reset();
+        between.reset();
+        spare_content.reset();
+    }
+
 private:
+    void unmark(std::uint32_t slot) noexcept {
+        const std::uint32_t mark = std::exchange(statuses[slot].dirty, 0);
+        if (mark == 0) return;
+        dirty_[mark - 1] = no_slot;
+        ++unmarked_;
+    }
+
     std::vector<std::uint32_t> dirty_;
+    std::size_t unmarked_ = 0;
     std::vector<kept_parts> kept_;
 };
 
@@ -214,8 +258,12 @@ struct map_data {
     std::shared_ptr<map_visit<>> visit;
     /// What paging it in has changed, such as in the game's transforms, for the next restore to report.
     load_report changes;
-    /// It has been emptied and has lost its names, and stays only so that the other maps keep their numbers.
-    bool forgotten = false;
+    /// Its turn among the world's maps, from 1. It is 0 once the map is forgotten, and until its name is used again.
+    std::uint64_t turn = 0;
+    /// How many slots have been vacated since the last were dropped, and how many `slot_use`s stand in the way of that.
+    std::size_t vacated = 0;
+    std::size_t uses = 0;
+    std::size_t renumberings = 0;
     /// A visit has ended with marked actors that it never captured, and no save has said so yet.
     bool left_dirty = false;
     /// This build's name for it.
@@ -224,11 +272,23 @@ struct map_data {
     [[nodiscard]] const std::string& name() const noexcept { return title; }
     [[nodiscard]] presence state(std::uint32_t slot) const noexcept { return index->states[slot]; }
     KEEPSAKE_DETAIL_LAZY void end_visit() noexcept {
-        if (visit && !visit->dirty().empty()) left_dirty = true;
+        if (visit && visit->dirty_count() != 0) left_dirty = true;
         visit.reset();
     }
 
     [[nodiscard]] bool live(std::uint32_t slot) const noexcept { return visit && visit->statuses[slot].live; }
+};
+
+/// The map's slots keep their numbers for as long as it lives.
+class slot_use {
+public:
+    explicit slot_use(map_data& map) noexcept : map_(map) { ++map.uses; }
+    slot_use(const slot_use&) = delete;
+    slot_use& operator=(const slot_use&) = delete;
+    ~slot_use() { --map_.uses; }
+
+private:
+    map_data& map_;
 };
 
 } // namespace keepsake::detail

@@ -110,7 +110,7 @@ private:
         std::size_t transform = 0;
         for (const entry& added : entries) {
             actor_record& record = content.records[added.slot];
-            if (has_record(states[added.slot])) content.garbage += record.place.total();
+            if (!whole && has_record(states[added.slot])) content.garbage += record.place.total();
             states[added.slot] = added.state;
             record = added.record;
             record.place.offset += base;

@@ -17,6 +17,7 @@ public:
         if (!held_) return;
         world_ = &world_state<>::of(*held_);
         map_ = world_->maps[link_.number].get();
+        slots_in_use_.emplace(*map_);
     }
 
     std::optional<result<restore_report>> step(std::size_t actors) override {
@@ -251,6 +252,7 @@ private:
     world_pointer held_;
     world_state<>* world_ = nullptr;
     map_data* map_ = nullptr;
+    std::optional<slot_use> slots_in_use_;
     level_bridge& level_;
     std::unique_ptr<level_bridge> owned_;
     save_options saving_;

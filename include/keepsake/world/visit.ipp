@@ -52,6 +52,7 @@ KEEPSAKE_DETAIL_DEFINE result<restored_record> restore_actor(const map_link& lin
     if (report != nullptr) report->entries.clear();
     return with_slot<restored_record>(
         link, id, [&](world_state<>& world, map_data& map, std::uint32_t slot) -> result<restored_record> {
+            const slot_use during_hooks(map);
             const presence state = map.state(slot);
             map.visit->restoring = true;
             map.visit->note_change(slot);

@@ -32,7 +32,7 @@ KEEPSAKE_DETAIL_DEFINE void set_options(world_core& world, world_options options
 KEEPSAKE_DETAIL_DEFINE result<void> rename_map(world_core& world, std::string_view former, std::string_view current) {
     world_settings<>& settings = chosen_settings(world);
     result<void> added = settings.renames.add(settings.normalized(former), settings.normalized(current));
-    if (added) world_state<>::of(world).retitle_maps();
+    if (added) world_state<>::of(world).retitle_maps(settings.normalized(former));
     return added;
 }
 

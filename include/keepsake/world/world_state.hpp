@@ -1,7 +1,7 @@
 #ifndef KEEPSAKE_WORLD_WORLD_STATE_HPP
 #define KEEPSAKE_WORLD_WORLD_STATE_HPP
 
-#include <keepsake/world/core.hpp>
+#include <keepsake/world/actor_directory.hpp>
 #include <keepsake/world/globals.hpp>
 #include <keepsake/world/map_renames.hpp>
 #include <keepsake/world/packing.hpp>
@@ -37,18 +37,11 @@ struct world_settings {
 
 /// The rest of a `world_core`, with the operations that keep its maps, their names and the directory in step.
 template <class = void>
-class world_state : public world_core {
+class world_state : public actor_directory<> {
 public:
-    static constexpr std::size_t max_maps = (1 << 20) - 1;
+    using actor_directory::actor_directory;
 
-    explicit world_state(const world_types& of)
-        : world_core{&of,
-                     reinterpret_cast<std::uintptr_t>(this),
-                     std::vector<std::uint64_t>(16),
-                     {},
-                     of.place(nullptr),
-                     false,
-                     nullptr} {}
+    static constexpr std::size_t max_maps = (1 << 20) - 1;
 
     static world_state& of(world_core& core) noexcept { return static_cast<world_state&>(core); }
 
@@ -65,18 +58,20 @@ public:
 
     /// Once, until the incidents are taken.
     void note_incident(error incident) {
-        const auto same = [&](const error& noted) { return noted.message() == incident.message(); };
-        if (std::none_of(incidents_.begin(), incidents_.end(), same)) incidents_.push_back(std::move(incident));
+        if (noted_.insert(incident.message()).second) incidents_.push_back(std::move(incident));
     }
 
-    std::vector<error> take_incidents() { return std::exchange(incidents_, {}); }
+    std::vector<error> take_incidents() {
+        noted_.clear();
+        return std::exchange(incidents_, {});
+    }
 
     /// Call it as the world is saved.
     void note_uncaptured() {
         const std::lock_guard guard(saving_);
         for (const std::uint32_t number : known_maps()) {
             map_data& map = *maps[number];
-            if (!std::exchange(map.left_dirty, false) && (!map.visit || map.visit->dirty().empty())) continue;
+            if (!std::exchange(map.left_dirty, false) && (!map.visit || map.visit->dirty_count() == 0)) continue;
             note_incident({errc::not_captured,
                            "the world was saved without the changes of actors that were marked dirty; "
                            "capture them before you save, and before you leave the map",
@@ -86,18 +81,26 @@ public:
 
     // Maps.
 
-    /// The numbers of all that have not been forgotten.
+    /// The numbers of all that have not been forgotten, in the order that they were added.
     [[nodiscard]] std::vector<std::uint32_t> known_maps() const {
         std::vector<std::uint32_t> numbers;
-        for (std::uint32_t number = 0; number < maps.size(); ++number) {
-            if (!maps[number]->forgotten) numbers.push_back(number);
-        }
+        for (const auto& [turn, number] : by_turn_) numbers.push_back(number);
         return numbers;
     }
 
     /// Call it when the renames have changed.
     void retitle_maps() {
-        for (const auto& map : maps) map->title = settings->renames.newest(map->index->names.front());
+        for (const auto& [turn, number] : by_turn_) retitle(*maps[number]);
+    }
+
+    /// Call it when `former` has been renamed.
+    void retitle_maps(std::string former) {
+        for (const std::string& name : settings->renames.leading_to(std::move(former))) {
+            for (auto at = map_numbers_.lower_bound(name); at != map_numbers_.end() && at->first.starts_with(name);
+                 ++at) {
+                if (is_under(at->first, name)) retitle(*maps[at->second]);
+            }
+        }
     }
 
     [[nodiscard]] std::vector<std::string> names_of(std::string_view name) const {
@@ -137,10 +140,15 @@ public:
         result<std::uint32_t> number = find_map(names);
         if (!number) return number;
         if (*number == actor_place::nowhere) {
-            if (const result<void> added = add_map({names, types->ids(), {}}, empty_content(), nullptr); !added)
-                return added.error();
-
-            return static_cast<std::uint32_t>(maps.size() - 1);
+            const auto forgotten = forgotten_.find(names.front());
+            if (forgotten == forgotten_.end()) {
+                if (const result<void> added = add_map({names, types->ids(), {}}, empty_content(), nullptr); !added)
+                    return added.error();
+                return static_cast<std::uint32_t>(maps.size() - 1);
+            }
+            number = forgotten->second;
+            give_turn(*number);
+            forgotten_.erase(forgotten);
         }
         for (const std::string& known : maps[*number]->index->names) {
             if (std::find(names.begin(), names.end(), known) == names.end()) names.push_back(known);
@@ -179,6 +187,7 @@ public:
 
     void start_map(map_index index) {
         maps.emplace_back(std::make_shared<map_data>())->index = copy_on_write(std::move(index));
+        give_turn(static_cast<std::uint32_t>(maps.size() - 1));
     }
 
     std::optional<error> admit_name(const std::string& name) {
@@ -196,27 +205,36 @@ public:
     }
 
     /// Ends any visit, and frees the map's names and its actors' ids. It need not be resident, or even readable.
-    /// Returns the slots of the actors that had moved away.
-    std::vector<std::uint32_t> empty_map(std::uint32_t number) {
+    /// Returns the ids of the actors that had moved away.
+    column empty_map(std::uint32_t number) {
         map_data& map = *maps[number];
-        std::vector<presence>& states = map.index.edit().states;
-        map.content = empty_content();
-        std::vector<std::uint32_t> away;
-        for (std::uint32_t slot = 0; slot < states.size(); ++slot) {
-            const any_id id = id_at({number, slot});
-            if (std::exchange(states[slot], presence::unsaved) == presence::moved_away) {
-                away.push_back(slot);
-                drop_departure({number, slot});
-            } else if (find(id) == actor_place{number, slot}) {
-                forget_departures(id);
-                erase_entry(entry_of(id, hash_of(id)));
+        copy_on_write<map_index> blank({{map.name()}, types->ids(), {}});
+        copy_on_write<map_content> nothing = empty_content();
+        column away = types->ids();
+        for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
+            if (map.state(slot) == presence::moved_away) away.push_back(id_at({number, slot}));
+        }
+        forgotten_.insert_or_assign(map.name(), number);
+        for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
+            const actor_place at{number, slot};
+            if (map.state(slot) == presence::moved_away) {
+                drop_departure(at);
+            } else if (find(id_at(at)) == at) {
+                forget_departures(id_at(at));
+                drop_entry(at);
             }
         }
         for (const std::string& name : map.index->names) map_numbers_.erase(name);
         if (map.source && map.source->has_failed()) lost_map = map.source;
+        by_turn_.erase(std::exchange(map.turn, 0));
+        drop_contests(number);
+        map.index = std::move(blank);
+        map.content = std::move(nothing);
         map.source.reset();
         map.visit.reset();
-        map.forgotten = true;
+        map.changes = {};
+        map.vacated = 0;
+        map.left_dirty = false;
         return away;
     }
 
@@ -249,9 +267,6 @@ public:
     }
 
     // Actors.
-
-    [[nodiscard]] any_id id_at(actor_place at) const noexcept { return maps[at.map]->index->ids.at(at.slot); }
-    [[nodiscard]] actor_place find(any_id id) const { return place_in(directory[entry_of(id, hash_of(id))]); }
 
     /// How errors name an actor.
     [[nodiscard]] std::string where(std::uint32_t number, any_id id) const {
@@ -325,38 +340,8 @@ public:
         map_index& index = map.index.edit();
         if (has_record(map.state(at.slot))) edit_content(at.map).garbage += map.content->records[at.slot].place.total();
         index.states[at.slot] = now;
+        if (now == presence::unsaved) ++map.vacated;
         if (map.visit) map.visit->clear(at.slot);
-    }
-
-    /// Has the directory lead to the id that is at `at`, unless it leads elsewhere and may not `move`. Returns where it
-    /// led.
-    KEEPSAKE_DETAIL_INLINE actor_place point_to(actor_place at, bool move = true) {
-        reserve_entries(1);
-        const std::uint64_t hash = hash_of(id_at(at));
-        const std::size_t entry = entry_of(id_at(at), hash);
-        const actor_place before = place_in(directory[entry]);
-        if (move || !before) set_entry(entry, hash, at);
-        return before;
-    }
-
-    // The `moved_away` slots, to which the directory does not lead.
-
-    /// In this map, or with `actor_place::nowhere` in any.
-    [[nodiscard]] KEEPSAKE_DETAIL_INLINE actor_place departure(std::uint32_t number, any_id id) const {
-        if (departures_.empty()) return {};
-        for (auto [at, end] = departures_.equal_range(hash_of(id)); at != end; ++at) {
-            if ((number == actor_place::nowhere || at->second.map == number) && types->equal(id_at(at->second), id))
-                return at->second;
-        }
-        return {};
-    }
-
-    bool note_departure(actor_place at) { return departures_.emplace(hash_of(id_at(at)), at) != departures_.end(); }
-
-    void drop_departure(actor_place at) {
-        const auto [first, end] = departures_.equal_range(hash_of(id_at(at)));
-        const auto found = std::find_if(first, end, [&](const auto& entry) { return entry.second == at; });
-        if (found != end) departures_.erase(found);
     }
 
     /// Lets the level that placed the actor have it back.
@@ -392,60 +377,21 @@ private:
         return copy_on_write(map_content{{}, {}, {}, types->transforms()});
     }
 
-    [[nodiscard]] std::uint64_t hash_of(any_id id) const { return types->hash(id, seed); }
+    void retitle(map_data& map) const { map.title = settings->renames.newest(map.index->names.front()); }
 
-    [[nodiscard]] KEEPSAKE_DETAIL_INLINE std::size_t entry_of(any_id id, std::uint64_t hash) const {
-        return probe(hash, [&](const column& ids, std::uint32_t slot) { return types->equal(ids.at(slot), id); });
+    void give_turn(std::uint32_t number) {
+        by_turn_.emplace(turns_ + 1, number);
+        maps[number]->turn = ++turns_;
     }
 
-    KEEPSAKE_DETAIL_INLINE void set_entry(std::size_t entry, std::uint64_t hash, actor_place at) noexcept {
-        if (directory[entry] == 0) ++entries_;
-        KEEPSAKE_ASSERT(entries_ < directory.size());
-        directory[entry] = (hash & tag_mask) | std::uint64_t{at.map + 1} << 32 | at.slot;
-    }
-
-    /// Closes the gap with the entries behind it that would no longer be found.
-    void erase_entry(std::size_t gap) {
-        const std::size_t mask = directory.size() - 1;
-        for (std::size_t at = (gap + 1) & mask; directory[at] != 0; at = (at + 1) & mask) {
-            const std::size_t home = to_size(hash_of(id_at(place_in(directory[at])))) & mask;
-            if (((at - home) & mask) >= ((at - gap) & mask)) directory[std::exchange(gap, at)] = directory[at];
-        }
-        directory[gap] = 0;
-        --entries_;
-    }
-
-    /// Up to this many entries the table is sparse and grows in large steps; beyond, its memory matters more.
-    static constexpr std::size_t roomy = std::size_t{1} << 18;
-
-    static constexpr std::size_t room_in(std::size_t size) noexcept { return size <= roomy ? size / 2 : size / 5 * 4; }
-
-    KEEPSAKE_DETAIL_INLINE void reserve_entries(std::size_t more) {
-        if (KEEPSAKE_DETAIL_RARELY(entries_ + more > room_in(directory.size()))) grow(entries_ + more);
-    }
-
-    KEEPSAKE_DETAIL_NOINLINE void grow(std::size_t count) {
-        std::size_t size = directory.size();
-        while (count > room_in(size)) size *= size < roomy ? 4 : 2;
-        std::vector<std::uint64_t> old = std::exchange(directory, std::vector<std::uint64_t>(size));
-        std::size_t used = 0;
-        for (const std::uint64_t entry : old) {
-            old[used] = entry;
-            used += entry != 0 ? 1 : 0;
-        }
-        for (std::size_t i = 0; i < used; ++i) {
-            if (i + 16 < used) prefetch(id_at(place_in(old[i + 16])), 0);
-            std::size_t at = to_size(hash_of(id_at(place_in(old[i])))) & (size - 1);
-            while (directory[at] != 0) at = (at + 1) & (size - 1);
-            directory[at] = old[i];
-        }
-    }
-
-    std::size_t entries_ = 0;
     std::map<std::string, std::uint32_t> map_numbers_;
-    std::multimap<std::uint64_t, actor_place> departures_;
+    std::map<std::uint64_t, std::uint32_t> by_turn_;
+    std::uint64_t turns_ = 0;
+    /// A map that is forgotten keeps its number and its name, for any view of it, and is used again under that name.
+    std::map<std::string, std::uint32_t> forgotten_;
     std::multimap<std::pair<std::uint32_t, std::uint64_t>, column> contests_;
     std::vector<error> incidents_;
+    std::set<std::string> noted_;
     /// Threads may save one const world at once, and a save can raise an incident.
     std::mutex saving_;
 };

@@ -119,8 +119,7 @@ private:
     friend detail::value_access;
 
     value(kind of, std::vector<value> items);
-    /// Null if it needs none. It decodes a value that is pending.
-    [[nodiscard]] detail::value_body* decoded() const noexcept;
+
     detail::value_body& body();
     void take_over(value& other) noexcept;
     static const value& no_field() noexcept;

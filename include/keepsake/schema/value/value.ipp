@@ -26,7 +26,7 @@ KEEPSAKE_DETAIL_ONCE value::value(kind of, std::vector<value> items) : value() {
 }
 
 KEEPSAKE_DETAIL_ONCE value::value(const value& other) : kind_(other.kind_), bits_(detail::value_access::bits(other)) {
-    if (const detail::value_body* own = other.decoded())
+    if (const detail::value_body* own = detail::value_access::decoded(other))
         part_.store(new detail::value_body(*own), std::memory_order_relaxed);
 }
 
@@ -43,11 +43,6 @@ KEEPSAKE_DETAIL_ONCE void value::take_over(value& other) noexcept {
     detail::value_access::assign(*this, other.kind_, other.bits_, own);
     detail::value_access::assign(other, kind::none, 0, nullptr);
     if (own != nullptr && own->pending) static_cast<detail::pending_value*>(own)->holder = this;
-}
-
-KEEPSAKE_DETAIL_ONCE detail::value_body* value::decoded() const noexcept {
-    if (detail::pending_value* stored = detail::value_access::pending(*this)) stored->source->decode(*stored);
-    return static_cast<detail::value_body*>(detail::value_access::part(*this));
 }
 
 KEEPSAKE_DETAIL_ONCE value value::list(std::vector<value> items) { return {kind::sequence, std::move(items)}; }
@@ -75,7 +70,7 @@ KEEPSAKE_DETAIL_ONCE value value::alternative(value chosen) {
 }
 
 KEEPSAKE_DETAIL_ONCE detail::value_body& value::body() {
-    if (detail::value_body* own = decoded()) return *own;
+    if (detail::value_body* own = detail::value_access::decoded(*this)) return *own;
     auto* made = new detail::value_body();
     part_.store(made, std::memory_order_relaxed);
     return *made;
@@ -97,7 +92,7 @@ KEEPSAKE_DETAIL_ONCE std::string_view value::type_name() const noexcept {
     return stored != nullptr ? stored->name : std::string_view();
 }
 KEEPSAKE_DETAIL_ONCE std::span<value> value::items() noexcept {
-    detail::value_body* own = decoded();
+    detail::value_body* own = detail::value_access::decoded(*this);
     return own != nullptr ? std::span(own->items) : std::span<value>();
 }
 KEEPSAKE_DETAIL_ONCE std::span<const std::string> value::names() const noexcept {
@@ -105,7 +100,7 @@ KEEPSAKE_DETAIL_ONCE std::span<const std::string> value::names() const noexcept 
 }
 
 KEEPSAKE_DETAIL_ONCE value* value::find(std::string_view name) noexcept {
-    detail::value_body* own = decoded();
+    detail::value_body* own = detail::value_access::decoded(*this);
     for (std::size_t i = 0; own != nullptr && i < own->names.size(); ++i) {
         if (own->names[i] == name) return &own->items[i];
     }

@@ -108,14 +108,20 @@ struct value_access {
         made.bits_ = bits;
         return made;
     }
+    /// Its body, or null if it needs none. It decodes a value that is pending.
+    KEEPSAKE_DETAIL_INLINE static value_body* decoded(const value& item) noexcept {
+        if (pending_value* stored = pending(item); KEEPSAKE_DETAIL_RARELY(stored != nullptr))
+            stored->source->decode(*stored);
+        return static_cast<value_body*>(part(item));
+    }
     static std::uint64_t bits(const value& item) noexcept {
-        static_cast<void>(item.decoded());
+        static_cast<void>(decoded(item));
         return item.bits_;
     }
     static value_body& body(value& item) { return item.body(); }
     static const value_body& body(const value& item) noexcept {
         static const value_body none;
-        const value_body* own = item.decoded();
+        const value_body* own = decoded(item);
         return own != nullptr ? *own : none;
     }
 

@@ -1,0 +1,137 @@
+#ifndef KEEPSAKE_WORLD_ACTOR_DIRECTORY_HPP
+#define KEEPSAKE_WORLD_ACTOR_DIRECTORY_HPP
+
+#include <keepsake/world/core.hpp>
+
+namespace keepsake::detail {
+
+/// Leads from an id to its slots: the one where the actor is, and any that it has moved away from.
+template <class = void>
+class actor_directory : public world_core {
+public:
+    explicit actor_directory(const world_types& of)
+        : world_core{&of,
+                     reinterpret_cast<std::uintptr_t>(this),
+                     std::vector<std::uint64_t>(16),
+                     {},
+                     of.place(nullptr),
+                     false,
+                     nullptr} {}
+
+    [[nodiscard]] any_id id_at(actor_place at) const noexcept { return maps[at.map]->index->ids.at(at.slot); }
+    [[nodiscard]] actor_place find(any_id id) const { return place_in(directory[entry_of(id, hash_of(id))]); }
+
+    /// The directory no longer leads to `at`.
+    void drop_entry(actor_place at) {
+        if (const std::size_t entry = entry_of(id_at(at), hash_of(id_at(at))); place_in(directory[entry]) == at)
+            erase_entry(entry);
+    }
+
+    /// For a map whose slots are about to have other numbers. `old` has the number that each remaining one has now.
+    void renumber(std::uint32_t number, const std::vector<std::uint32_t>& old) {
+        std::vector<std::uint64_t*> entries(old.size());
+        std::vector<actor_place*> departed(old.size());
+        for (std::size_t slot = 0; slot != old.size(); ++slot) {
+            const actor_place at{number, old[slot]};
+            const std::uint64_t hash = hash_of(id_at(at));
+            if (std::uint64_t& entry = directory[entry_of(id_at(at), hash)]; place_in(entry) == at)
+                entries[slot] = &entry;
+            for (auto [left, end] = departures_.equal_range(hash); left != end; ++left) {
+                if (left->second == at) departed[slot] = &left->second;
+            }
+        }
+        for (std::uint32_t slot = 0; slot != old.size(); ++slot) {
+            if (entries[slot] != nullptr) *entries[slot] += std::uint64_t{slot} - old[slot];
+            if (departed[slot] != nullptr) departed[slot]->slot = slot;
+        }
+    }
+
+    /// Has the directory lead to the id that is at `at`, unless it leads elsewhere and may not `move`. Returns where it
+    /// led.
+    KEEPSAKE_DETAIL_INLINE actor_place point_to(actor_place at, bool move = true) {
+        reserve_entries(1);
+        const std::uint64_t hash = hash_of(id_at(at));
+        const std::size_t entry = entry_of(id_at(at), hash);
+        const actor_place before = place_in(directory[entry]);
+        if (move || !before) set_entry(entry, hash, at);
+        return before;
+    }
+
+    // The `moved_away` slots, to which the directory does not lead.
+
+    /// In this map, or with `actor_place::nowhere` in any.
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE actor_place departure(std::uint32_t number, any_id id) const {
+        if (departures_.empty()) return {};
+        for (auto [at, end] = departures_.equal_range(hash_of(id)); at != end; ++at) {
+            if ((number == actor_place::nowhere || at->second.map == number) && types->equal(id_at(at->second), id))
+                return at->second;
+        }
+        return {};
+    }
+
+    bool note_departure(actor_place at) { return departures_.emplace(hash_of(id_at(at)), at) != departures_.end(); }
+
+    void drop_departure(actor_place at) {
+        const auto [first, end] = departures_.equal_range(hash_of(id_at(at)));
+        const auto found = std::find_if(first, end, [&](const auto& entry) { return entry.second == at; });
+        if (found != end) departures_.erase(found);
+    }
+
+protected:
+    [[nodiscard]] std::uint64_t hash_of(any_id id) const { return types->hash(id, seed); }
+
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE std::size_t entry_of(any_id id, std::uint64_t hash) const {
+        return probe(hash, [&](const column& ids, std::uint32_t slot) { return types->equal(ids.at(slot), id); });
+    }
+
+    KEEPSAKE_DETAIL_INLINE void set_entry(std::size_t entry, std::uint64_t hash, actor_place at) noexcept {
+        if (directory[entry] == 0) ++entries_;
+        KEEPSAKE_ASSERT(entries_ < directory.size());
+        directory[entry] = (hash & tag_mask) | std::uint64_t{at.map + 1} << 32 | at.slot;
+    }
+
+    KEEPSAKE_DETAIL_INLINE void reserve_entries(std::size_t more) {
+        if (KEEPSAKE_DETAIL_RARELY(entries_ + more > room_in(directory.size()))) grow(entries_ + more);
+    }
+
+private:
+    /// Closes the gap with the entries behind it that would no longer be found.
+    void erase_entry(std::size_t gap) {
+        const std::size_t mask = directory.size() - 1;
+        for (std::size_t at = (gap + 1) & mask; directory[at] != 0; at = (at + 1) & mask) {
+            const std::size_t home = to_size(hash_of(id_at(place_in(directory[at])))) & mask;
+            if (((at - home) & mask) >= ((at - gap) & mask)) directory[std::exchange(gap, at)] = directory[at];
+        }
+        directory[gap] = 0;
+        --entries_;
+    }
+
+    /// Up to this many entries the table is sparse and grows in large steps; beyond, its memory matters more.
+    static constexpr std::size_t roomy = std::size_t{1} << 18;
+
+    static constexpr std::size_t room_in(std::size_t size) noexcept { return size <= roomy ? size / 2 : size / 5 * 4; }
+
+    KEEPSAKE_DETAIL_NOINLINE void grow(std::size_t count) {
+        std::size_t size = directory.size();
+        while (count > room_in(size)) size *= size < roomy ? 4 : 2;
+        std::vector<std::uint64_t> old = std::exchange(directory, std::vector<std::uint64_t>(size));
+        std::size_t used = 0;
+        for (const std::uint64_t entry : old) {
+            old[used] = entry;
+            used += entry != 0 ? 1 : 0;
+        }
+        for (std::size_t i = 0; i < used; ++i) {
+            if (i + 16 < used) prefetch(id_at(place_in(old[i + 16])), 0);
+            std::size_t at = to_size(hash_of(id_at(place_in(old[i])))) & (size - 1);
+            while (directory[at] != 0) at = (at + 1) & (size - 1);
+            directory[at] = old[i];
+        }
+    }
+
+    std::size_t entries_ = 0;
+    std::multimap<std::uint64_t, actor_place> departures_;
+};
+
+} // namespace keepsake::detail
+
+#endif

@@ -1,0 +1,40 @@
+#include "support/testing.hpp"
+
+#include <random>
+#include <unordered_map>
+
+namespace test::order_test {
+namespace {
+
+/// With long common starts, zero bytes, and repeats.
+std::vector<std::string> awkward_keys(std::size_t count) {
+    std::mt19937 dice(static_cast<unsigned>(count));
+    std::vector<std::string> keys(count);
+    for (std::string& key : keys) {
+        key.assign(dice() % 3 * 9, 'q');
+        for (auto letters = dice() % 12; letters != 0; --letters) key += "\0\1a\xFF"[dice() % 4];
+    }
+    return keys;
+}
+
+TEST(Order, AHashMapIsWrittenByItsKeysBytesAndThenByItsValues) {
+    using Entry = std::pair<std::string, std::uint8_t>;
+    for (const std::size_t count : {0U, 1U, 2U, 16U, 17U, 300U, 5000U}) {
+        std::unordered_multimap<std::string, std::uint8_t> numbers;
+        std::unordered_multimap<std::string, std::optional<std::uint8_t>> optionals;
+        std::vector<Entry> sorted;
+        for (const std::string& key : awkward_keys(count)) {
+            sorted.emplace_back(key, static_cast<std::uint8_t>(sorted.size() * 37));
+            numbers.insert(sorted.back());
+            optionals.insert(sorted.back());
+        }
+        std::sort(sorted.begin(), sorted.end(), [](const Entry& a, const Entry& b) {
+            return a.first.size() != b.first.size() ? a.first.size() < b.first.size() : a < b;
+        });
+        EXPECT_EQ(reload<std::vector<Entry>>(numbers), sorted) << count;
+        EXPECT_EQ(reload<std::vector<Entry>>(optionals), sorted) << count;
+    }
+}
+
+} // namespace
+} // namespace test::order_test
