@@ -25,6 +25,7 @@
 #include <keepsake/schema/lock/lock_writer.hpp>
 #include <keepsake/slots/slot_name.hpp>
 #include <keepsake/slots/slot_reader.hpp>
+#include <keepsake/slots/slot_saves.hpp>
 #include <keepsake/slots/slot_writer.hpp>
 #include <keepsake/world/world_state.hpp>
 #endif

@@ -132,6 +132,14 @@ struct LaterRoom {
 TEST(MigrationCost, KeptFieldsThatNestOutliveTheFile) {
     const DeadEnd kept = migrated<DeadEnd>(saved(corridor<OldRoom>(5)), double_number).value();
     const auto back = keepsake::load<LaterRoom>(saved(kept)).value();
+
+    const Step moves = [](value& room) {
+        value rooms = value::list();
+        rooms.push_back(std::move(room.find("exits")->items()[0]));
+        room.set("exits", std::move(rooms));
+    };
+    const DeadEnd moved = migrated<DeadEnd>(saved(corridor<OldRoom>(5)), moves).value();
+    EXPECT_EQ(saved(keepsake::load<LaterRoom>(saved(moved)).value()), saved(back));
     EXPECT_EQ(back.tiles, std::vector<int>(500, 1));
     EXPECT_EQ(saved(back.exits), saved(corridor<OldRoom>(5).exits));
 }
@@ -174,6 +182,23 @@ TEST(MigrationCost, EachObjectGetsTheTypeOfItsOwnResult) {
     const Step varies = [&](value& chest) { chest.set("loot", results[next++ % results.size()]); };
     const auto chests = migrated<std::vector<Chest>>(saved(std::vector<OldChest>(3 * results.size())), varies).value();
     for (std::size_t i = 0; i != chests.size(); ++i) EXPECT_EQ(chests[i].loot, results[i % results.size()]) << i;
+}
+
+struct OldPurse {
+    SAVEGAME(coins) std::map<std::string, std::uint16_t> coins;
+};
+
+struct Purse {
+    MIGRATED("Purse");
+    SAVEGAME(coins) std::map<std::string, int> coins;
+};
+
+TEST(MigrationCost, AMapCanGetAnEntryOfAnotherTypeInEveryObject) {
+    const bytes file = saved(std::vector<OldPurse>{{{{"gold", 2}}}, {{{"gold", 1280}}}, {{{"gold", 3}}}});
+    const auto purses =
+        migrated<std::vector<Purse>>(file, [](value& purse) { purse.find("coins")->insert("tin", 7); }).value();
+    EXPECT_EQ(purses[1].coins, (std::map<std::string, int>{{"gold", 1280}, {"tin", 7}}));
+    EXPECT_EQ(purses[2].coins, (std::map<std::string, int>{{"gold", 3}, {"tin", 7}}));
 }
 
 struct NoFields {};

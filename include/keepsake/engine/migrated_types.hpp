@@ -20,7 +20,12 @@ public:
         start_key('v');
         source_ = &source;
         describe(item, true, depth);
-        return known_or([&] { return type_inference(true).schema_of(item, depth); });
+        return known_or([&] {
+            const std::size_t decoded = source.decoded;
+            bytes made = type_inference(true).schema_of(item, depth);
+            is_general_ = source.decoded == decoded;
+            return made;
+        });
     }
 
     /// A struct with the fields of `made` and then those of `rest`. It fails with `clash` if both have one name.
@@ -81,6 +86,7 @@ private:
     KEEPSAKE_DETAIL_INLINE void start_key(char use, const schema_node* first = nullptr,
                                           const schema_node* second = nullptr) {
         size_ = 0;
+        is_general_ = true;
         sources_.clear();
         add(use);
         add_node(first);
@@ -113,7 +119,8 @@ private:
         if (value_access::part(item) == nullptr) return add(item.type());
         pending_value* stored = value_access::pending(item);
         if (stored != nullptr && stored->source == source_ && (stay || stored->type->of != kind::any)) {
-            stay = stay && stored->type->nests && stored->data.size() >= least_in_place;
+            stay = stay && stored->passes != pending_value::passage::copied && stored->type->nests &&
+                   stored->data.size() >= least_in_place;
             stored->passes = stay ? pending_value::passage::in_place : pending_value::passage::copied;
             add(stay ? tag::in_place : tag::copied);
             if (stored->type->of == kind::any) add(item.type());
@@ -149,6 +156,7 @@ private:
         for (const value& inner : body.items) {
             const std::size_t start = size_;
             const std::size_t sources = sources_.size();
+            if (of == kind::map) static_cast<void>(inner.items()); // its keys have a type of their own
             describe(inner, stay, depth);
             if (of == kind::flags) add_text(inner.text());
             if (!counted && key().substr(previous, start - previous) == key().substr(start)) {
@@ -176,7 +184,7 @@ private:
         const std::size_t before = cache_.schema_count();
         const schema& type = *cache_.intern(made);
         if (!in_.spend(cache_.schema_count() - before, type.footprint())) return nullptr;
-        if (size_ > longest_key) return &type.root();
+        if (size_ > longest_key || !is_general_) return &type.root();
         last_ = nullptr;
         if (known_.size() == most_keys) known_.clear();
         known_type known{&type.root(), {}};
@@ -192,6 +200,8 @@ private:
     std::array<const schema_node*, 3> last_joined_{};
     std::string key_;
     std::size_t size_ = 0;
+    /// False if the type has come to depend on something that is not in its key.
+    bool is_general_ = true;
     std::vector<const schema_node*> sources_;
     std::map<std::string, known_type, std::less<>> known_;
     const std::pair<const std::string, known_type>* last_ = nullptr;

@@ -67,7 +67,9 @@ public:
                 versions_[current_] = (std::max)(versions_[current_], from_ + 1);
             }
         }
-        if ((unread_ && edit() == nullptr) || !write_edits()) return nullptr;
+        if (unread_ && edit() == nullptr) return nullptr;
+        if (editing_ && type_->nests) keep_stored_types();
+        if (!write_edits()) return nullptr;
         in_.place = place_;
         plan_mode mode = job_.mode;
         mode.migrated_from = job_.stored;
@@ -217,6 +219,22 @@ private:
                 &in_.stack.add<tables>(nullptr, nullptr, [&] { return tables{{}, {}, std::move(extension.added)}; });
         return in_.cache.schema_count() == schemas ||
                in_.spend(in_.cache.schema_count() - schemas, type_->owner->footprint());
+    }
+
+    /// A field that is going to be kept, or to be a `value`, is copied and not left in place, which would change its
+    /// type.
+    void keep_stored_types() {
+        const schema_node& own = *job_.own;
+        for (std::size_t i = 0; i != tools_.data.names().size(); ++i) {
+            pending_value* stored = value_access::pending(tools_.data.items()[i]);
+            if (stored == nullptr || stored->source != &tools_.pending || !stored->type->nests) continue;
+            const auto takes_it = [&](const schema_member& field) { return field.answers_to(tools_.data.names()[i]); };
+            const auto field =
+                to_size(std::find_if(own.members.begin(), own.members.end(), takes_it) - own.members.begin());
+            if (field == own.members.size() ? !job_.mode.old_struct && (own.open || job_.mode.collect)
+                                            : job_.ops->child(field).of == form::dynamic)
+                stored->passes = pending_value::passage::copied;
+        }
     }
 
     bool write_edits() {

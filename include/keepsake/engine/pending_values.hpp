@@ -95,6 +95,7 @@ public:
         while (busy_.exchange(true, std::memory_order_acquire)) {
         } // a step may share its value among threads
         if (stored.holder != nullptr) {
+            ++decoded;
             value made;
             if (!try_to_decode(stored, made)) {
                 exhausted = true;

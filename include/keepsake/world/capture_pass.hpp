@@ -72,7 +72,7 @@ protected:
             return;
         }
         map_ = world_->maps[link_.number].get();
-        drop_vacant_slots(*world_, link_.number);
+
         slots_in_use_.emplace(*map_);
         pass_ = map_->visit->pass += 2;
     }
@@ -84,6 +84,7 @@ protected:
     capture_report conclude() {
         map_->visit->end_capture(full_ ? map_->visit->marks() : marked_);
         slots_in_use_.reset();
+        drop_vacant_slots(*world_, link_.number);
         if (report_.ignored != 0 && !map_->visit->restoring)
             world_->note_incident(
                 {errc::protected_save,

@@ -60,6 +60,8 @@ struct pending_value;
 
 class value_source {
 public:
+    /// How many it has decoded.
+    std::size_t decoded = 0;
     /// Gives the holder its body, in which the parts may be pending again.
     virtual void decode(pending_value& stored) noexcept = 0;
 
