@@ -16436,6 +16436,411 @@ private:
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_SLOTS_SLOT_SAVES_HPP
+#define KEEPSAKE_SLOTS_SLOT_SAVES_HPP
+
+#ifndef KEEPSAKE_SLOTS_SAVE_LINE_HPP
+#define KEEPSAKE_SLOTS_SAVE_LINE_HPP
+
+// What a save continues, and what it comes after.
+
+namespace keepsake::detail {
+
+/// How many ancestors a save records, apart from older ones that are still in the store.
+inline constexpr std::size_t recent_ancestors = 64;
+
+/// A save and those that it is known to continue. It is empty for a game that continues none.
+struct save_line {
+    /// The save itself, then the nearest first.
+    std::vector<std::uint64_t> ids;
+    std::uint64_t generation = 0;
+    /// The first save that held the state at its tip.
+    std::uint64_t origin = 0;
+
+    [[nodiscard]] bool has(std::uint64_t id) const { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
+
+    /// Takes from the two in turn, so that the recent part of each stays near the front.
+    KEEPSAKE_DETAIL_LAZY void merge(const save_line& other) {
+        std::vector<std::uint64_t> sorted = ids;
+        std::sort(sorted.begin(), sorted.end());
+        std::vector<std::uint64_t> both;
+        for (std::size_t i = 0; i < ids.size() || i < other.ids.size(); ++i) {
+            if (i < ids.size()) both.push_back(ids[i]);
+            if (i < other.ids.size() && !std::binary_search(sorted.begin(), sorted.end(), other.ids[i]))
+                both.push_back(other.ids[i]);
+        }
+        ids.swap(both);
+        generation = (std::max)(generation, other.generation);
+    }
+};
+
+/// The last of a user's saves.
+struct latest_save {
+    std::int64_t order = INT64_MIN;
+    std::int64_t saved_at = 0;
+
+    void note(const latest_save& other) noexcept {
+        if (other.order > order) *this = other;
+    }
+
+    /// The order of a save that is made next, when the clock reads `now`. While the clock is behind, the order moves at
+    /// half its pace: so the clock catches up, and two machines' saves from then on still compare by their times.
+    [[nodiscard]] std::int64_t next_order(std::int64_t now) const noexcept {
+        if (now > order) return now;
+        const std::int64_t step = now > saved_at ? (std::max)(now / 2 - saved_at / 2, std::int64_t{1}) : 1;
+        return order > INT64_MAX - step ? INT64_MAX : order + step;
+    }
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_SLOTS_SLOT_COPY_HPP
+#define KEEPSAKE_SLOTS_SLOT_COPY_HPP
+
+// Finding and opening a slot's files, one at a time.
+namespace keepsake::detail {
+
+using slot_catalog = std::map<slot_id, std::vector<copy_name>>;
+
+KEEPSAKE_DETAIL_LAZY slot_catalog catalog_of(const std::vector<std::string>& blobs) {
+    slot_catalog catalog;
+    for (const std::string& blob : blobs) {
+        if (const std::optional<copy_name> name = copy_name::parse(blob)) catalog[name->id].push_back(*name);
+    }
+    return catalog;
+}
+
+KEEPSAKE_DETAIL_LAZY result<slot_catalog> catalog_of(storage& store) {
+    const auto blobs = store.list();
+    if (!blobs) return blobs.error();
+    return catalog_of(*blobs);
+}
+
+/// One slot's files, without parsing the other names.
+KEEPSAKE_DETAIL_LAZY std::vector<copy_name> files_among(const std::vector<std::string>& blobs, const slot_id& id) {
+    const std::string key = slot_key(id);
+    std::vector<copy_name> files;
+    for (const std::string& blob : blobs) {
+        std::optional<copy_name> name = blob.starts_with(key) ? copy_name::parse(blob) : std::nullopt;
+        if (name && name->id == id) files.push_back(std::move(*name));
+    }
+    return files;
+}
+
+struct slot_copy {
+    copy_name name;
+    /// Null if it could not be opened.
+    std::unique_ptr<slot_reader<>> file{};
+    std::optional<error> problem{};
+    /// The store lists it but cannot read it, or does not even find it. It may well be sound, so nothing replaces it.
+    bool unread = false;
+    bool missing = false;
+    /// How many of its index and its sections have been checked.
+    std::size_t checked = 0;
+    /// Its own order, or that of a save that it continues if that is higher.
+    std::int64_t order = INT64_MIN;
+
+    /// 0 if its header cannot be read.
+    [[nodiscard]] std::uint64_t id() const noexcept { return file ? file->id : 0; }
+    /// Its id, which a branch has in its name even if it cannot be read.
+    [[nodiscard]] std::uint64_t branch() const noexcept {
+        return id() == 0 && name.kind == copy_kind::branch ? name.number : id();
+    }
+    [[nodiscard]] const slot_header& head() const noexcept { return file->head; }
+    [[nodiscard]] std::uint64_t origin() const noexcept {
+        return id() != 0 && head().lineage && head().lineage->origin != 0 ? head().lineage->origin : id();
+    }
+    [[nodiscard]] bool in_ring() const noexcept { return name.kind == copy_kind::ring; }
+    [[nodiscard]] bool damaged() const noexcept { return problem && is_damage(*problem); }
+    /// Whether a load goes on to the next file.
+    [[nodiscard]] bool passed_over() const noexcept { return unread || damaged(); }
+
+    /// Checks its index or its next section. False if there was nothing left to check.
+    KEEPSAKE_DETAIL_LAZY bool check_more() {
+        if (problem || checked > file->index.size()) return false;
+        const section_entry* entry = checked != 0 ? &file->index[checked - 1] : nullptr;
+        ++checked;
+        result<void> intact = entry != nullptr ? file->check_section(*entry) : file->read_index();
+        if (intact && entry != nullptr && !known_section(entry->name)) intact = file->check_copyable(*entry);
+        if (!intact) problem = intact.error();
+        return true;
+    }
+
+    /// Reads all of it, and checks that the next save could take over its unknown sections.
+    KEEPSAKE_DETAIL_LAZY result<void> check_whole() {
+        while (check_more()) {
+        }
+        return problem ? result<void>(*problem) : result<void>();
+    }
+
+    /// Copies it as it is, damaged or not.
+    KEEPSAKE_DETAIL_LAZY result<void> copy_to(storage& store, const copy_name& target) const {
+        if (!file) return problem.value_or(error(errc::io_error, "the file is not open", name.blob));
+        const auto out = store.create(target.blob);
+        if (!out) return out.error();
+        const result<void> streamed =
+            stream_range(file->blob(), 0, file->blob().size(), [&](byte_view piece) { return (*out)->append(piece); });
+        return streamed ? (*out)->finish() : streamed;
+    }
+};
+
+KEEPSAKE_DETAIL_LAZY slot_copy read_header_of(storage& store, const copy_name& name, const slot_options& options) {
+    slot_copy copy{name};
+    auto blob = store.open(name.blob);
+    if (blob) copy.file = std::make_unique<slot_reader<>>(std::move(*blob), options);
+    if (const result<void> read = blob ? copy.file->read_header() : blob.error(); !read) {
+        const errc code = read.error().code();
+        copy.problem = read.error();
+        copy.missing = code == errc::not_found;
+        copy.unread = copy.missing || code == errc::io_error || code == errc::access_denied;
+    }
+    return copy;
+}
+
+/// Empty if the file has been removed since it was listed. A file is `unread` only if it fails twice.
+KEEPSAKE_DETAIL_LAZY std::optional<slot_copy> open_copy(storage& store, const copy_name& name,
+                                                        const slot_options& options) {
+    slot_copy copy = read_header_of(store, name, options);
+    if (copy.unread) copy = read_header_of(store, name, options);
+    if (!copy.missing) return copy;
+    const auto blobs = store.list();
+    if (blobs && std::find(blobs->begin(), blobs->end(), name.blob) == blobs->end()) return std::nullopt;
+    copy.problem =
+        error(errc::io_error, join({"the store lists ", name.blob, " but cannot read it: ", copy.problem->reason()}));
+    return copy;
+}
+
+/// What `slot_load_options::pinned` counts: the numbered backups from the latest, and then the branches.
+KEEPSAKE_DETAIL_LAZY std::vector<copy_name> pinned_among(std::vector<copy_name> files) {
+    std::erase_if(files,
+                  [](const copy_name& name) { return name.kind == copy_kind::ring || name.kind == copy_kind::stray; });
+    std::sort(files.begin(), files.end(), [](const copy_name& a, const copy_name& b) {
+        return a.kind != b.kind ? a.kind == copy_kind::pinned : a.number > b.number;
+    });
+    return files;
+}
+
+KEEPSAKE_DETAIL_LAZY error no_such_slot(const slot_id& id) {
+    return {errc::not_found, "there is no such slot", id.name};
+}
+KEEPSAKE_DETAIL_LAZY error no_such_branch() {
+    return {errc::not_found, "the slot no longer has this branch; list it again"};
+}
+
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// The files that could be a slot's current save, which is all but its numbered pins, and how they are related.
+template <class = void>
+class slot_saves {
+public:
+    slot_saves(storage& store, const std::vector<copy_name>& names, const slot_options& options) {
+        for (const copy_name& name : names) {
+            std::optional<slot_copy> copy =
+                name.kind != copy_kind::pinned ? open_copy(store, name, options) : std::nullopt;
+            if (copy && (name.kind != copy_kind::stray || copy->id() != 0)) copies.push_back(std::move(*copy));
+        }
+        arrange();
+        drop_damaged_strays();
+    }
+
+    /// In the order that a load tries them. A file of the ring whose header cannot be read might be the latest, and
+    /// comes first. The rest go from the latest, so each comes before those that it continues.
+    std::vector<slot_copy> copies;
+
+    /// The latest whose header can be read, or null.
+    [[nodiscard]] slot_copy* latest() {
+        const auto known =
+            std::find_if(copies.begin(), copies.end(), [](const slot_copy& one) { return one.id() != 0; });
+        return known != copies.end() ? &*known : nullptr;
+    }
+
+    /// Does a section's worth of the reading that `latest_whole` needs. False if none was left.
+    bool check_more() {
+        for (slot_copy& copy : copies) {
+            if (copy.check_more()) return true;
+            if (!copy.passed_over()) break;
+        }
+        return false;
+    }
+
+    /// The latest that is whole, or null if all are passed over. Any other trouble with a later one is the error.
+    result<slot_copy*> latest_whole() {
+        for (slot_copy& copy : copies) {
+            const result<void> intact = copy.check_whole();
+            if (intact) return &copy;
+            if (!copy.passed_over()) return intact.error();
+        }
+        return static_cast<slot_copy*>(nullptr);
+    }
+
+    /// A whole file of this save, or null.
+    slot_copy* find_whole(std::uint64_t id) {
+        for (slot_copy& copy : copies) {
+            if (copy.id() == id && copy.check_whole()) return &copy;
+        }
+        return nullptr;
+    }
+
+    /// Whether the save has a file of its own outside the ring, which no rotation touches.
+    bool has_branch(std::uint64_t id) {
+        return std::any_of(copies.begin(), copies.end(), [&](slot_copy& copy) {
+            return copy.id() == id && copy.name.kind == copy_kind::branch && (copy.check_whole() || !copy.damaged());
+        });
+    }
+
+    [[nodiscard]] save_line line_of(const slot_copy& tip) const {
+        return widened({{tip.id()}, tip.head().generation, tip.origin()});
+    }
+
+    /// Adds all that the files say of the line's past.
+    [[nodiscard]] save_line widened(save_line line) const {
+        for (const slot_copy& copy : copies) {
+            if (copy.id() == 0 || !line.has(copy.id())) continue;
+            save_line past;
+            if (const std::optional<save_lineage>& lineage = copy.head().lineage) past.ids = lineage->ancestors;
+            for (const slot_copy& older : copies) {
+                if (!past.has(older.id()) && continues(copy, older)) past.ids.push_back(older.id());
+            }
+            line.merge(past);
+        }
+        return line;
+    }
+
+    /// Also takes in any save that only writes the line's own state again.
+    [[nodiscard]] save_line brought_up_to_date(save_line line) const {
+        for (const slot_copy& copy : copies) {
+            if (line.origin != 0 && copy.origin() == line.origin) line.merge(line_of(copy));
+        }
+        return widened(std::move(line));
+    }
+
+    /// The saves that are neither in `line` nor continued by another, the latest first. It reads them whole, and leaves
+    /// out any that is damaged.
+    std::vector<slot_copy*> rivals_of(save_line line) {
+        std::vector<slot_copy*> rivals;
+        for (slot_copy& copy : copies) {
+            if (copy.id() == 0 || line.has(copy.id()) || (!copy.check_whole() && copy.damaged())) continue;
+            rivals.push_back(&copy);
+            line.merge(line_of(copy));
+        }
+        return rivals;
+    }
+
+    /// What a player is told of: the rivals of a save, and then any branch that cannot be read and is needed.
+    std::vector<slot_copy*> conflicts_with(const slot_copy& tip) {
+        save_line line = line_of(tip);
+        std::vector<slot_copy*> conflicts = rivals_of(line);
+        for (const slot_copy* rival : conflicts) line.merge(line_of(*rival));
+        for (slot_copy& copy : copies) {
+            if (copy.name.kind == copy_kind::branch && !line.has(copy.branch())) conflicts.push_back(&copy);
+        }
+        return conflicts;
+    }
+
+    /// What a game continues that saves here without having loaded the slot: its current save, `tip`. In a conflict
+    /// that no save has met yet it is nothing, so that no side is rotated away unseen.
+    save_line line_unloaded(const slot_copy* tip) {
+        if (tip == nullptr) return {};
+        save_line line = line_of(*tip);
+        const std::vector<slot_copy*> rivals = rivals_of(line);
+        const auto is_pinned = [&](const slot_copy* rival) { return has_branch(rival->id()); };
+        if (!rivals.empty() && (set_aside(*tip) || !std::all_of(rivals.begin(), rivals.end(), is_pinned))) return {};
+        return line;
+    }
+
+    /// The ancestors that a save which continues `line` records.
+    [[nodiscard]] std::vector<std::uint64_t> ancestors_from(const save_line& line) const {
+        std::vector<std::uint64_t> ids;
+        for (const std::uint64_t id : line.ids) {
+            const auto is_it = [&](const slot_copy& copy) { return copy.branch() == id; };
+            if (ids.size() < recent_ancestors || std::any_of(copies.begin(), copies.end(), is_it)) ids.push_back(id);
+        }
+        return ids;
+    }
+
+    /// The place in the ring that the next save takes: a damaged one, an unused one, or else the oldest but `keep`.
+    [[nodiscard]] std::uint64_t next_in_ring(const slot_copy* keep, std::size_t size) const {
+        std::vector<const slot_copy*> ring;
+        for (const slot_copy& copy : copies) {
+            if (!copy.in_ring() || copy.unread) continue;
+            if (copy.problem) return copy.name.number;
+            ring.push_back(&copy);
+        }
+        if (ring.size() >= size)
+            return (ring.back() == keep && ring.size() > 1 ? ring.front() : ring.back())->name.number;
+        std::uint64_t number = 0;
+        const auto taken = [&](const slot_copy& copy) { return copy.in_ring() && copy.name.number == number; };
+        while (std::any_of(copies.begin(), copies.end(), taken)) ++number;
+        return number;
+    }
+
+private:
+    [[nodiscard]] bool set_aside(const slot_copy& save) const {
+        return std::any_of(copies.begin(), copies.end(),
+                           [&](const slot_copy& copy) { return !copy.in_ring() && copy.id() == save.id(); });
+    }
+
+    /// A save without a lineage is judged by generation and time. The first release, which wrote it, saw only the ring.
+    [[nodiscard]] bool continues(const slot_copy& newer, const slot_copy& older) const {
+        if (newer.id() == 0 || older.id() == 0 || newer.head().generation <= older.head().generation) return false;
+        if (const std::optional<save_lineage>& lineage = newer.head().lineage)
+            return std::find(lineage->ancestors.begin(), lineage->ancestors.end(), older.id()) !=
+                   lineage->ancestors.end();
+        return newer.head().saved_at >= older.head().saved_at && !set_aside(older) &&
+               (newer.in_ring() || (newer.name.kind == copy_kind::branch && !older.head().lineage));
+    }
+
+    /// A sync tool's copy counts only if it is sound. One that another save continues need not be read to find out.
+    void drop_damaged_strays() {
+        for (std::size_t i = 0; i < copies.size();) {
+            slot_copy& copy = copies[i];
+            const auto is_later = [&](const slot_copy& other) { return continues(other, copy); };
+            if (copy.name.kind == copy_kind::stray && std::none_of(copies.begin(), copies.end(), is_later) &&
+                !copy.check_whole() && copy.damaged())
+                copies.erase(copies.begin() + static_cast<std::ptrdiff_t>(i));
+            else ++i;
+        }
+    }
+
+    void arrange() {
+        const auto generation = [](const slot_copy& copy) { return copy.id() != 0 ? copy.head().generation : 0; };
+        std::sort(copies.begin(), copies.end(),
+                  [&](const slot_copy& a, const slot_copy& b) { return generation(a) < generation(b); });
+        for (slot_copy& copy : copies) {
+            if (copy.id() != 0) copy.order = copy.head().order();
+            for (const slot_copy& older : copies) {
+                if (continues(copy, older)) copy.order = (std::max)(copy.order, older.order);
+            }
+        }
+        const auto rank = [&](const slot_copy& copy) {
+            return std::tuple(copy.id() == 0 && copy.in_ring(), copy.order, generation(copy), copy.id(), copy.in_ring(),
+                              copy.name.kind == copy_kind::branch, copy.name.number);
+        };
+        std::sort(copies.begin(), copies.end(),
+                  [&](const slot_copy& a, const slot_copy& b) { return rank(a) > rank(b); });
+    }
+};
+
+/// From the headers alone.
+KEEPSAKE_DETAIL_LAZY latest_save latest_among(storage& store, const std::vector<copy_name>& files,
+                                              const slot_options& options) {
+    latest_save latest;
+    for (const copy_name& name : files) {
+        const std::optional<slot_copy> copy =
+            name.kind != copy_kind::pinned ? open_copy(store, name, options) : std::nullopt;
+        if (copy && copy->id() != 0) latest.note({copy->head().order(), copy->head().saved_at});
+    }
+    return latest;
+}
+
+} // namespace keepsake::detail
+
+#endif
 #ifndef KEEPSAKE_SLOTS_SLOT_WRITER_HPP
 #define KEEPSAKE_SLOTS_SLOT_WRITER_HPP
 
@@ -19408,6 +19813,8 @@ struct pending_value;
 
 class value_source {
 public:
+    /// How many it has decoded.
+    std::size_t decoded = 0;
     /// Gives the holder its body, in which the parts may be pending again.
     virtual void decode(pending_value& stored) noexcept = 0;
 
@@ -22378,7 +22785,12 @@ public:
         start_key('v');
         source_ = &source;
         describe(item, true, depth);
-        return known_or([&] { return type_inference(true).schema_of(item, depth); });
+        return known_or([&] {
+            const std::size_t decoded = source.decoded;
+            bytes made = type_inference(true).schema_of(item, depth);
+            is_general_ = source.decoded == decoded;
+            return made;
+        });
     }
 
     /// A struct with the fields of `made` and then those of `rest`. It fails with `clash` if both have one name.
@@ -22439,6 +22851,7 @@ private:
     KEEPSAKE_DETAIL_INLINE void start_key(char use, const schema_node* first = nullptr,
                                           const schema_node* second = nullptr) {
         size_ = 0;
+        is_general_ = true;
         sources_.clear();
         add(use);
         add_node(first);
@@ -22471,7 +22884,8 @@ private:
         if (value_access::part(item) == nullptr) return add(item.type());
         pending_value* stored = value_access::pending(item);
         if (stored != nullptr && stored->source == source_ && (stay || stored->type->of != kind::any)) {
-            stay = stay && stored->type->nests && stored->data.size() >= least_in_place;
+            stay = stay && stored->passes != pending_value::passage::copied && stored->type->nests &&
+                   stored->data.size() >= least_in_place;
             stored->passes = stay ? pending_value::passage::in_place : pending_value::passage::copied;
             add(stay ? tag::in_place : tag::copied);
             if (stored->type->of == kind::any) add(item.type());
@@ -22507,6 +22921,7 @@ private:
         for (const value& inner : body.items) {
             const std::size_t start = size_;
             const std::size_t sources = sources_.size();
+            if (of == kind::map) static_cast<void>(inner.items()); // its keys have a type of their own
             describe(inner, stay, depth);
             if (of == kind::flags) add_text(inner.text());
             if (!counted && key().substr(previous, start - previous) == key().substr(start)) {
@@ -22534,7 +22949,7 @@ private:
         const std::size_t before = cache_.schema_count();
         const schema& type = *cache_.intern(made);
         if (!in_.spend(cache_.schema_count() - before, type.footprint())) return nullptr;
-        if (size_ > longest_key) return &type.root();
+        if (size_ > longest_key || !is_general_) return &type.root();
         last_ = nullptr;
         if (known_.size() == most_keys) known_.clear();
         known_type known{&type.root(), {}};
@@ -22550,6 +22965,8 @@ private:
     std::array<const schema_node*, 3> last_joined_{};
     std::string key_;
     std::size_t size_ = 0;
+    /// False if the type has come to depend on something that is not in its key.
+    bool is_general_ = true;
     std::vector<const schema_node*> sources_;
     std::map<std::string, known_type, std::less<>> known_;
     const std::pair<const std::string, known_type>* last_ = nullptr;
@@ -22734,6 +23151,7 @@ public:
         while (busy_.exchange(true, std::memory_order_acquire)) {
         } // a step may share its value among threads
         if (stored.holder != nullptr) {
+            ++decoded;
             value made;
             if (!try_to_decode(stored, made)) {
                 exhausted = true;
@@ -22881,7 +23299,9 @@ public:
                 versions_[current_] = (std::max)(versions_[current_], from_ + 1);
             }
         }
-        if ((unread_ && edit() == nullptr) || !write_edits()) return nullptr;
+        if (unread_ && edit() == nullptr) return nullptr;
+        if (editing_ && type_->nests) keep_stored_types();
+        if (!write_edits()) return nullptr;
         in_.place = place_;
         plan_mode mode = job_.mode;
         mode.migrated_from = job_.stored;
@@ -23031,6 +23451,22 @@ private:
                 &in_.stack.add<tables>(nullptr, nullptr, [&] { return tables{{}, {}, std::move(extension.added)}; });
         return in_.cache.schema_count() == schemas ||
                in_.spend(in_.cache.schema_count() - schemas, type_->owner->footprint());
+    }
+
+    /// A field that is going to be kept, or to be a `value`, is copied and not left in place, which would change its
+    /// type.
+    void keep_stored_types() {
+        const schema_node& own = *job_.own;
+        for (std::size_t i = 0; i != tools_.data.names().size(); ++i) {
+            pending_value* stored = value_access::pending(tools_.data.items()[i]);
+            if (stored == nullptr || stored->source != &tools_.pending || !stored->type->nests) continue;
+            const auto takes_it = [&](const schema_member& field) { return field.answers_to(tools_.data.names()[i]); };
+            const auto field =
+                to_size(std::find_if(own.members.begin(), own.members.end(), takes_it) - own.members.begin());
+            if (field == own.members.size() ? !job_.mode.old_struct && (own.open || job_.mode.collect)
+                                            : job_.ops->child(field).of == form::dynamic)
+                stored->passes = pending_value::passage::copied;
+        }
     }
 
     bool write_edits() {
@@ -28321,62 +28757,6 @@ private:
 } // namespace keepsake::detail
 
 #endif
-#ifndef KEEPSAKE_SLOTS_SAVE_LINE_HPP
-#define KEEPSAKE_SLOTS_SAVE_LINE_HPP
-
-// What a save continues, and what it comes after.
-
-namespace keepsake::detail {
-
-/// How many ancestors a save records, apart from older ones that are still in the store.
-inline constexpr std::size_t recent_ancestors = 64;
-
-/// A save and those that it is known to continue. It is empty for a game that continues none.
-struct save_line {
-    /// The save itself, then the nearest first.
-    std::vector<std::uint64_t> ids;
-    std::uint64_t generation = 0;
-    /// The first save that held the state at its tip.
-    std::uint64_t origin = 0;
-
-    [[nodiscard]] bool has(std::uint64_t id) const { return std::find(ids.begin(), ids.end(), id) != ids.end(); }
-
-    /// Takes from the two in turn, so that the recent part of each stays near the front.
-    KEEPSAKE_DETAIL_LAZY void merge(const save_line& other) {
-        std::vector<std::uint64_t> sorted = ids;
-        std::sort(sorted.begin(), sorted.end());
-        std::vector<std::uint64_t> both;
-        for (std::size_t i = 0; i < ids.size() || i < other.ids.size(); ++i) {
-            if (i < ids.size()) both.push_back(ids[i]);
-            if (i < other.ids.size() && !std::binary_search(sorted.begin(), sorted.end(), other.ids[i]))
-                both.push_back(other.ids[i]);
-        }
-        ids.swap(both);
-        generation = (std::max)(generation, other.generation);
-    }
-};
-
-/// The last of a user's saves.
-struct latest_save {
-    std::int64_t order = INT64_MIN;
-    std::int64_t saved_at = 0;
-
-    void note(const latest_save& other) noexcept {
-        if (other.order > order) *this = other;
-    }
-
-    /// The order of a save that is made next, when the clock reads `now`. While the clock is behind, the order moves at
-    /// half its pace: so the clock catches up, and two machines' saves from then on still compare by their times.
-    [[nodiscard]] std::int64_t next_order(std::int64_t now) const noexcept {
-        if (now > order) return now;
-        const std::int64_t step = now > saved_at ? (std::max)(now / 2 - saved_at / 2, std::int64_t{1}) : 1;
-        return order > INT64_MAX - step ? INT64_MAX : order + step;
-    }
-};
-
-} // namespace keepsake::detail
-
-#endif
 
 #include <mutex>
 
@@ -28609,356 +28989,6 @@ private:
 #endif
 #ifndef KEEPSAKE_SLOTS_SLOT_SEARCH_HPP
 #define KEEPSAKE_SLOTS_SLOT_SEARCH_HPP
-
-#ifndef KEEPSAKE_SLOTS_SLOT_SAVES_HPP
-#define KEEPSAKE_SLOTS_SLOT_SAVES_HPP
-
-#ifndef KEEPSAKE_SLOTS_SLOT_COPY_HPP
-#define KEEPSAKE_SLOTS_SLOT_COPY_HPP
-
-// Finding and opening a slot's files, one at a time.
-namespace keepsake::detail {
-
-using slot_catalog = std::map<slot_id, std::vector<copy_name>>;
-
-KEEPSAKE_DETAIL_LAZY slot_catalog catalog_of(const std::vector<std::string>& blobs) {
-    slot_catalog catalog;
-    for (const std::string& blob : blobs) {
-        if (const std::optional<copy_name> name = copy_name::parse(blob)) catalog[name->id].push_back(*name);
-    }
-    return catalog;
-}
-
-KEEPSAKE_DETAIL_LAZY result<slot_catalog> catalog_of(storage& store) {
-    const auto blobs = store.list();
-    if (!blobs) return blobs.error();
-    return catalog_of(*blobs);
-}
-
-/// One slot's files, without parsing the other names.
-KEEPSAKE_DETAIL_LAZY std::vector<copy_name> files_among(const std::vector<std::string>& blobs, const slot_id& id) {
-    const std::string key = slot_key(id);
-    std::vector<copy_name> files;
-    for (const std::string& blob : blobs) {
-        std::optional<copy_name> name = blob.starts_with(key) ? copy_name::parse(blob) : std::nullopt;
-        if (name && name->id == id) files.push_back(std::move(*name));
-    }
-    return files;
-}
-
-struct slot_copy {
-    copy_name name;
-    /// Null if it could not be opened.
-    std::unique_ptr<slot_reader<>> file{};
-    std::optional<error> problem{};
-    /// The store lists it but cannot read it, or does not even find it. It may well be sound, so nothing replaces it.
-    bool unread = false;
-    bool missing = false;
-    /// How many of its index and its sections have been checked.
-    std::size_t checked = 0;
-    /// Its own order, or that of a save that it continues if that is higher.
-    std::int64_t order = INT64_MIN;
-
-    /// 0 if its header cannot be read.
-    [[nodiscard]] std::uint64_t id() const noexcept { return file ? file->id : 0; }
-    /// Its id, which a branch has in its name even if it cannot be read.
-    [[nodiscard]] std::uint64_t branch() const noexcept {
-        return id() == 0 && name.kind == copy_kind::branch ? name.number : id();
-    }
-    [[nodiscard]] const slot_header& head() const noexcept { return file->head; }
-    [[nodiscard]] std::uint64_t origin() const noexcept {
-        return id() != 0 && head().lineage && head().lineage->origin != 0 ? head().lineage->origin : id();
-    }
-    [[nodiscard]] bool in_ring() const noexcept { return name.kind == copy_kind::ring; }
-    [[nodiscard]] bool damaged() const noexcept { return problem && is_damage(*problem); }
-    /// Whether a load goes on to the next file.
-    [[nodiscard]] bool passed_over() const noexcept { return unread || damaged(); }
-
-    /// Checks its index or its next section. False if there was nothing left to check.
-    KEEPSAKE_DETAIL_LAZY bool check_more() {
-        if (problem || checked > file->index.size()) return false;
-        const section_entry* entry = checked != 0 ? &file->index[checked - 1] : nullptr;
-        ++checked;
-        result<void> intact = entry != nullptr ? file->check_section(*entry) : file->read_index();
-        if (intact && entry != nullptr && !known_section(entry->name)) intact = file->check_copyable(*entry);
-        if (!intact) problem = intact.error();
-        return true;
-    }
-
-    /// Reads all of it, and checks that the next save could take over its unknown sections.
-    KEEPSAKE_DETAIL_LAZY result<void> check_whole() {
-        while (check_more()) {
-        }
-        return problem ? result<void>(*problem) : result<void>();
-    }
-
-    /// Copies it as it is, damaged or not.
-    KEEPSAKE_DETAIL_LAZY result<void> copy_to(storage& store, const copy_name& target) const {
-        if (!file) return problem.value_or(error(errc::io_error, "the file is not open", name.blob));
-        const auto out = store.create(target.blob);
-        if (!out) return out.error();
-        const result<void> streamed =
-            stream_range(file->blob(), 0, file->blob().size(), [&](byte_view piece) { return (*out)->append(piece); });
-        return streamed ? (*out)->finish() : streamed;
-    }
-};
-
-KEEPSAKE_DETAIL_LAZY slot_copy read_header_of(storage& store, const copy_name& name, const slot_options& options) {
-    slot_copy copy{name};
-    auto blob = store.open(name.blob);
-    if (blob) copy.file = std::make_unique<slot_reader<>>(std::move(*blob), options);
-    if (const result<void> read = blob ? copy.file->read_header() : blob.error(); !read) {
-        const errc code = read.error().code();
-        copy.problem = read.error();
-        copy.missing = code == errc::not_found;
-        copy.unread = copy.missing || code == errc::io_error || code == errc::access_denied;
-    }
-    return copy;
-}
-
-/// Empty if the file has been removed since it was listed. A file is `unread` only if it fails twice.
-KEEPSAKE_DETAIL_LAZY std::optional<slot_copy> open_copy(storage& store, const copy_name& name,
-                                                        const slot_options& options) {
-    slot_copy copy = read_header_of(store, name, options);
-    if (copy.unread) copy = read_header_of(store, name, options);
-    if (!copy.missing) return copy;
-    const auto blobs = store.list();
-    if (blobs && std::find(blobs->begin(), blobs->end(), name.blob) == blobs->end()) return std::nullopt;
-    copy.problem =
-        error(errc::io_error, join({"the store lists ", name.blob, " but cannot read it: ", copy.problem->reason()}));
-    return copy;
-}
-
-/// What `slot_load_options::pinned` counts: the numbered backups from the latest, and then the branches.
-KEEPSAKE_DETAIL_LAZY std::vector<copy_name> pinned_among(std::vector<copy_name> files) {
-    std::erase_if(files,
-                  [](const copy_name& name) { return name.kind == copy_kind::ring || name.kind == copy_kind::stray; });
-    std::sort(files.begin(), files.end(), [](const copy_name& a, const copy_name& b) {
-        return a.kind != b.kind ? a.kind == copy_kind::pinned : a.number > b.number;
-    });
-    return files;
-}
-
-KEEPSAKE_DETAIL_LAZY error no_such_slot(const slot_id& id) {
-    return {errc::not_found, "there is no such slot", id.name};
-}
-KEEPSAKE_DETAIL_LAZY error no_such_branch() {
-    return {errc::not_found, "the slot no longer has this branch; list it again"};
-}
-
-} // namespace keepsake::detail
-
-#endif
-
-namespace keepsake::detail {
-
-/// The files that could be a slot's current save, which is all but its numbered pins, and how they are related.
-template <class = void>
-class slot_saves {
-public:
-    slot_saves(storage& store, const std::vector<copy_name>& names, const slot_options& options) {
-        for (const copy_name& name : names) {
-            std::optional<slot_copy> copy =
-                name.kind != copy_kind::pinned ? open_copy(store, name, options) : std::nullopt;
-            if (copy && (name.kind != copy_kind::stray || copy->id() != 0)) copies.push_back(std::move(*copy));
-        }
-        arrange();
-        drop_damaged_strays();
-    }
-
-    /// In the order that a load tries them. A file of the ring whose header cannot be read might be the latest, and
-    /// comes first. The rest go from the latest, so each comes before those that it continues.
-    std::vector<slot_copy> copies;
-
-    /// The latest whose header can be read, or null.
-    [[nodiscard]] slot_copy* latest() {
-        const auto known =
-            std::find_if(copies.begin(), copies.end(), [](const slot_copy& one) { return one.id() != 0; });
-        return known != copies.end() ? &*known : nullptr;
-    }
-
-    /// Does a section's worth of the reading that `latest_whole` needs. False if none was left.
-    bool check_more() {
-        for (slot_copy& copy : copies) {
-            if (copy.check_more()) return true;
-            if (!copy.passed_over()) break;
-        }
-        return false;
-    }
-
-    /// The latest that is whole, or null if all are passed over. Any other trouble with a later one is the error.
-    result<slot_copy*> latest_whole() {
-        for (slot_copy& copy : copies) {
-            const result<void> intact = copy.check_whole();
-            if (intact) return &copy;
-            if (!copy.passed_over()) return intact.error();
-        }
-        return static_cast<slot_copy*>(nullptr);
-    }
-
-    /// A whole file of this save, or null.
-    slot_copy* find_whole(std::uint64_t id) {
-        for (slot_copy& copy : copies) {
-            if (copy.id() == id && copy.check_whole()) return &copy;
-        }
-        return nullptr;
-    }
-
-    /// Whether the save has a file of its own outside the ring, which no rotation touches.
-    bool has_branch(std::uint64_t id) {
-        return std::any_of(copies.begin(), copies.end(), [&](slot_copy& copy) {
-            return copy.id() == id && copy.name.kind == copy_kind::branch && (copy.check_whole() || !copy.damaged());
-        });
-    }
-
-    [[nodiscard]] save_line line_of(const slot_copy& tip) const {
-        return widened({{tip.id()}, tip.head().generation, tip.origin()});
-    }
-
-    /// Adds all that the files say of the line's past.
-    [[nodiscard]] save_line widened(save_line line) const {
-        for (const slot_copy& copy : copies) {
-            if (copy.id() == 0 || !line.has(copy.id())) continue;
-            save_line past;
-            if (const std::optional<save_lineage>& lineage = copy.head().lineage) past.ids = lineage->ancestors;
-            for (const slot_copy& older : copies) {
-                if (!past.has(older.id()) && continues(copy, older)) past.ids.push_back(older.id());
-            }
-            line.merge(past);
-        }
-        return line;
-    }
-
-    /// Also takes in any save that only writes the line's own state again.
-    [[nodiscard]] save_line brought_up_to_date(save_line line) const {
-        for (const slot_copy& copy : copies) {
-            if (line.origin != 0 && copy.origin() == line.origin) line.merge(line_of(copy));
-        }
-        return widened(std::move(line));
-    }
-
-    /// The saves that are neither in `line` nor continued by another, the latest first. It reads them whole, and leaves
-    /// out any that is damaged.
-    std::vector<slot_copy*> rivals_of(save_line line) {
-        std::vector<slot_copy*> rivals;
-        for (slot_copy& copy : copies) {
-            if (copy.id() == 0 || line.has(copy.id()) || (!copy.check_whole() && copy.damaged())) continue;
-            rivals.push_back(&copy);
-            line.merge(line_of(copy));
-        }
-        return rivals;
-    }
-
-    /// What a player is told of: the rivals of a save, and then any branch that cannot be read and is needed.
-    std::vector<slot_copy*> conflicts_with(const slot_copy& tip) {
-        save_line line = line_of(tip);
-        std::vector<slot_copy*> conflicts = rivals_of(line);
-        for (const slot_copy* rival : conflicts) line.merge(line_of(*rival));
-        for (slot_copy& copy : copies) {
-            if (copy.name.kind == copy_kind::branch && !line.has(copy.branch())) conflicts.push_back(&copy);
-        }
-        return conflicts;
-    }
-
-    /// What a game continues that saves here without having loaded the slot: its current save, `tip`. In a conflict
-    /// that no save has met yet it is nothing, so that no side is rotated away unseen.
-    save_line line_unloaded(const slot_copy* tip) {
-        if (tip == nullptr) return {};
-        save_line line = line_of(*tip);
-        const std::vector<slot_copy*> rivals = rivals_of(line);
-        const auto is_pinned = [&](const slot_copy* rival) { return has_branch(rival->id()); };
-        if (!rivals.empty() && (set_aside(*tip) || !std::all_of(rivals.begin(), rivals.end(), is_pinned))) return {};
-        return line;
-    }
-
-    /// The ancestors that a save which continues `line` records.
-    [[nodiscard]] std::vector<std::uint64_t> ancestors_from(const save_line& line) const {
-        std::vector<std::uint64_t> ids;
-        for (const std::uint64_t id : line.ids) {
-            const auto is_it = [&](const slot_copy& copy) { return copy.branch() == id; };
-            if (ids.size() < recent_ancestors || std::any_of(copies.begin(), copies.end(), is_it)) ids.push_back(id);
-        }
-        return ids;
-    }
-
-    /// The place in the ring that the next save takes: a damaged one, an unused one, or else the oldest but `keep`.
-    [[nodiscard]] std::uint64_t next_in_ring(const slot_copy* keep, std::size_t size) const {
-        std::vector<const slot_copy*> ring;
-        for (const slot_copy& copy : copies) {
-            if (!copy.in_ring() || copy.unread) continue;
-            if (copy.problem) return copy.name.number;
-            ring.push_back(&copy);
-        }
-        if (ring.size() >= size)
-            return (ring.back() == keep && ring.size() > 1 ? ring.front() : ring.back())->name.number;
-        std::uint64_t number = 0;
-        const auto taken = [&](const slot_copy& copy) { return copy.in_ring() && copy.name.number == number; };
-        while (std::any_of(copies.begin(), copies.end(), taken)) ++number;
-        return number;
-    }
-
-private:
-    [[nodiscard]] bool set_aside(const slot_copy& save) const {
-        return std::any_of(copies.begin(), copies.end(),
-                           [&](const slot_copy& copy) { return !copy.in_ring() && copy.id() == save.id(); });
-    }
-
-    /// A save without a lineage is judged by generation and time. The first release, which wrote it, saw only the ring.
-    [[nodiscard]] bool continues(const slot_copy& newer, const slot_copy& older) const {
-        if (newer.id() == 0 || older.id() == 0 || newer.head().generation <= older.head().generation) return false;
-        if (const std::optional<save_lineage>& lineage = newer.head().lineage)
-            return std::find(lineage->ancestors.begin(), lineage->ancestors.end(), older.id()) !=
-                   lineage->ancestors.end();
-        return newer.head().saved_at >= older.head().saved_at && !set_aside(older) &&
-               (newer.in_ring() || (newer.name.kind == copy_kind::branch && !older.head().lineage));
-    }
-
-    /// A sync tool's copy counts only if it is sound. One that another save continues need not be read to find out.
-    void drop_damaged_strays() {
-        for (std::size_t i = 0; i < copies.size();) {
-            slot_copy& copy = copies[i];
-            const auto is_later = [&](const slot_copy& other) { return continues(other, copy); };
-            if (copy.name.kind == copy_kind::stray && std::none_of(copies.begin(), copies.end(), is_later) &&
-                !copy.check_whole() && copy.damaged())
-                copies.erase(copies.begin() + static_cast<std::ptrdiff_t>(i));
-            else ++i;
-        }
-    }
-
-    void arrange() {
-        const auto generation = [](const slot_copy& copy) { return copy.id() != 0 ? copy.head().generation : 0; };
-        std::sort(copies.begin(), copies.end(),
-                  [&](const slot_copy& a, const slot_copy& b) { return generation(a) < generation(b); });
-        for (slot_copy& copy : copies) {
-            if (copy.id() != 0) copy.order = copy.head().order();
-            for (const slot_copy& older : copies) {
-                if (continues(copy, older)) copy.order = (std::max)(copy.order, older.order);
-            }
-        }
-        const auto rank = [&](const slot_copy& copy) {
-            return std::tuple(copy.id() == 0 && copy.in_ring(), copy.order, generation(copy), copy.id(), copy.in_ring(),
-                              copy.name.kind == copy_kind::branch, copy.name.number);
-        };
-        std::sort(copies.begin(), copies.end(),
-                  [&](const slot_copy& a, const slot_copy& b) { return rank(a) > rank(b); });
-    }
-};
-
-/// From the headers alone.
-KEEPSAKE_DETAIL_LAZY latest_save latest_among(storage& store, const std::vector<copy_name>& files,
-                                              const slot_options& options) {
-    latest_save latest;
-    for (const copy_name& name : files) {
-        const std::optional<slot_copy> copy =
-            name.kind != copy_kind::pinned ? open_copy(store, name, options) : std::nullopt;
-        if (copy && copy->id() != 0) latest.note({copy->head().order(), copy->head().saved_at});
-    }
-    return latest;
-}
-
-} // namespace keepsake::detail
-
-#endif
 
 // Which of a slot's files a listing shows, and which a load takes.
 namespace keepsake::detail {
@@ -31343,7 +31373,7 @@ protected:
             return;
         }
         map_ = world_->maps[link_.number].get();
-        drop_vacant_slots(*world_, link_.number);
+
         slots_in_use_.emplace(*map_);
         pass_ = map_->visit->pass += 2;
     }
@@ -31355,6 +31385,7 @@ protected:
     capture_report conclude() {
         map_->visit->end_capture(full_ ? map_->visit->marks() : marked_);
         slots_in_use_.reset();
+        drop_vacant_slots(*world_, link_.number);
         if (report_.ignored != 0 && !map_->visit->restoring)
             world_->note_incident(
                 {errc::protected_save,

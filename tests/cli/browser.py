@@ -10,7 +10,7 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--window-size=1280,1500"]
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--window-size=1280,1400"]
 FLAGS += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 if hasattr(os, "geteuid") and os.geteuid() == 0:
     FLAGS.append("--no-sandbox")  # Chromium does not start as root otherwise
@@ -59,14 +59,24 @@ class Browser:
     def click(self, xpath: str) -> None:
         self.call(f"/element/{next(iter(self.find(xpath).values()))}/click", {})
 
-    def click_at(self, xpath: str, x: float, y: float) -> None:
+    def act(self, kind: str, steps: list[dict[str, Any]]) -> None:
+        self.call("/actions", {"actions": [{"type": kind, "id": kind, "actions": steps}]})
+
+    def place(self, xpath: str, x: float, y: float) -> dict[str, Any]:
         """From the element's middle."""
-        move = {"type": "pointerMove", "origin": self.find(xpath), "x": round(x), "y": round(y)}
-        steps = [move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
-        self.call("/actions", {"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]})
+        return {"origin": self.find(xpath), "x": round(x), "y": round(y)}
+
+    def drag(self, xpath: str, start: tuple[float, float], end: tuple[float, float]) -> None:
+        """With the two alike, it is a click."""
+        first, last = ({"type": "pointerMove", **self.place(xpath, *point)} for point in (start, end))
+        self.act("pointer", [first, {"type": "pointerDown", "button": 0}, last, {"type": "pointerUp", "button": 0}])
+
+    def scroll(self, xpath: str, at: tuple[float, float], amount: int) -> None:
+        self.act("wheel", [{"type": "scroll", "deltaX": 0, "deltaY": amount, **self.place(xpath, *at)}])
 
     def type(self, xpath: str, text: str) -> None:
-        self.call(f"/element/{next(iter(self.find(xpath).values()))}/value", {"text": text})
+        """In place of what is there: Control-A, and then Backspace."""
+        self.call(f"/element/{next(iter(self.find(xpath).values()))}/value", {"text": "\ue009a\ue000\ue003" + text})
 
     def text(self, element_id: str) -> str:
         return str(self.value(f"document.getElementById('{element_id}').innerText"))

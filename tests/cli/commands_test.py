@@ -3,6 +3,8 @@
 import json
 import os
 import pty
+import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -15,12 +17,6 @@ ENEMY = "e4df27ed-9005-aa44-173d-fea287085f22"
 
 
 class Commands(ToolTest):
-    def damaged(self, fixture: str, near: bytes) -> Path:
-        data = bytearray((FIXTURES / fixture).read_bytes())
-        data[data.rindex(near)] ^= 1
-        (self.folder / "damaged.sav").write_bytes(data)
-        return self.folder / "damaged.sav"
-
     def test_usage(self) -> None:
         self.assertIn("Examples:", self.tool("--help").stdout)
         self.assertRegex(self.tool("--version").stdout, r"^keepsake \d+\.\d+\.\d+, format version 1\n$")
@@ -52,7 +48,7 @@ class Commands(ToolTest):
     def test_verify_names_the_damaged_section(self) -> None:
         self.assertEqual(self.tool("verify", *FIXTURES.glob("*.sav")).stdout.count("intact"), 5)
         text = self.tool("verify", self.damaged("slot.sav", b"gold"), FIXTURES / "slot.sav", code=1).stdout
-        self.assertIn("damaged.sav: map/1/records: the section fails its checksum", text)
+        self.assertIn("damaged.sav: maps[Crypt]: map/1/records: the section fails its checksum", text)
         self.assertIn("slot.sav: intact", text)
         (self.folder / "short.sav").write_bytes((FIXTURES / "world.sav").read_bytes()[:2000])
         self.assertIn("cut short", self.tool("verify", "short.sav", code=1).stdout)
@@ -123,8 +119,91 @@ class Commands(ToolTest):
     def test_size_counts_maps_types_and_fields(self) -> None:
         for fixture in ["world.sav", "packed/slot-zstd.sav"]:
             text = self.tool("size", FIXTURES / fixture, "--top", "0").stdout
-            for row in [r"\d+ .* 1  Village", r" 147 .* 7  enemy", r" 112 .* 7  enemy.guards"]:  # 21 and 16 bytes each
+            for row in [r"\d+ .* 1  Village", r" 147 .* 7  actors: enemy", r" 112 .* 7  enemy.guards"]:
                 self.assertRegex(text, row + "\n")
+
+    def test_the_parts_of_a_file_add_up_to_it(self) -> None:
+        for fixture in [
+            *FIXTURES.glob("*.sav"),
+            *FIXTURES.glob("packed/slot-[lz]*.sav"),
+            FIXTURES / "rare" / "world.sav",
+        ]:
+            first, *tables = self.tool("size", fixture, "--top", "3").stdout.split("\n\n")
+            sizes = [int(number) for number in re.findall(r"\d+", first)]
+            self.assertEqual(sizes[0], fixture.stat().st_size)
+            rows = {table.split()[4 if "Stored" in table else 3]: table.splitlines()[1:] for table in tables}
+            self.assertEqual(sum(int(row.split()[0]) for row in rows["Part"]), sizes[-1], fixture)
+            if "slot" in fixture.name:
+                self.assertEqual(
+                    [sum(int(row.split()[i]) for row in rows["Section"]) for i in (0, 1)], [sizes[0], sizes[-1]]
+                )
+        text = self.tool("size", FIXTURES / "slot.sav", "--top", "0").stdout
+        # 13 ids of 16 bytes; 11 records of 17 with transforms of 40; a count for each of the two maps.
+        for row in [" 210 .*  @ids", " 189 .*  @record_table", " 442 .*  @transforms"]:
+            self.assertRegex(text, row + "\n")
+
+    def test_diff_pairs_what_was_renamed(self) -> None:
+        def before_the_patch(tree: Json) -> None:
+            names = {"'gold' was 'coins'": "'coins'", "'angry' was 'cross'": "'cross'"}
+            for new, old in names.items():
+                tree["schema"] = [line.replace(new, old) for line in tree["schema"]]
+            tree["data"].update(coins=tree["data"].pop("gold") - 28, mood="cross", name="cross")
+
+        def after_it(tree: Json) -> None:
+            tree["data"].update(name="angry")
+
+        old, new = self.edited("struct.sav", before_the_patch, "old.sav"), self.edited("struct.sav", after_it)
+        forward = self.tool("diff", old, new, code=1)
+        self.assertEqual(forward.stdout.splitlines(), ['~ name: "cross" -> "angry"', "~ gold: 500 -> 528"])
+        self.assertIn('"coins" is compared with "gold"', forward.stderr)
+        self.assertEqual(self.tool("diff", new, old, code=1).stdout.splitlines()[1:], ["~ coins: 528 -> 500"])
+
+    def test_checking_needs_no_room_for_the_whole_tree(self) -> None:
+        for file in [self.large_slot(3000), self.folder / "world.sav"]:
+            self.assertIn("max_memory", self.tool("dump", file, "--max-memory", "2MB", code=2).stderr)
+            self.tool("verify", file, "--max-memory", "2MB")
+            self.assertRegex(self.tool("info", file, "--max-memory", "2MB").stdout, r"Actors: +2999\n")
+
+    def test_slots_says_which_file_a_game_loads(self) -> None:
+        def listing(code: int) -> list[str]:
+            text = self.tool("slots", "saves", code=code).stdout
+            return [" ".join(re.sub(r"\S+ \S+ UTC", "", line).split()) for line in text.splitlines()[1:]]
+
+        saves = self.folder / "saves"
+        saves.mkdir()
+        self.assertIn("no slots", self.tool("slots", "saves", code=1).stderr)
+        self.assertIn("keepsake slots", self.tool("info", "saves", code=2).stderr)
+        for file in (FIXTURES / "rare").glob("u1_*"):
+            shutil.copy(file, saves / file.name.replace("u1_-ada_20b", "u0_ada"))
+        expected = ["u0_ada.0.sav generation 3 current", "u0_ada.1.sav generation 2 backup"]
+        pin = "u0_ada.pin0.sav generation 1 pinned backup 0"
+        self.assertEqual(listing(0), [*expected, pin, "A game loads u0_ada.0.sav."])
+
+        newest = saves / "u0_ada.0.sav"
+        newest.write_bytes(newest.read_bytes()[:-1])
+        self.assertIn("u0_ada.0.sav passed over: the slot is cut short", listing(1)[0])
+        self.assertEqual(listing(1)[-1], "A game loads u0_ada.1.sav.")
+
+        elsewhere = self.edited("slot.sav", lambda tree: tree["slot"].update(saved_at=1_800_000_000_000))
+        elsewhere.rename(saves / "u0_ada.1 (1).sav")
+        newest.unlink()
+        before = sorted(saves.iterdir())
+        self.assertEqual(
+            listing(1),
+            [
+                "u0_ada.1 (1).sav generation 1 current (a sync tool's copy)",
+                "u0_ada.1.sav generation 2 CONFLICT",
+                pin,
+                "A game loads u0_ada.1 (1).sav, and tells the player of the conflict.",
+            ],
+        )
+        self.assertEqual(sorted(saves.iterdir()), before)
+
+    def test_report_says_why_it_wrote_no_page(self) -> None:
+        (self.folder / "short.sav").write_bytes((FIXTURES / "slot.sav").read_bytes()[:-40])
+        message = self.tool("report", "short.sav", "--salvage", "-o", "page.html", code=1).stderr
+        self.assertRegex(message, "cut short.*nothing can be salvaged, because the index.*No page was written")
+        self.assertFalse((self.folder / "page.html").exists())
 
     def test_schema_and_compat(self) -> None:
         def lock(name: str, text: str, encoding: str = "utf-8") -> str:
@@ -172,7 +251,7 @@ class Commands(ToolTest):
             self.assertNotRegex(text, "[\x1b\x9b\u202e]")
 
     def test_progress_shows_only_on_a_terminal(self) -> None:
-        file = self.large_slot(4000)
+        file = self.large_slot(12000)
         self.assertEqual(self.tool("verify", file).stderr, "")
         screen, terminal = pty.openpty()
         subprocess.run([TOOL, "verify", file], stderr=terminal, stdout=subprocess.DEVNULL, check=True)

@@ -35,6 +35,12 @@ class ToolTest(unittest.TestCase):
         self.tool("from-json", "edited.json", "-o", name)
         return self.folder / name
 
+    def damaged(self, fixture: str, near: bytes) -> Path:
+        data = bytearray((FIXTURES / fixture).read_bytes())
+        data[data.rindex(near)] ^= 1
+        (self.folder / "damaged.sav").write_bytes(data)
+        return self.folder / "damaged.sav"
+
     def large_slot(self, actors: int) -> Path:
         subprocess.run([MAKE_FIXTURES, self.folder, "2", str(actors)], check=True, stdout=subprocess.DEVNULL)
         return self.folder / "slot.sav"

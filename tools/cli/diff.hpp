@@ -3,6 +3,7 @@
 
 #include "dump.hpp"
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -14,12 +15,19 @@ public:
     std::size_t changes = 0;
 
     /// Notes where each actor is, so that one that moved to another map is still compared with itself.
-    differ(const save_file& before, const save_file& after) : before_(actors_of(before)), after_(actors_of(after)) {}
+    differ(const save_file& before, const save_file& after) : before_(actors_of(before)), after_(actors_of(after)) {
+        for (const save_file* file : {&before, &after}) {
+            for (const json::rename& one : file->job.renames) {
+                renames_.emplace(one.former, std::pair(&one, one.current));
+                renames_.emplace(one.current, std::pair(&one, one.former));
+            }
+        }
+    }
 
     void compare(const tree& a, const tree& b, const std::string& path) {
         if (a.is_object() && b.is_object()) return compare_members(a, b, path);
         if (a.is_array() && b.is_array()) return compare_elements(a, b, path);
-        if (same(a, b)) return;
+        if (same(a, b) || (a.is_string() && b.is_string() && renamed_value(json::text_of(a), json::text_of(b)))) return;
         if (a.is_binary() && b.is_binary()) {
             const keepsake::byte_view old_bytes = json::bytes_in(a);
             const keepsake::byte_view new_bytes = json::bytes_in(b);
@@ -60,6 +68,42 @@ private:
                (!a.is_number_float() || std::signbit(a.get<double>()) == std::signbit(b.get<double>()));
     }
 
+    /// Says so, the first time.
+    bool note_rename(const json::rename& one) {
+        if (noted_.emplace(one.former, one.current).second)
+            warn(join({"\"", one.former, "\" is compared with \"", one.current, "\", as keepsake::was says"}));
+        return true;
+    }
+
+    /// Whether they are two names of one enumerator or type.
+    bool renamed_value(const std::string& a, const std::string& b) {
+        for (auto [at, end] = renames_.equal_range(a); at != end; ++at) {
+            const auto& [one, other] = at->second;
+            if (other == b && one->owner == nullptr && (one->field == fields_.first || one->field == fields_.second))
+                return note_rename(*one);
+        }
+        return false;
+    }
+
+    /// The key that the field `key` of `a` has in `b`, if that is another; or null.
+    const std::string* renamed_key(const tree& a, const tree& b, const std::string& key) {
+        for (auto [at, end] = renames_.equal_range(key); at != end; ++at) {
+            const auto& [one, other] = at->second;
+            if (json::member(a, other) != nullptr || json::member(b, other) == nullptr) continue;
+            const tree& newer = key == one->current ? a : b;
+            const auto is_there = [&](const detail::schema_member& field) {
+                return json::member(newer, json::own_label(json::as_label(field.name))) != nullptr;
+            };
+            // A variant's one key is the name of a type.
+            if (one->owner != nullptr ? std::all_of(one->owner->members.begin(), one->owner->members.end(), is_there)
+                                      : one->field == "@type" && newer.size() == 1) {
+                note_rename(*one);
+                return &other;
+            }
+        }
+        return nullptr;
+    }
+
     void report(char sign, const std::string& path, const std::string& text) {
         ++changes;
         write_line(join({{&sign, 1}, " ", path, path.empty() ? "" : ": ", text}));
@@ -93,12 +137,16 @@ private:
         std::unordered_map<std::string_view, const tree*> unmatched;
         for (const auto& [key, item] : json::members_of(b)) unmatched.emplace(key, &item);
         for (const auto& [key, item] : json::members_of(a)) {
-            const auto other = unmatched.extract(key);
+            const std::string* new_key = unmatched.contains(key) ? nullptr : renamed_key(a, b, key);
+            const std::string& now = new_key != nullptr ? *new_key : key;
+            const auto other = unmatched.extract(now);
             const bool left = moved(before_, after_, key, item) != nullptr;
+            const auto outer = std::exchange(fields_, {key, now});
             if (!other) compare_alone(false, item, key, path_to(path, key));
             else if (moved(after_, before_, key, *other.mapped()) != nullptr)
                 compare_alone(true, *other.mapped(), key, path_to(path, key));
-            else if (!left) compare(item, *other.mapped(), path_to(path, key));
+            else if (!left) compare(item, *other.mapped(), path_to(path, now));
+            fields_ = outer;
         }
         for (const auto& [key, item] : json::members_of(b)) {
             if (unmatched.contains(key)) compare_alone(true, item, key, path_to(path, key));
@@ -120,6 +168,11 @@ private:
 
     actor_table before_;
     actor_table after_;
+    /// By either name, with the other.
+    std::unordered_multimap<std::string_view, std::pair<const json::rename*, std::string>> renames_;
+    std::set<std::pair<std::string_view, std::string_view>> noted_;
+    /// The names of the innermost field that is being compared.
+    std::pair<std::string_view, std::string_view> fields_;
 };
 
 inline exit_code diff(const save_file& before, const save_file& after) {

@@ -50,22 +50,18 @@ inline void add_slot_facts(const save_file& file, const tree& header, fact_list&
 }
 
 inline fact_list facts_of(const save_file& file) {
-    const bool is_slot = detail::is_slot_file(file.data);
+    const bool is_slot = file.is_slot();
     fact_list facts{{"Kind", join({is_slot ? "slot" : "document", ", format version ",
-                                   decimal(static_cast<std::uint64_t>(file.data.at(4)))})},
-                    {"Size", decimal(file.data.size()) + " bytes"}};
+                                   decimal(static_cast<std::uint64_t>(file.lead.at(4)))})},
+                    {"Size", decimal(file.size) + " bytes"}};
     if (const tree* header = json::member(file.root, "@slot"); is_slot && header != nullptr && header->size() == 8)
         add_slot_facts(file, *header, facts);
-    if (const tree* maps = file.maps()) {
-        std::size_t actors = 0;
-        for (const tree& map : *maps) {
-            if (!map.contains("actors")) continue;
-            for (const tree& actor : map["actors"]) actors += actor.contains("@class") ? 1U : 0U;
-        }
-        facts.emplace_back("Current map", json::label_of(file.root["current_map"]));
-        facts.emplace_back("Maps", decimal(maps->size()));
-        facts.emplace_back("Actors", decimal(actors));
-        facts.emplace_back("Globals", decimal(file.root["globals"].size()));
+    if (file.job.is_world) {
+        if (const tree* current = json::member(file.root, "current_map"))
+            facts.emplace_back("Current map", json::label_of(*current));
+        facts.emplace_back("Maps", decimal(file.job.maps));
+        facts.emplace_back("Actors", decimal(file.job.actors));
+        facts.emplace_back("Globals", decimal(file.job.globals));
     } else if (file.job.root) {
         facts.emplace_back("Holds", detail::describe(file.job.root->root()));
     }
@@ -83,7 +79,7 @@ inline exit_code info(const save_file& file) {
 }
 
 inline exit_code verify(const save_file& file) {
-    const tree* header = detail::is_slot_file(file.data) ? json::member(file.root, "@slot") : nullptr;
+    const tree* header = file.is_slot() ? json::member(file.root, "@slot") : nullptr;
     const tree* generation = header != nullptr ? json::member(*header, "generation") : nullptr;
     if (file.job.problems.empty())
         write_line(file.path + ": intact" +

@@ -67,6 +67,23 @@ inline keepsake::bytes read_file(const std::string& path) {
     return data;
 }
 
+inline std::unique_ptr<keepsake::blob_reader> in_memory(keepsake::bytes data) {
+    const auto owner = std::make_shared<const keepsake::bytes>(std::move(data));
+    return std::make_unique<detail::view_reader>(*owner, owner);
+}
+
+/// A regular file is read as it is needed.
+inline std::unique_ptr<keepsake::blob_reader> open_file(const std::string& path) {
+    const std::filesystem::path whole(path);
+    std::error_code ignored;
+    if (std::filesystem::is_directory(whole, ignored))
+        give_up(path, "this is a folder; `keepsake slots` lists the saves in one");
+    if (path == "-" || !std::filesystem::is_regular_file(whole, ignored)) return in_memory(read_file(path));
+    auto file = detail::native_files(whole.parent_path().string()).open(whole.filename().string());
+    if (!file) give_up(path, file.error().reason());
+    return std::move(*file);
+}
+
 /// All or nothing, so that a failure never costs the file that was there. `input` is never overwritten.
 inline void write_file(const std::string& path, keepsake::byte_view data, const std::string& input) {
     namespace fs = std::filesystem;

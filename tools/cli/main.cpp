@@ -6,6 +6,7 @@
 #include "report.hpp"
 #include "schemas.hpp"
 #include "size.hpp"
+#include "slots.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -16,6 +17,7 @@ namespace cli {
 namespace {
 
 constexpr const char* examples = R"(Examples:
+  keepsake slots saves/
   keepsake info hero.sav
   keepsake dump hero.sav 'maps[Village].actors.*.health'
   keepsake diff before.sav after.sav
@@ -41,7 +43,7 @@ exit_code verify_all(const arguments& in) {
     exit_code worst = success;
     for (const std::string& path : in.files) {
         try {
-            worst = std::max(worst, verify(save_file(path, in.given)));
+            worst = std::max(worst, verify(save_file(path, in.given, json::purpose::checking)));
         } catch (const std::runtime_error& problem) {
             warn(problem.what());
             worst = trouble;
@@ -106,13 +108,16 @@ int run(int argc, char** argv) {
         return added;
     };
     const auto open = [&](const std::string& path) { return save_file(path, in.given); };
+    const auto check = [&] { return save_file(in.first, in.given, json::purpose::checking); };
 
-    command("info", "Show what a file is, and its metadata", "FILE", [&] { return info(open(in.first)); });
+    command("info", "Show what a file is, and its metadata", "FILE", [&] { return info(check()); });
+    command("slots", "List a save folder's slots, and which file a game would load", "FOLDER",
+            [&] { return list_slots(in.first, in.given); });
     command("verify", "Check files, and name what is damaged", nullptr, [&] { return verify_all(in); })
         ->add_option("FILE", in.files)
         ->required()
         ->type_name("");
-    command("schema", "Print a file's types as a schema lock", "FILE", [&] { return schema(open(in.first)); });
+    command("schema", "Print a file's types as a schema lock", "FILE", [&] { return schema(check()); });
     command("dump", "Print values, one a line", "FILE", [&] { return dump(open(in.first), in.second); })
         ->add_option("PATH", in.second, "Such as loot[0].count; * is any one step, ** any number")
         ->type_name("");
@@ -121,7 +126,7 @@ int run(int argc, char** argv) {
         ->add_option("B", in.second)
         ->required()
         ->type_name("");
-    command("size", "Count bytes by map, actor type and field", "FILE", [&] { return size(open(in.first), in.top); })
+    command("size", "Count bytes by section, map, actor class and field", "FILE", [&] { return size(check(), in.top); })
         ->add_option("--top", in.top, "Rows in each table (20); 0 for all")
         ->check(CLI::Range(0, INT32_MAX).description(""));
     command("to-json", "Print a file as JSON that can be edited", "FILE", [&] { return to_json(in); })
@@ -135,11 +140,7 @@ int run(int argc, char** argv) {
                                    [&] { return compat({in.first, in.given}, {in.second, in.given}, in.rollback); });
     compatible->add_option("NEW", in.second)->required()->type_name("");
     compatible->add_flag("--rollback", in.rollback, "Also fail if the old build could not load new saves");
-    command("report", "Write one HTML page about a file", "FILE",
-            [&] {
-                save_file file = open(in.first);
-                return report(file, in.output);
-            })
+    command("report", "Write one HTML page about a file", "FILE", [&] { return report(open(in.first), in.output); })
         ->add_option("-o,--output", in.output)
         ->required()
         ->type_name("PAGE");

@@ -2,7 +2,6 @@
 #define KEEPSAKE_TOOLS_CLI_REPORT_HPP
 
 #include "info.hpp"
-#include "size.hpp"
 
 #include <filesystem>
 #include <string>
@@ -21,14 +20,20 @@ inline constexpr std::string_view page_scripts[] = {
     ,
 #include "report/fields.js.inc"
     ,
+#include "report/query.js.inc"
+    ,
+#include "report/positions.js.inc"
+    ,
 #include "report/plot.js.inc"
+    ,
+#include "report/explorer.js.inc"
 };
 
-/// As `[name, size, count, parts]`.
+/// As `[name, size, count, parts, stored]`.
 inline tree size_rows(const std::string& name, const json::size_tree& sizes) {
     tree parts = tree::array();
     for (const auto& [inner, part] : sizes.parts) parts.push_back(size_rows(inner, part));
-    return tree::array({json::as_label(name), sizes.size, sizes.count, std::move(parts)});
+    return tree::array({json::as_label(name), sizes.size, sizes.count, std::move(parts), sizes.stored});
 }
 
 /// No `<` is left in it, so nothing in a save can end the element.
@@ -41,8 +46,12 @@ inline void add_data_element(std::string& page, std::string_view id, const tree&
     page += "</script>\n";
 }
 
-inline exit_code report(save_file& file, const std::string& output) {
-    file.require_readable();
+inline exit_code report(const save_file& file, const std::string& output) {
+    try {
+        file.require_readable();
+    } catch (const failure& problem) {
+        throw failure(join({problem.what(), ". No page was written."}), problem.code);
+    }
     progress_line progress;
     progress.show("Writing the page");
     tree summary = json::with_member("file", shown(std::filesystem::path(file.path).filename().string()));
@@ -50,9 +59,10 @@ inline exit_code report(save_file& file, const std::string& output) {
     for (const auto& [name, text] : facts_of(file)) facts.push_back(tree::array({name, json::as_label(text)}));
     tree problems = tree::array();
     for (const keepsake::error& problem : file.job.problems) problems.push_back(json::as_label(explain(problem)));
-    file.job.sizes.size = raw_size(file);
+
     json::add(summary, "facts", std::move(facts));
     json::add(summary, "problems", std::move(problems));
+    json::add(summary, "doubtful", file.job.doubtful);
     json::add(summary, "isWorld", file.maps() != nullptr);
     json::add(summary, "sizes", size_rows("All", file.job.sizes));
 

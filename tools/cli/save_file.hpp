@@ -77,24 +77,37 @@ inline exit_code verdict_on(const keepsake::error& problem) {
 
 /// A document or a slot, read as far as it goes.
 struct save_file {
-    save_file(std::string name, keepsake::bytes contents, const settings& given, json::purpose made_for)
-        : path(std::move(name)), data(std::move(contents)), options(given.options()), job(options, made_for),
+    save_file(std::string name, std::unique_ptr<keepsake::blob_reader> blob, const settings& given,
+              json::purpose made_for)
+        : path(std::move(name)), size(blob->size()), options(given.options()), job(options, made_for),
           salvage_(given.salvage) {
         progress_line progress;
         job.progress = [&](std::size_t values) { progress.show(join({"Reading: ", decimal(values), " values"})); };
-        root = json::export_file(job, data);
+        lead = read_part(*blob, std::min<std::uint64_t>(size, detail::header_size));
+        root = is_slot() ? json::slot_exporter(job, std::move(blob)).run()
+                         : json::export_file(job, read_part(*blob, size));
         job.progress = nullptr;
+        job.sizes.complete(job.damage ? "@framing_or_unread" : "@framing");
     }
 
     save_file(const std::string& name, const settings& given, json::purpose made_for = json::purpose::viewing)
-        : save_file(name, read_file(name), given, made_for) {}
+        : save_file(name, open_file(name), given, made_for) {}
+
+    [[nodiscard]] bool is_slot() const noexcept { return detail::is_slot_file(lead); }
 
     /// Gives up on a damaged file, unless it is to be salvaged. Lists the problems that it goes on with.
     void require_readable() const {
-        if (job.damage && (!salvage_ || job.types.empty())) {
-            const bool partly = detail::is_damage(*job.damage) && !job.types.empty();
-            give_up(path, explain(*job.damage) + (partly ? "; --salvage goes on with what can be read" : ""),
-                    verdict_on(*job.damage));
+        if (job.damage && (!salvage_ || !salvageable())) {
+            const bool damaged = detail::is_damage(*job.damage) && job.damage->code() != keepsake::errc::not_a_save;
+            const char* advice =
+                !damaged        ? ""
+                : salvageable() ? "; --salvage goes on with what can be read"
+                : !is_slot()    ? "; nothing can be salvaged, because the schema that describes the data is unreadable"
+                : job.sections.empty()
+                    ? "; nothing can be salvaged, because the index at a slot's end says where its data is. Its other "
+                      "files may be intact"
+                    : "; nothing can be salvaged, because the section with the data cannot be decoded";
+            give_up(path, explain(*job.damage) + advice, verdict_on(*job.damage));
         }
         for (const keepsake::error& problem : job.problems) warn(join({path, ": ", explain(problem)}));
     }
@@ -104,19 +117,28 @@ struct save_file {
     /// Null unless it is a world.
     [[nodiscard]] const tree* maps() const {
         const tree* all = json::member(root, "maps");
-        return job.is_world && all != nullptr && all->is_object() && json::member(root, "current_map") != nullptr &&
-                       json::member(root, "globals") != nullptr
-                   ? all
-                   : nullptr;
+        return job.is_world && all != nullptr && all->is_object() ? all : nullptr;
     }
 
     std::string path;
-    keepsake::bytes data;
+    std::uint64_t size;
+    /// Its first bytes.
+    keepsake::bytes lead;
     keepsake::json_options options;
     json::export_job job;
     tree root;
 
 private:
+    [[nodiscard]] keepsake::bytes read_part(keepsake::blob_reader& blob, std::uint64_t count) const {
+        keepsake::result<keepsake::bytes> data = detail::read_range(blob, 0, count, SIZE_MAX);
+        if (!data) give_up(path, data.error().message());
+        return std::move(*data);
+    }
+
+    [[nodiscard]] bool salvageable() const noexcept {
+        return job.root != nullptr || (job.is_world && !job.sections.empty());
+    }
+
     bool salvage_;
 };
 

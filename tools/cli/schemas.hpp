@@ -34,7 +34,7 @@ struct type_source {
         keepsake::bytes data = read_file(path);
         const std::string text = data.empty() || data.front() == std::byte{0x89} ? "" : settings::as_utf8(data);
         if (text.empty()) {
-            const save_file file(path, std::move(data), given, json::purpose::viewing);
+            const save_file file(path, in_memory(std::move(data)), given, json::purpose::checking);
             file.require_readable();
             types = file.job.types;
             root = file.job.root;

@@ -481,6 +481,62 @@ struct editable_header {
 } // namespace keepsake
 
 #endif
+#ifndef KEEPSAKE_EXT_JSON_SIZES_HPP
+#define KEEPSAKE_EXT_JSON_SIZES_HPP
+
+namespace keepsake::detail::json {
+
+/// Uncompressed bytes by field. The elements of a list add up under the list. Names that start with @ are the format's.
+struct size_tree {
+    std::uint64_t size = 0;
+    std::uint64_t count = 0;
+    /// In the file, for what is whole sections of a slot; otherwise 0.
+    std::uint64_t stored = 0;
+    std::map<std::string, size_tree, std::less<>> parts;
+
+    static size_tree* part(size_tree* whole, const std::string& name) {
+        return whole != nullptr ? &whole->parts[name] : nullptr;
+    }
+
+    static void add(size_tree* to, std::uint64_t size, std::uint64_t count = 1) noexcept {
+        if (to == nullptr) return;
+        to->size += size;
+        to->count += count;
+    }
+
+    [[nodiscard]] std::uint64_t size_of_parts() const noexcept {
+        std::uint64_t sum = 0;
+        for (const auto& [name, inner] : parts) sum += inner.size;
+        return sum;
+    }
+
+    /// Makes every list of parts add up to its whole. What is left is lengths, flags and indexes; or else `rest`.
+    void complete(const std::string& rest = "@framing") {
+        for (auto& [name, inner] : parts) inner.complete(rest);
+        size = (std::max)(size, size_of_parts());
+        if (!parts.empty() && size != size_of_parts()) add(&parts[rest], size - size_of_parts(), count);
+    }
+};
+
+/// Adds what a map or a global stores beside its records. `stored` has that by the names of the format's fields.
+inline void add_tables(size_tree* to, const size_tree& stored, std::uint64_t actors) {
+    constexpr std::pair<std::string_view, std::string_view> names[] = {
+        {"ids", "@ids"},     {"states", "@states"},       {"records", "@record_table"}, {"transforms", "@transforms"},
+        {"names", "@names"}, {"classes", "@class_names"}, {"schemas", "@schemas"},      {"@schemas", "@schemas"}};
+    for (const auto& [field, shown] : names) {
+        const auto found = stored.parts.find(field);
+        const bool each = field == "ids" || field == "states";
+        if (found != stored.parts.end())
+            size_tree::add(size_tree::part(to, std::string(shown)), found->second.size, each ? actors : 1);
+    }
+}
+
+/// A name of the game's, which must not pass for one of the format's.
+inline std::string own_label(const std::string& name) { return name.starts_with('@') ? "\\" + name : name; }
+
+} // namespace keepsake::detail::json
+
+#endif
 #ifndef KEEPSAKE_EXT_JSON_WORLD_SHAPE_HPP
 #define KEEPSAKE_EXT_JSON_WORLD_SHAPE_HPP
 
@@ -570,40 +626,46 @@ namespace keepsake::detail::json {
 
 /// For `viewing`, schemas are left out, maps and actors go by name and id, and objects stand where they are first
 /// owned.
-enum class purpose : std::uint8_t { editing, viewing };
+/// `checking` is like that, but keeps no lists, and so takes little memory.
+enum class purpose : std::uint8_t { editing, viewing, checking };
 
-/// Stored bytes by field. The elements of a list add up under the list.
-struct size_tree {
-    std::uint64_t size = 0;
-    std::uint64_t count = 0;
-    std::map<std::string, size_tree, std::less<>> parts;
+/// A name and a former one.
+struct rename {
+    std::string former;
+    std::string current;
+    /// For a field, its struct. For an enumerator or a type, null, and `field` is the one that holds it.
+    const schema_node* owner = nullptr;
+    std::string field{};
 
-    static size_tree* part(size_tree* whole, const std::string& name) {
-        return whole != nullptr ? &whole->parts[name] : nullptr;
-    }
-
-    static void add(size_tree* to, std::uint64_t size) noexcept {
-        if (to != nullptr) {
-            to->size += size;
-            ++to->count;
-        }
+    friend bool operator<(const rename& a, const rename& b) {
+        if (a.owner != b.owner) return std::less()(a.owner, b.owner);
+        return std::tie(a.former, a.current, a.field) < std::tie(b.former, b.current, b.field);
     }
 };
 
 /// One file on its way to JSON. The export goes as far as it can, and notes what stood in its way.
 struct export_job {
     export_job(const json_options& given, purpose made_for)
-        : options(given), viewing(made_for == purpose::viewing), memory(memory_budget(given.limits, 0)) {}
+        : options(given), viewing(made_for != purpose::editing), checking(made_for == purpose::checking),
+          memory(memory_budget(given.limits, 0)) {}
 
     const json_options& options;
     bool viewing;
+    bool checking;
     std::size_t memory;
     schema_cache schemas;
     /// The first problem that makes the JSON less than the file, or the file less than what was saved.
     std::optional<error> damage;
     /// Also those that the JSON holds faithfully, such as one actor's invalid record.
     std::vector<error> problems;
+    /// The paths below which values were read in spite of damage. An empty one is the whole file.
+    std::vector<std::vector<std::string>> doubtful;
+    /// Those of the types that were met, for viewing.
+    std::set<rename> renames;
     size_tree sizes;
+    std::size_t maps = 0;
+    std::size_t actors = 0;
+    std::size_t globals = 0;
     section_index sections;
     /// Each type that was met, under its stored name or else under what it is used for.
     std::vector<std::pair<std::string, std::shared_ptr<const schema>>> types;
@@ -634,7 +696,24 @@ struct export_job {
             types.emplace_back(name, type.shared_from_this());
     }
 
+    /// `field` holds a value of this type.
+    void note_renames(const schema_node& node, const std::string& field) {
+        const bool is_struct = node.of == kind::record;
+        if (!viewing || checking || !with_renames_.emplace(&node, is_struct || field.empty() ? nullptr : &field).second)
+            return;
+        for (std::size_t i = 0; i != node.members.size(); ++i) {
+            for (const std::string_view former : node.members[i].former)
+                renames.insert({own_label(as_label(former)), schemas.labels(node)[i], is_struct ? &node : nullptr,
+                                is_struct ? "" : field});
+        }
+        if (const schema_class* named = node.own_class()) {
+            for (const std::string_view former : named->former)
+                renames.insert({as_label(former), as_label(named->name), nullptr, "@type"});
+        }
+    }
+
 private:
+    std::set<std::pair<const schema_node*, const std::string*>> with_renames_;
     std::size_t granted_ = 0;
     std::set<std::pair<std::string, const schema*>> known_types_;
 };
@@ -766,6 +845,8 @@ struct world_site {
     const std::string& key;
     std::uint64_t size;
     size_tree* sizes;
+    /// Of the part's own fields.
+    const size_tree& stored;
 };
 using world_expander = void (*)(export_job&, const world_site&, tree&);
 
@@ -791,8 +872,12 @@ public:
         bool ok = read(root, out.data, depth, sizes_) && in_.at_end();
         const walker::step section(in_, "(objects)");
         for (walker::step next(in_); ok && next.index < done_.size(); ++next.index) {
-            if (!done_[next.index])
-                ok = read_object(next.index, add(out.objects, decimal(next.index + 1)), depth, false);
+            if (done_[next.index]) continue;
+            const std::size_t memory = job_.memory;
+            tree unwanted;
+            ok = read_object(next.index, job_.checking ? unwanted : add(out.objects, decimal(next.index + 1)), depth,
+                             false);
+            if (job_.checking) job_.memory = memory;
         }
         if (!ok) out.failure = in_.take_failure();
         return out;
@@ -839,6 +924,7 @@ private:
     }
 
     bool read_scalar(const schema_node& node, number stored, tree& out) {
+        if (!node.members.empty()) job_.note_renames(node, *field_);
         const auto name = [&](std::uint64_t bits, tree& to) {
             to = job_.schemas.labels(node)[to_size(node.enumerator(bits) - node.members.data())];
             return spend(node_cost + text_of(to).size());
@@ -873,31 +959,58 @@ private:
         const world_part of_world = expand_ != nullptr ? world_part_of(job_.schemas, node) : world_part::none;
         if (of_world == world_part::world) {
             const bool ok = read(node.child(), out, head.depth, sizes);
-            expand_(job_, {of_world, key_, 0, sizes}, out);
+            expand_(job_, {of_world, key_, 0, sizes, {}}, out);
             return ok;
         }
         const bool named = node.of == kind::record;
         out = named ? make_object(node.children.size() + (head.other != nullptr ? 1 : 0)) : tree::array();
         tree& kept = head.other != nullptr && !job_.viewing ? add(out, "@kept", typed(head.number)) : out;
-        size_tree* counted = of_world == world_part::none ? sizes : nullptr;
+        size_tree stored;
+        size_tree* counted = of_world == world_part::none ? sizes : &stored;
         const bool was_raw = std::exchange(raw_, raw_ || of_world != world_part::none);
+        const std::string* outer_field = field_;
+        if (named) job_.note_renames(node, *field_);
         const bool ok = in_.each_part(head, [&](const part& field) {
             if (!named) return read(field.type, out.emplace_back(), head.depth, counted);
-            const std::string& label = job_.schemas.labels(field.owner)[field.index];
-            size_tree* own = size_tree::part(counted, label);
+            field_ = &job_.schemas.labels(field.owner)[field.index];
+            size_tree* own = size_tree::part(counted, *field_);
             const std::byte* first = in_.at;
-            if (!read(field.type, add_named(field.kept ? kept : out, label), head.depth, own)) return false;
+            tree& item = add_named(field.kept ? kept : out, *field_);
+            if (!(job_.checking && is_table(field) ? read_table(field.type, item, head.depth)
+                                                   : read(field.type, item, head.depth, own)))
+                return false;
             size_tree::add(own, to_size(in_.at - first));
             return true;
         });
+        field_ = outer_field;
         raw_ = was_raw;
-        if (ok && of_world != world_part::none) expand_(job_, {of_world, key_, to_size(in_.at - start), sizes}, out);
+        if (ok && of_world != world_part::none)
+            expand_(job_, {of_world, key_, to_size(in_.at - start), sizes, stored}, out);
         return ok;
+    }
+
+    /// Whether it is a map's list of records or of transforms, which as a tree would take many times its size.
+    [[nodiscard]] bool is_table(const part& field) const {
+        const schema_class* named = raw_ ? field.owner.own_class() : nullptr;
+        return named != nullptr && named->name == "keepsake.map_records" &&
+               (*field_ == "records" || *field_ == "transforms");
+    }
+
+    /// Leaves it as its bytes.
+    bool read_table(const schema_node& type, tree& out, int depth) {
+        const std::byte* first = in_.at;
+        if (!in_.skip(type, depth)) return false;
+        out = binary({first, in_.at});
+        return true;
     }
 
     bool read_list(const opened& head, tree& out, size_tree* sizes) {
         const bool keyed = has_text_keys(*head.node);
         out = tree::array();
+        if (is_byte_list(*head.node) && job_.checking && !raw_) {
+            in_.at += head.count;
+            return true;
+        }
         if (is_byte_list(*head.node) && (raw_ || head.count > 32)) {
             if (!spend(head.count)) return false;
             out = binary({std::exchange(in_.at, in_.at + head.count), head.count});
@@ -905,11 +1018,27 @@ private:
         }
         const bool ok = in_.each_part(head, [&](const part& element) {
             if (keyed) key_ = as_label(cursor({in_.at, in_.in.end}).text().substr(0, 128));
-            return read(element.type, out.emplace_back(), head.depth, sizes);
+            if (head.node->of == kind::map && has_fields(*element.type.children[1]))
+                count_key(element.type, head.depth, sizes);
+            if (!job_.checking || raw_) return read(element.type, out.emplace_back(), head.depth, sizes);
+            const std::size_t memory = job_.memory;
+            tree unwanted;
+            const bool valid = read(element.type, unwanted, head.depth, sizes);
+            job_.memory = memory;
+            return valid;
         });
         // A place counts entries, and editors reorder the keys of an object.
         if (ok && keyed && (job_.viewing || !has_places_)) key_by_text(out);
         return ok;
+    }
+
+    static bool has_fields(const schema_node& type) noexcept { return core_of(type).of == kind::record; }
+
+    void count_key(const schema_node& entry, int depth, size_tree* sizes) {
+        if (sizes == nullptr || has_fields(entry.child())) return;
+        walker ahead({{in_.at, in_.in.end}, 0, &in_.context()}, 0);
+        if (ahead.skip(entry.child(), depth))
+            size_tree::add(size_tree::part(sizes, "@keys"), to_size(ahead.at - in_.at));
     }
 
     /// Makes a list of entries an object, if its keys allow that.
@@ -992,6 +1121,9 @@ private:
     world_expander expand_;
     std::vector<bool> done_;
     std::string key_;
+    const std::string no_field_;
+    /// The innermost that is being read.
+    const std::string* field_ = &no_field_;
     object_owners owners_;
     bool shared_wrongly_ = false;
     bool has_places_ = false;
@@ -1109,42 +1241,65 @@ private:
 
 inline std::uint32_t number_in(const tree& record, const char* field) { return record[field].get<std::uint32_t>(); }
 
+/// For checking, a table is still its bytes.
+inline std::size_t length_of(const tree& table) {
+    return table.is_binary() ? cursor(bytes_in(table)).count() : table.size();
+}
+
+inline std::vector<stored_record> records_in(const tree& table) {
+    std::vector<stored_record> records;
+    records.reserve(length_of(table));
+    if (table.is_binary()) {
+        reader in{bytes_in(table).data() + bytes_in(table).size(), SIZE_MAX};
+        type_code<decltype(records)>::reading.read(in, bytes_in(table).data(), &records, 2);
+        return records;
+    }
+    for (const tree& one : table)
+        records.push_back({number_in(one, "schema"), number_in(one, "size"), number_in(one, "objects_size"),
+                           number_in(one, "class_index"), one["has_transform"].get<bool>()});
+    return records;
+}
+
+/// Empty if its index does not say.
+inline std::string name_of_map(const tree& index) {
+    const tree* names = member(index, "names");
+    return names != nullptr && names->is_array() && !names->empty() ? label_of(names->front()) : "";
+}
+
+inline std::string path_of_map(std::string_view name) { return join({"maps[", name.substr(0, 128), "]"}); }
+
 /// Takes what it needs out of `index` and `content`. Empty, with the problem noted, if they do not fit together.
-inline std::optional<tree> expand_map(export_job& job, tree& index, tree& content, std::uint64_t size,
-                                      size_tree* all_maps) {
-    const std::string name = index["names"].empty() ? "?" : label_of(index["names"][0]);
-    const std::string where = join({"maps[", std::string_view(name).substr(0, 128), "]"});
-    size_tree* sizes = size_tree::part(all_maps, name);
-    size_tree::add(sizes, size);
+inline std::optional<tree> expand_map(export_job& job, tree& index, tree& content, size_tree* sizes) {
+    const std::string where = path_of_map(index["names"].empty() ? "?" : name_of_map(index));
     std::optional<record_exporter> records = record_exporter::open(job, content, where);
     if (!records) return std::nullopt;
     std::vector<presence> states;
     for (const tree& state : index["states"]) states.push_back(presence_called(text_of(state)));
-    std::vector<stored_record> stored;
-    for (const tree& one : content["records"])
-        stored.push_back({number_in(one, "schema"), number_in(one, "size"), number_in(one, "objects_size"),
-                          number_in(one, "class_index"), one["has_transform"].get<bool>()});
+    const std::vector<stored_record> stored = records_in(content["records"]);
     std::optional<error> unfit = check_index(index["names"].size(), index["ids"].size(), states.size());
     if (!unfit)
         unfit = check_records(states, stored, records->schema_count(), content["classes"].size(),
-                              content["transforms"].size(), records->size());
+                              length_of(content["transforms"]), records->size());
     if (unfit) {
         job.problems.push_back(unfit->within(where));
         return std::nullopt;
     }
+    job.actors += stored.size();
 
     job.world.start_map();
     for (const tree& each : index["names"]) {
         if (const auto refusal = job.world.add_name(label_of(each))) job.problems.push_back(refusal->within(where));
     }
     const std::string null_guid = guid().text();
-    tree actors = job.viewing ? make_object(index["ids"].size()) : tree::array();
+    tree actors = job.viewing ? make_object(job.checking ? 0 : index["ids"].size()) : tree::array();
     auto record = stored.begin();
     auto transform = content["transforms"].begin();
     std::size_t offset = 0;
     std::size_t classes_in_order = 0;
     bool classes_follow = true;
-    for (std::size_t slot = 0; slot < index["ids"].size() && job.memory >= node_cost; ++slot) {
+    std::size_t slot = 0;
+    for (; slot < index["ids"].size() && job.memory >= node_cost; ++slot) {
+        const std::size_t memory = job.memory;
         const std::string id = label_of(index["ids"][slot]);
         const std::string at = join({where, ".actors[", id, "]"});
 
@@ -1160,18 +1315,19 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
             classes_in_order = (std::max)(classes_in_order, class_index + 1);
             const std::string class_name = label_of(add(actor, records->key("class"), content["classes"][class_index]));
             job.memory -= (std::min)(job.memory, class_name.size());
-            if (record->has_transform) add(actor, records->key("transform"), std::move(*transform++));
+            if (record->has_transform && !job.checking) add(actor, records->key("transform"), std::move(*transform++));
             const record_place place{offset, record->size, record->objects_size, record->schema};
-            size_tree* of_class = size_tree::part(sizes, class_name.empty() ? "(no class)" : class_name);
+            size_tree* of_class = size_tree::part(sizes, class_name.empty() ? "(no class)" : own_label(class_name));
             size_tree::add(of_class, place.total());
             actor =
                 records->with_record(std::move(actor), place, class_name.empty() ? "actor" : class_name, at, of_class);
             offset += place.total();
             ++record;
         }
-        (job.viewing ? add(actors, id) : actors.emplace_back()) = std::move(actor);
+        if (job.checking) job.memory = memory;
+        else (job.viewing ? add(actors, id) : actors.emplace_back()) = std::move(actor);
     }
-    if (actors.size() != index["ids"].size())
+    if (slot != index["ids"].size())
         job.note_damage({errc::limit_exceeded, "the JSON needs more than limits.max_memory", where});
     tree map = with_member("names", std::move(index["names"]));
     add(map, "actors", std::move(actors));
@@ -1183,8 +1339,10 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
 
 inline void expand_global(export_job& job, const world_site& site, tree& global) {
     const std::string where = join({"globals[", site.key, "]"});
-    size_tree* sizes = size_tree::part(site.sizes, site.key);
+    ++job.globals;
+    size_tree* sizes = size_tree::part(site.sizes, own_label(site.key));
     size_tree::add(sizes, site.size);
+    add_tables(sizes, site.stored, 0);
     std::optional<record_exporter> records = record_exporter::open(job, global, where);
     if (!records) return;
     const result<record_place> place = place_of_global(number_in(global, "schema"), records->schema_count(),
@@ -1203,9 +1361,9 @@ inline void finish_world(export_job& job, tree& world) {
     if (!job.viewing || listed == nullptr || !listed->is_array()) return;
     tree by_name = make_object(listed->size());
     for (tree& map : world["maps"]) {
-        const tree* names = member(map, "names");
-        const bool named = names != nullptr && names->is_array() && !names->empty();
-        std::string name = named ? label_of(names->front()) : "#" + decimal(by_name.size());
+        const tree* index = member(map, "index");
+        std::string name = name_of_map(index != nullptr ? *index : map);
+        if (name.empty()) name = "#" + decimal(by_name.size());
         add(by_name, std::move(name), std::move(map));
     }
     world["maps"] = std::move(by_name);
@@ -1214,7 +1372,11 @@ inline void finish_world(export_job& job, tree& world) {
 inline void expand_world_part(export_job& job, const world_site& site, tree& item) {
     if (site.part == world_part::world) return finish_world(job, item);
     if (site.part == world_part::global) return expand_global(job, site, item);
-    std::optional<tree> map = expand_map(job, item.front(), item.back(), site.size, site.sizes);
+    ++job.maps;
+    size_tree* sizes = size_tree::part(site.sizes, own_label(name_of_map(item.front())));
+    size_tree::add(sizes, site.size);
+    for (const auto& [half, stored] : site.stored.parts) add_tables(sizes, stored, item.front()["ids"].size());
+    std::optional<tree> map = expand_map(job, item.front(), item.back(), sizes);
     if (map) item = std::move(*map);
 }
 
@@ -1280,7 +1442,9 @@ inline exported_document export_document(export_job& job, byte_view file, std::s
         job.is_world = world_part_of(job.schemas, out.type->root()) == world_part::world;
     }
     const schema_table types(parsed->context.schemas);
-    size_tree::add(size_tree::part(sizes, "@schema"), opened.origin);
+    size_tree::add(size_tree::part(sizes, "@schemas"), opened.origin);
+    for (const auto& type : *types.list)
+        size_tree::add(size_tree::part(sizes, "@schemas"), type->stored_bytes().size());
     static_cast<exported&>(out) =
         exporter(job, parsed->root(), types, sizes, &expand_world_part).run(out.type->root(), raw);
     if (out.failure) job.note_damage(out.failure->within(where));
@@ -1310,9 +1474,8 @@ namespace keepsake::detail::json {
 
 class slot_exporter {
 public:
-    slot_exporter(export_job& job, byte_view file)
-        : job_(job), file_(file), options_(slot_options_of(job.options)),
-          in_(std::make_unique<view_reader>(file), options_) {}
+    slot_exporter(export_job& job, std::unique_ptr<blob_reader> file)
+        : job_(job), options_(slot_options_of(job.options)), in_(std::move(file), options_) {}
 
     tree run() {
         tree out = file_lead(job_);
@@ -1322,12 +1485,14 @@ public:
         }
         const result<void> indexed = in_.read_index();
         const bool holds_world = indexed && in_.find(world_section) != nullptr;
+        const bool checking = std::exchange(job_.checking, false); // a header is shown whole
         add(out, key("slot"), header_of(holds_world));
         if (in_.head.lineage && !job_.viewing)
             add(out, "lineage",
                 export_document(job_, save(*in_.head.lineage).value_or(bytes()), "lineage", {}, nullptr).data);
         exported_document meta = export_document(job_, in_.head.meta, "meta", "meta", nullptr);
         add(out, key("meta"), joined_document(job_, make_object(), meta));
+        job_.checking = checking;
         if (!indexed) {
             job_.note_damage(indexed.error());
             return out;
@@ -1338,10 +1503,17 @@ public:
 
         tree rest = make_object();
         const std::string name(holds_world ? world_section : data_section);
+        const std::size_t problems = job_.problems.size();
         exported_document content = read_document(name, rest, &job_.sizes);
+        if (std::any_of(job_.problems.begin() + static_cast<std::ptrdiff_t>(problems), job_.problems.end(),
+                        is_damage)) {
+            if (holds_world) job_.doubtful.insert(job_.doubtful.end(), {{"current_map"}, {"place"}, {"globals"}});
+            else job_.doubtful.emplace_back();
+        }
         if (holds_world) add_maps(content.data);
         if (!section_schemas_.empty()) add(rest, "section_schemas", std::move(section_schemas_));
         add_other_sections(rest);
+        count_sections();
         if (job_.viewing) move_members(out, rest);
         out = joined_document(job_, std::move(out), content);
         if (!job_.viewing) move_members(out, rest);
@@ -1390,7 +1562,9 @@ private:
     std::optional<packed_section> read_packed(section_entry entry) {
         const result<void> intact = in_.check_section(entry);
         if (!intact) job_.note_damage(intact.error());
-        if (!intact) entry.crc = crc32c(file_.subspan(to_size(entry.offset), to_size(entry.size)));
+        if (!intact)
+            entry.crc = crc32c(
+                read_range(in_.blob(), entry.offset, entry.size, job_.options.limits.max_memory).value_or(bytes()));
         result<packed_section> packed = in_.read_packed(entry);
         if (!packed && intact) job_.note_damage(packed.error());
         return packed ? std::optional(std::move(*packed)) : std::nullopt;
@@ -1431,29 +1605,85 @@ private:
         move_members(notes, section.tables);
     }
 
+    static void count_section(size_tree* to, const section_entry* entry) noexcept {
+        if (entry == nullptr) return;
+        to->size += entry->raw_size;
+        to->stored += entry->size;
+    }
+
+    void count_sections() {
+        size_tree& all = job_.sizes;
+        for (const section_entry& entry : in_.index) {
+            count_section(&all, &entry);
+            size_tree* own = entry.name == thumbnail_section ? &all.parts["@thumbnail"]
+                             : !known_section(entry.name)    ? &all.parts["@other_sections"]
+                                                             : nullptr;
+            if (own == nullptr) continue;
+            count_section(own, &entry);
+            ++own->count;
+        }
+        const std::uint64_t rest = in_.blob().size() - all.stored;
+        all.parts["@slot_header"] = {rest, 1, rest, {}};
+        all.size += rest;
+        all.stored += rest;
+    }
+
+    /// Has the problems from `first` on, which name a map's sections, name the map too.
+    void name_problems(std::size_t first, const std::string& map) {
+        for (error& problem : std::span(job_.problems).subspan(first)) {
+            const bool is_first = job_.damage && job_.damage->message() == problem.message();
+            problem = error(problem.code(), problem.message(), path_of_map(map), problem.offset());
+            if (is_first) job_.damage = problem;
+        }
+    }
+
+    /// Empty for editing, if it cannot be read.
+    std::optional<tree> read_map(std::size_t number, size_tree& all_maps) {
+        tree notes[] = {make_object(), make_object()};
+        size_tree tables;
+        const std::size_t problems = job_.problems.size();
+        const std::size_t memory = job_.memory;
+        exported_document index = read_document(map_section(number, false), notes[0], &tables, true);
+        exported_document content = read_document(map_section(number, true), notes[1], &tables, true);
+        std::string name = name_of_map(index.data);
+        if (name.empty()) name = "#" + decimal(number);
+        name_problems(problems, name);
+        if (job_.problems.size() != problems) job_.doubtful.push_back({"maps", name});
+
+        size_tree& sizes = all_maps.parts[own_label(name)];
+        for (size_tree* to : {&all_maps, &sizes}) {
+            for (const bool records : {false, true}) count_section(to, in_.find(map_section(number, records)));
+            ++to->count;
+        }
+        ++job_.maps;
+        if (index.failure || content.failure) {
+            if (!job_.viewing) return std::nullopt;
+            tree lost = with_member("names", tree::array({name}));
+            add(lost, "@problem", as_label((index.failure ? index.failure : content.failure)->message()));
+            return lost;
+        }
+        std::optional<tree> map;
+        if (is_map(job_.schemas, index.type->root(), content.type->root())) {
+            add_tables(&sizes, tables, index.data["ids"].size());
+            map = expand_map(job_, index.data, content.data, &sizes);
+        }
+        if (job_.checking) job_.memory = memory;
+        if (job_.checking) return std::nullopt;
+        if (!map) add(map.emplace(with_member("index", std::move(index.data))), "content", std::move(content.data));
+        if (!job_.viewing) {
+            note_layout(notes[0], index);
+            note_layout(notes[1], content);
+            add(*map, "index_section", std::move(notes[0]));
+            add(*map, "records_section", std::move(notes[1]));
+        }
+        return map;
+    }
+
     void add_maps(tree& world) {
         if (!world.is_object()) world = make_object();
         tree maps = tree::array();
-        size_tree* sizes = size_tree::part(&job_.sizes, "maps");
         for (std::size_t i = 0, count = count_maps(in_.index); i < count; ++i) {
-            tree notes[] = {make_object(), make_object()};
-            exported_document index = read_document(map_section(i, false), notes[0], nullptr, true);
-            exported_document content = read_document(map_section(i, true), notes[1], nullptr, true);
-            if (index.failure || content.failure) continue;
-            const std::uint64_t size =
-                in_.find(map_section(i, false))->raw_size + in_.find(map_section(i, true))->raw_size;
-            size_tree::add(sizes, size);
-            std::optional<tree> map = is_map(job_.schemas, index.type->root(), content.type->root())
-                                          ? expand_map(job_, index.data, content.data, size, sizes)
-                                          : std::nullopt;
-            if (!map) add(map.emplace(with_member("index", std::move(index.data))), "content", std::move(content.data));
-            if (!job_.viewing) {
-                note_layout(notes[0], index);
-                note_layout(notes[1], content);
-                add(*map, "index_section", std::move(notes[0]));
-                add(*map, "records_section", std::move(notes[1]));
-            }
-            maps.push_back(std::move(*map));
+            if (std::optional<tree> map = read_map(i, job_.sizes.parts["maps"])) maps.push_back(std::move(*map));
         }
         add(world, "maps", std::move(maps));
         finish_world(job_, world);
@@ -1464,7 +1694,7 @@ private:
         for (const section_entry& entry : in_.index) {
             tree unused = make_object();
             if (entry.name == thumbnail_section) {
-                size_tree::add(size_tree::part(&job_.sizes, "@thumbnail"), entry.size);
+
                 if (const std::optional<bytes> image = read_section(entry.name, unused))
                     add(rest, key("thumbnail"), binary(*image));
             }
@@ -1479,7 +1709,7 @@ private:
     }
 
     export_job& job_;
-    byte_view file_;
+
     slot_options options_;
     slot_reader<> in_;
     tree section_schemas_ = tree::array();
@@ -1490,8 +1720,10 @@ private:
 
 /// As much of a document or a slot as can be read. The job says what could not.
 inline tree export_file(export_job& job, byte_view file) {
-    if (is_slot_file(file)) return slot_exporter(job, file).run();
+    if (is_slot_file(file)) return slot_exporter(job, std::make_unique<view_reader>(file)).run();
     exported_document whole = export_document(job, file, {}, "data", &job.sizes);
+    job.sizes.size = file.size();
+    if (job.damage) job.doubtful.emplace_back();
     return joined_document(job, file_lead(job), whole);
 }
 

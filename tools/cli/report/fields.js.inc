@@ -1,7 +1,20 @@
 R"js(
 "use strict";
-// The tree makes a branch's rows when it opens, a page at a time, so that its cost does not grow with the save.
-const pageSize = 200;
+// Values as rows. A branch's rows are made when it opens. A place is {up, key, item}: one value and the way to it.
+const rootPlace = { up: null, key: "", item: isBranch(save) ? save : { value: save } };
+const placeIn = (up, key) => ({ up, key, item: up.item[key] });
+
+function stepsOf(place, top = rootPlace) {
+  const steps = [];
+  for (let at = place; at !== top && at.up !== null; at = at.up) steps.unshift(at.key);
+  return steps;
+}
+
+// As `keepsake dump` prints it.
+function pathText(steps) {
+  const listed = (i) => summary.isWorld && ((i === 1 && /^(maps|globals)$/.test(steps[0])) || (i === 3 && steps[0] === "maps"));
+  return steps.map((step, i) => (!listed(i) && /^[A-Za-z_@][\w@]*$/.test(step) ? (i > 0 ? "." : "") + step : `[${step}]`)).join("");
+}
 
 function valueText(item) {
   if (isBytes(item)) return `${counted(item["@bytes"].length / 2)} bytes: ${item["@bytes"].slice(0, 64)}`;
@@ -11,79 +24,43 @@ function valueText(item) {
 function hint(item) {
   const keys = Object.keys(item);
   if (Array.isArray(item)) return `[${counted(keys.length)}]`;
-  const kind = item["@class"] ?? item["@type"] ?? item["@state"];
-  if (typeof kind === "string") return kind;
+  const kind = item["@problem"] ?? item["@class"] ?? item["@type"] ?? item["@state"];
+  if (typeof kind === "string") return kind.slice(0, 100);
   return keys.length <= 4 && !keys.some((key) => isBranch(item[key])) ? JSON.stringify(item).slice(0, 100) : `{${counted(keys.length)}}`;
 }
 
-function addRow(parent, name, item, open = false) {
-  const row = isBranch(item) ? element(element(parent, "details"), "summary") : element(parent, "div", "", "leaf");
+function isDoubtful(place) {
+  const steps = stepsOf(place);
+  if (/^@(slot|meta)$/.test(steps[0]) && summary.facts[0][1].startsWith("slot")) return false; // they have their own checksum
+  for (let at = place; at !== null; at = at.up) if (isBranch(at.item) && Object.hasOwn(at.item, "@problem")) return true;
+  return summary.doubtful.some((path) => path.every((step, i) => step === steps[i]));
+}
+
+function addValue(row, place, name) {
   element(row, "bdi", name);
-  row.append(isBranch(item) ? " " : " = ");
-  element(row, "bdi", isBranch(item) ? hint(item) : valueText(item), isBranch(item) ? "faint" : "value");
-  if (!isBranch(item)) return;
-  row.parentNode.addEventListener("toggle", () => addRows(element(row.parentNode, "div"), item), { once: true });
-  row.parentNode.open = open;
+  row.append(isBranch(place.item) ? " " : " = ");
+  const text = isBranch(place.item) ? element(row, "bdi", hint(place.item), "faint") : element(row, "bdi", valueText(place.item), "value");
+  if (isDoubtful(place)) text.classList.add("doubtful");
 }
 
-function addRows(parent, item, keys = Object.keys(item), first = 0) {
-  for (const key of keys.slice(first, first + pageSize)) addRow(parent, key, item[key]);
-  if (first + pageSize >= keys.length) return;
-  const more = element(parent, "button", `Show more of ${counted(keys.length - first - pageSize)}`);
-  more.onclick = () => {
-    more.remove();
-    addRows(parent, item, keys, first + pageSize);
-  };
+// `wanted` is the way to a row to open and mark, or null.
+function addRow(parent, place, wanted = null) {
+  const row = isBranch(place.item) ? element(element(parent, "details"), "summary") : element(parent, "div", "", "leaf");
+  addValue(row, place, place.key);
+  if (wanted?.length === 0) row.classList.add("wanted");
+  if (!isBranch(place.item)) return;
+  const fill = () => addRows(element(row.parentNode, "div"), place, wanted ?? []);
+  if (wanted === null) return row.parentNode.addEventListener("toggle", fill, { once: true });
+  row.parentNode.open = true;
+  fill();
 }
 
-function pathText(steps) {
-  return steps.map((step, i) => (/^[A-Za-z_@]\w*$/.test(step) ? (i > 0 ? "." : "") + step : `[${step}]`)).join("");
+function addRows(parent, place, wanted = []) {
+  const keys = Object.keys(place.item);
+  // A wanted row beyond the first page comes first.
+  if (keys.indexOf(wanted[0]) >= pageSize) keys.unshift(...keys.splice(keys.indexOf(wanted[0]), 1));
+  addPages(parent, keys.length, (i) => addRow(parent, placeIn(place, keys[i]), keys[i] === wanted[0] ? wanted.slice(1) : null));
 }
 
-// Yields now and then, so that typing is never held up by a large save.
-function* findAll(item, wanted, steps, found) {
-  for (const key of Object.keys(item)) {
-    const inner = item[key];
-    steps.push(key);
-    const named = !Array.isArray(item) && key.toLowerCase().includes(wanted);
-    if (named || ((inner === null || typeof inner !== "object") && String(inner).toLowerCase().includes(wanted))) {
-      if (found.count++ < pageSize) addRow(byId("results"), pathText(steps), inner);
-    }
-    if (++found.seen % 50000 === 0) yield;
-    if (isBranch(inner)) yield* findAll(inner, wanted, steps, found);
-    steps.pop();
-  }
-}
-
-let currentSearch = null;
-
-function clearSearch(showTree) {
-  currentSearch = null;
-  byId("results").replaceChildren();
-  byId("matches").textContent = "";
-  byId("tree").hidden = !showTree;
-}
-
-async function search() {
-  const wanted = byId("search").value.trim().toLowerCase();
-  clearSearch(wanted === "");
-  if (wanted === "") return;
-  const found = (currentSearch = { count: 0, seen: 0 });
-  byId("matches").textContent = "Searching";
-  for (const _ of findAll(isBranch(save) ? save : { value: save }, wanted, [], found)) {
-    await new Promise((resume) => setTimeout(resume));
-    if (currentSearch !== found) return;
-  }
-  byId("matches").textContent = `${counted(found.count)} found` + (found.count > pageSize ? `, ${pageSize} shown` : "");
-}
-
-function showActor(map, id) {
-  clearSearch(false);
-  byId("search").value = id;
-  addRow(byId("results"), pathText(["maps", map, "actors", id]), save.maps[map].actors[id], true);
-}
-
-byId("search").oninput = search;
-if (isBranch(save)) addRows(byId("tree"), save);
-else addRow(byId("tree"), "value", save);
+addRows(byId("tree"), rootPlace);
 )js"

@@ -1,17 +1,30 @@
 R"js(
 "use strict";
-// A row of sizes is [name, bytes, count, parts].
+// A row of sizes is [name, bytes, count, parts, stored bytes or 0]. The parts add up to the bytes.
+const meanings = new Map([
+  ["@ids", "the actors' ids"],
+  ["@states", "whether each actor is placed, spawned or destroyed"],
+  ["@transforms", "where the actors are"],
+  ["@record_table", "each actor's type, class and size"],
+  ["@schemas", "the descriptions of the types"],
+  ["@framing", "lengths, flags and indexes"],
+  ["@objects", "what pointers lead to"],
+  ["@slot_header", "the header, Meta and list of sections"],
+]);
 function sizeText(size) {
   return size < 1e4 ? `${size} B` : size < 1e7 ? `${(size / 1e3).toFixed(0)} kB` : `${(size / 1e6).toFixed(0)} MB`;
 }
 
-// The largest parts, then the rest of them as one, then the bytes that are in no part.
-function partsOf([, size, , parts], most) {
+function labelOf([name, size, , , stored]) {
+  return `${name} ${sizeText(size)}` + (stored > 0 && stored !== size ? ` (${sizeText(stored)} stored)` : "");
+}
+
+// The largest parts, and then the rest of them as one.
+function partsOf([, , , parts], most) {
   const sum = (rows) => rows.reduce((total, row) => total + row[1], 0);
   const sorted = parts.filter((part) => part[1] > 0).sort((a, b) => b[1] - a[1]);
   const rest = sorted.splice(most);
   if (rest.length > 0) sorted.push([`${rest.length} more`, sum(rest), 0, rest]);
-  if (size > sum(sorted)) sorted.push(["(other)", size - sum(sorted), 0, []]);
   return sorted.sort((a, b) => b[1] - a[1]);
 }
 
@@ -27,12 +40,21 @@ function tile(rows, x, y, width, height, place) {
   tile(rows.slice(count), x + across, y + down, width - across, height - down, place);
 }
 
-function box(parent, tag, [name, size, count], x, y, width, height) {
+function box(parent, tag, row, x, y, width, height) {
+  const [name, size, count, , stored] = row;
   const made = element(parent, tag);
   made.style.cssText = `left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
-  made.title = `${name}: ${counted(size)} bytes` + (count > 1 ? `, ${counted(count)} times` : "");
-  if (width > 36 && height > 18) element(made, "span", `${name} ${sizeText(size)}`);
+  made.title = shown(`${name}: ${counted(size)} bytes`) + (count > 1 ? `, ${counted(count)} times` : "") +
+    (stored > 0 ? `, ${counted(stored)} stored` : "") + (meanings.has(name) ? `\n${meanings.get(name)}` : "");
+  if (width > 36 && height > 18) element(made, "span", labelOf(row));
   return made;
+}
+
+// The tiles within a tile, as deep as there is room for.
+function fill(parent, row, width, height) {
+  if (width <= 80 || height <= 60) return;
+  tile(partsOf(row, 24), 4, 22, width - 10, height - 28, (part, x, y, across, down) =>
+    fill(box(parent, "div", part, x, y, across, down), part, across, down));
 }
 
 let sizeTrail = [summary.sizes];
@@ -42,7 +64,7 @@ function drawTreemap() {
   area.replaceChildren();
   byId("trail").replaceChildren();
   sizeTrail.forEach((row, i) => {
-    element(byId("trail"), "button", `${row[0]} (${sizeText(row[1])})`).onclick = () => {
+    element(byId("trail"), "button", labelOf(row)).onclick = () => {
       sizeTrail = sizeTrail.slice(0, i + 1);
       drawTreemap();
     };
@@ -57,8 +79,7 @@ function drawTreemap() {
       sizeTrail.push(row);
       drawTreemap();
     };
-    if (row[3].length > 0 && width > 80 && height > 60)
-      tile(partsOf(row, 24), 4, 22, width - 10, height - 28, (...inner) => box(button, "div", ...inner));
+    fill(button, row, width, height);
   });
 }
 

@@ -61,7 +61,9 @@ inline exported_document export_document(export_job& job, byte_view file, std::s
         job.is_world = world_part_of(job.schemas, out.type->root()) == world_part::world;
     }
     const schema_table types(parsed->context.schemas);
-    size_tree::add(size_tree::part(sizes, "@schema"), opened.origin);
+    size_tree::add(size_tree::part(sizes, "@schemas"), opened.origin);
+    for (const auto& type : *types.list)
+        size_tree::add(size_tree::part(sizes, "@schemas"), type->stored_bytes().size());
     static_cast<exported&>(out) =
         exporter(job, parsed->root(), types, sizes, &expand_world_part).run(out.type->root(), raw);
     if (out.failure) job.note_damage(out.failure->within(where));

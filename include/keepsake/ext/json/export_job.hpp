@@ -3,46 +3,53 @@
 
 #include <keepsake/ext/json/names.hpp>
 #include <keepsake/ext/json/options.hpp>
+#include <keepsake/ext/json/sizes.hpp>
 #include <keepsake/ext/json/world_shape.hpp>
 
 namespace keepsake::detail::json {
 
 /// For `viewing`, schemas are left out, maps and actors go by name and id, and objects stand where they are first
 /// owned.
-enum class purpose : std::uint8_t { editing, viewing };
+/// `checking` is like that, but keeps no lists, and so takes little memory.
+enum class purpose : std::uint8_t { editing, viewing, checking };
 
-/// Stored bytes by field. The elements of a list add up under the list.
-struct size_tree {
-    std::uint64_t size = 0;
-    std::uint64_t count = 0;
-    std::map<std::string, size_tree, std::less<>> parts;
+/// A name and a former one.
+struct rename {
+    std::string former;
+    std::string current;
+    /// For a field, its struct. For an enumerator or a type, null, and `field` is the one that holds it.
+    const schema_node* owner = nullptr;
+    std::string field{};
 
-    static size_tree* part(size_tree* whole, const std::string& name) {
-        return whole != nullptr ? &whole->parts[name] : nullptr;
-    }
-
-    static void add(size_tree* to, std::uint64_t size) noexcept {
-        if (to != nullptr) {
-            to->size += size;
-            ++to->count;
-        }
+    friend bool operator<(const rename& a, const rename& b) {
+        if (a.owner != b.owner) return std::less()(a.owner, b.owner);
+        return std::tie(a.former, a.current, a.field) < std::tie(b.former, b.current, b.field);
     }
 };
 
 /// One file on its way to JSON. The export goes as far as it can, and notes what stood in its way.
 struct export_job {
     export_job(const json_options& given, purpose made_for)
-        : options(given), viewing(made_for == purpose::viewing), memory(memory_budget(given.limits, 0)) {}
+        : options(given), viewing(made_for != purpose::editing), checking(made_for == purpose::checking),
+          memory(memory_budget(given.limits, 0)) {}
 
     const json_options& options;
     bool viewing;
+    bool checking;
     std::size_t memory;
     schema_cache schemas;
     /// The first problem that makes the JSON less than the file, or the file less than what was saved.
     std::optional<error> damage;
     /// Also those that the JSON holds faithfully, such as one actor's invalid record.
     std::vector<error> problems;
+    /// The paths below which values were read in spite of damage. An empty one is the whole file.
+    std::vector<std::vector<std::string>> doubtful;
+    /// Those of the types that were met, for viewing.
+    std::set<rename> renames;
     size_tree sizes;
+    std::size_t maps = 0;
+    std::size_t actors = 0;
+    std::size_t globals = 0;
     section_index sections;
     /// Each type that was met, under its stored name or else under what it is used for.
     std::vector<std::pair<std::string, std::shared_ptr<const schema>>> types;
@@ -73,7 +80,24 @@ struct export_job {
             types.emplace_back(name, type.shared_from_this());
     }
 
+    /// `field` holds a value of this type.
+    void note_renames(const schema_node& node, const std::string& field) {
+        const bool is_struct = node.of == kind::record;
+        if (!viewing || checking || !with_renames_.emplace(&node, is_struct || field.empty() ? nullptr : &field).second)
+            return;
+        for (std::size_t i = 0; i != node.members.size(); ++i) {
+            for (const std::string_view former : node.members[i].former)
+                renames.insert({own_label(as_label(former)), schemas.labels(node)[i], is_struct ? &node : nullptr,
+                                is_struct ? "" : field});
+        }
+        if (const schema_class* named = node.own_class()) {
+            for (const std::string_view former : named->former)
+                renames.insert({as_label(former), as_label(named->name), nullptr, "@type"});
+        }
+    }
+
 private:
+    std::set<std::pair<const schema_node*, const std::string*>> with_renames_;
     std::size_t granted_ = 0;
     std::set<std::pair<std::string, const schema*>> known_types_;
 };

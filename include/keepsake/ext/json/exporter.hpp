@@ -36,6 +36,8 @@ struct world_site {
     const std::string& key;
     std::uint64_t size;
     size_tree* sizes;
+    /// Of the part's own fields.
+    const size_tree& stored;
 };
 using world_expander = void (*)(export_job&, const world_site&, tree&);
 
@@ -61,8 +63,12 @@ public:
         bool ok = read(root, out.data, depth, sizes_) && in_.at_end();
         const walker::step section(in_, "(objects)");
         for (walker::step next(in_); ok && next.index < done_.size(); ++next.index) {
-            if (!done_[next.index])
-                ok = read_object(next.index, add(out.objects, decimal(next.index + 1)), depth, false);
+            if (done_[next.index]) continue;
+            const std::size_t memory = job_.memory;
+            tree unwanted;
+            ok = read_object(next.index, job_.checking ? unwanted : add(out.objects, decimal(next.index + 1)), depth,
+                             false);
+            if (job_.checking) job_.memory = memory;
         }
         if (!ok) out.failure = in_.take_failure();
         return out;
@@ -109,6 +115,7 @@ private:
     }
 
     bool read_scalar(const schema_node& node, number stored, tree& out) {
+        if (!node.members.empty()) job_.note_renames(node, *field_);
         const auto name = [&](std::uint64_t bits, tree& to) {
             to = job_.schemas.labels(node)[to_size(node.enumerator(bits) - node.members.data())];
             return spend(node_cost + text_of(to).size());
@@ -143,31 +150,58 @@ private:
         const world_part of_world = expand_ != nullptr ? world_part_of(job_.schemas, node) : world_part::none;
         if (of_world == world_part::world) {
             const bool ok = read(node.child(), out, head.depth, sizes);
-            expand_(job_, {of_world, key_, 0, sizes}, out);
+            expand_(job_, {of_world, key_, 0, sizes, {}}, out);
             return ok;
         }
         const bool named = node.of == kind::record;
         out = named ? make_object(node.children.size() + (head.other != nullptr ? 1 : 0)) : tree::array();
         tree& kept = head.other != nullptr && !job_.viewing ? add(out, "@kept", typed(head.number)) : out;
-        size_tree* counted = of_world == world_part::none ? sizes : nullptr;
+        size_tree stored;
+        size_tree* counted = of_world == world_part::none ? sizes : &stored;
         const bool was_raw = std::exchange(raw_, raw_ || of_world != world_part::none);
+        const std::string* outer_field = field_;
+        if (named) job_.note_renames(node, *field_);
         const bool ok = in_.each_part(head, [&](const part& field) {
             if (!named) return read(field.type, out.emplace_back(), head.depth, counted);
-            const std::string& label = job_.schemas.labels(field.owner)[field.index];
-            size_tree* own = size_tree::part(counted, label);
+            field_ = &job_.schemas.labels(field.owner)[field.index];
+            size_tree* own = size_tree::part(counted, *field_);
             const std::byte* first = in_.at;
-            if (!read(field.type, add_named(field.kept ? kept : out, label), head.depth, own)) return false;
+            tree& item = add_named(field.kept ? kept : out, *field_);
+            if (!(job_.checking && is_table(field) ? read_table(field.type, item, head.depth)
+                                                   : read(field.type, item, head.depth, own)))
+                return false;
             size_tree::add(own, to_size(in_.at - first));
             return true;
         });
+        field_ = outer_field;
         raw_ = was_raw;
-        if (ok && of_world != world_part::none) expand_(job_, {of_world, key_, to_size(in_.at - start), sizes}, out);
+        if (ok && of_world != world_part::none)
+            expand_(job_, {of_world, key_, to_size(in_.at - start), sizes, stored}, out);
         return ok;
+    }
+
+    /// Whether it is a map's list of records or of transforms, which as a tree would take many times its size.
+    [[nodiscard]] bool is_table(const part& field) const {
+        const schema_class* named = raw_ ? field.owner.own_class() : nullptr;
+        return named != nullptr && named->name == "keepsake.map_records" &&
+               (*field_ == "records" || *field_ == "transforms");
+    }
+
+    /// Leaves it as its bytes.
+    bool read_table(const schema_node& type, tree& out, int depth) {
+        const std::byte* first = in_.at;
+        if (!in_.skip(type, depth)) return false;
+        out = binary({first, in_.at});
+        return true;
     }
 
     bool read_list(const opened& head, tree& out, size_tree* sizes) {
         const bool keyed = has_text_keys(*head.node);
         out = tree::array();
+        if (is_byte_list(*head.node) && job_.checking && !raw_) {
+            in_.at += head.count;
+            return true;
+        }
         if (is_byte_list(*head.node) && (raw_ || head.count > 32)) {
             if (!spend(head.count)) return false;
             out = binary({std::exchange(in_.at, in_.at + head.count), head.count});
@@ -175,11 +209,27 @@ private:
         }
         const bool ok = in_.each_part(head, [&](const part& element) {
             if (keyed) key_ = as_label(cursor({in_.at, in_.in.end}).text().substr(0, 128));
-            return read(element.type, out.emplace_back(), head.depth, sizes);
+            if (head.node->of == kind::map && has_fields(*element.type.children[1]))
+                count_key(element.type, head.depth, sizes);
+            if (!job_.checking || raw_) return read(element.type, out.emplace_back(), head.depth, sizes);
+            const std::size_t memory = job_.memory;
+            tree unwanted;
+            const bool valid = read(element.type, unwanted, head.depth, sizes);
+            job_.memory = memory;
+            return valid;
         });
         // A place counts entries, and editors reorder the keys of an object.
         if (ok && keyed && (job_.viewing || !has_places_)) key_by_text(out);
         return ok;
+    }
+
+    static bool has_fields(const schema_node& type) noexcept { return core_of(type).of == kind::record; }
+
+    void count_key(const schema_node& entry, int depth, size_tree* sizes) {
+        if (sizes == nullptr || has_fields(entry.child())) return;
+        walker ahead({{in_.at, in_.in.end}, 0, &in_.context()}, 0);
+        if (ahead.skip(entry.child(), depth))
+            size_tree::add(size_tree::part(sizes, "@keys"), to_size(ahead.at - in_.at));
     }
 
     /// Makes a list of entries an object, if its keys allow that.
@@ -262,6 +312,9 @@ private:
     world_expander expand_;
     std::vector<bool> done_;
     std::string key_;
+    const std::string no_field_;
+    /// The innermost that is being read.
+    const std::string* field_ = &no_field_;
     object_owners owners_;
     bool shared_wrongly_ = false;
     bool has_places_ = false;

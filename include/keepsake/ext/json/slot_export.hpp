@@ -7,9 +7,8 @@ namespace keepsake::detail::json {
 
 class slot_exporter {
 public:
-    slot_exporter(export_job& job, byte_view file)
-        : job_(job), file_(file), options_(slot_options_of(job.options)),
-          in_(std::make_unique<view_reader>(file), options_) {}
+    slot_exporter(export_job& job, std::unique_ptr<blob_reader> file)
+        : job_(job), options_(slot_options_of(job.options)), in_(std::move(file), options_) {}
 
     tree run() {
         tree out = file_lead(job_);
@@ -19,12 +18,14 @@ public:
         }
         const result<void> indexed = in_.read_index();
         const bool holds_world = indexed && in_.find(world_section) != nullptr;
+        const bool checking = std::exchange(job_.checking, false); // a header is shown whole
         add(out, key("slot"), header_of(holds_world));
         if (in_.head.lineage && !job_.viewing)
             add(out, "lineage",
                 export_document(job_, save(*in_.head.lineage).value_or(bytes()), "lineage", {}, nullptr).data);
         exported_document meta = export_document(job_, in_.head.meta, "meta", "meta", nullptr);
         add(out, key("meta"), joined_document(job_, make_object(), meta));
+        job_.checking = checking;
         if (!indexed) {
             job_.note_damage(indexed.error());
             return out;
@@ -35,10 +36,17 @@ public:
 
         tree rest = make_object();
         const std::string name(holds_world ? world_section : data_section);
+        const std::size_t problems = job_.problems.size();
         exported_document content = read_document(name, rest, &job_.sizes);
+        if (std::any_of(job_.problems.begin() + static_cast<std::ptrdiff_t>(problems), job_.problems.end(),
+                        is_damage)) {
+            if (holds_world) job_.doubtful.insert(job_.doubtful.end(), {{"current_map"}, {"place"}, {"globals"}});
+            else job_.doubtful.emplace_back();
+        }
         if (holds_world) add_maps(content.data);
         if (!section_schemas_.empty()) add(rest, "section_schemas", std::move(section_schemas_));
         add_other_sections(rest);
+        count_sections();
         if (job_.viewing) move_members(out, rest);
         out = joined_document(job_, std::move(out), content);
         if (!job_.viewing) move_members(out, rest);
@@ -87,7 +95,9 @@ private:
     std::optional<packed_section> read_packed(section_entry entry) {
         const result<void> intact = in_.check_section(entry);
         if (!intact) job_.note_damage(intact.error());
-        if (!intact) entry.crc = crc32c(file_.subspan(to_size(entry.offset), to_size(entry.size)));
+        if (!intact)
+            entry.crc = crc32c(
+                read_range(in_.blob(), entry.offset, entry.size, job_.options.limits.max_memory).value_or(bytes()));
         result<packed_section> packed = in_.read_packed(entry);
         if (!packed && intact) job_.note_damage(packed.error());
         return packed ? std::optional(std::move(*packed)) : std::nullopt;
@@ -128,29 +138,85 @@ private:
         move_members(notes, section.tables);
     }
 
+    static void count_section(size_tree* to, const section_entry* entry) noexcept {
+        if (entry == nullptr) return;
+        to->size += entry->raw_size;
+        to->stored += entry->size;
+    }
+
+    void count_sections() {
+        size_tree& all = job_.sizes;
+        for (const section_entry& entry : in_.index) {
+            count_section(&all, &entry);
+            size_tree* own = entry.name == thumbnail_section ? &all.parts["@thumbnail"]
+                             : !known_section(entry.name)    ? &all.parts["@other_sections"]
+                                                             : nullptr;
+            if (own == nullptr) continue;
+            count_section(own, &entry);
+            ++own->count;
+        }
+        const std::uint64_t rest = in_.blob().size() - all.stored;
+        all.parts["@slot_header"] = {rest, 1, rest, {}};
+        all.size += rest;
+        all.stored += rest;
+    }
+
+    /// Has the problems from `first` on, which name a map's sections, name the map too.
+    void name_problems(std::size_t first, const std::string& map) {
+        for (error& problem : std::span(job_.problems).subspan(first)) {
+            const bool is_first = job_.damage && job_.damage->message() == problem.message();
+            problem = error(problem.code(), problem.message(), path_of_map(map), problem.offset());
+            if (is_first) job_.damage = problem;
+        }
+    }
+
+    /// Empty for editing, if it cannot be read.
+    std::optional<tree> read_map(std::size_t number, size_tree& all_maps) {
+        tree notes[] = {make_object(), make_object()};
+        size_tree tables;
+        const std::size_t problems = job_.problems.size();
+        const std::size_t memory = job_.memory;
+        exported_document index = read_document(map_section(number, false), notes[0], &tables, true);
+        exported_document content = read_document(map_section(number, true), notes[1], &tables, true);
+        std::string name = name_of_map(index.data);
+        if (name.empty()) name = "#" + decimal(number);
+        name_problems(problems, name);
+        if (job_.problems.size() != problems) job_.doubtful.push_back({"maps", name});
+
+        size_tree& sizes = all_maps.parts[own_label(name)];
+        for (size_tree* to : {&all_maps, &sizes}) {
+            for (const bool records : {false, true}) count_section(to, in_.find(map_section(number, records)));
+            ++to->count;
+        }
+        ++job_.maps;
+        if (index.failure || content.failure) {
+            if (!job_.viewing) return std::nullopt;
+            tree lost = with_member("names", tree::array({name}));
+            add(lost, "@problem", as_label((index.failure ? index.failure : content.failure)->message()));
+            return lost;
+        }
+        std::optional<tree> map;
+        if (is_map(job_.schemas, index.type->root(), content.type->root())) {
+            add_tables(&sizes, tables, index.data["ids"].size());
+            map = expand_map(job_, index.data, content.data, &sizes);
+        }
+        if (job_.checking) job_.memory = memory;
+        if (job_.checking) return std::nullopt;
+        if (!map) add(map.emplace(with_member("index", std::move(index.data))), "content", std::move(content.data));
+        if (!job_.viewing) {
+            note_layout(notes[0], index);
+            note_layout(notes[1], content);
+            add(*map, "index_section", std::move(notes[0]));
+            add(*map, "records_section", std::move(notes[1]));
+        }
+        return map;
+    }
+
     void add_maps(tree& world) {
         if (!world.is_object()) world = make_object();
         tree maps = tree::array();
-        size_tree* sizes = size_tree::part(&job_.sizes, "maps");
         for (std::size_t i = 0, count = count_maps(in_.index); i < count; ++i) {
-            tree notes[] = {make_object(), make_object()};
-            exported_document index = read_document(map_section(i, false), notes[0], nullptr, true);
-            exported_document content = read_document(map_section(i, true), notes[1], nullptr, true);
-            if (index.failure || content.failure) continue;
-            const std::uint64_t size =
-                in_.find(map_section(i, false))->raw_size + in_.find(map_section(i, true))->raw_size;
-            size_tree::add(sizes, size);
-            std::optional<tree> map = is_map(job_.schemas, index.type->root(), content.type->root())
-                                          ? expand_map(job_, index.data, content.data, size, sizes)
-                                          : std::nullopt;
-            if (!map) add(map.emplace(with_member("index", std::move(index.data))), "content", std::move(content.data));
-            if (!job_.viewing) {
-                note_layout(notes[0], index);
-                note_layout(notes[1], content);
-                add(*map, "index_section", std::move(notes[0]));
-                add(*map, "records_section", std::move(notes[1]));
-            }
-            maps.push_back(std::move(*map));
+            if (std::optional<tree> map = read_map(i, job_.sizes.parts["maps"])) maps.push_back(std::move(*map));
         }
         add(world, "maps", std::move(maps));
         finish_world(job_, world);
@@ -161,7 +227,7 @@ private:
         for (const section_entry& entry : in_.index) {
             tree unused = make_object();
             if (entry.name == thumbnail_section) {
-                size_tree::add(size_tree::part(&job_.sizes, "@thumbnail"), entry.size);
+
                 if (const std::optional<bytes> image = read_section(entry.name, unused))
                     add(rest, key("thumbnail"), binary(*image));
             }
@@ -176,7 +242,7 @@ private:
     }
 
     export_job& job_;
-    byte_view file_;
+
     slot_options options_;
     slot_reader<> in_;
     tree section_schemas_ = tree::array();
@@ -187,8 +253,10 @@ private:
 
 /// As much of a document or a slot as can be read. The job says what could not.
 inline tree export_file(export_job& job, byte_view file) {
-    if (is_slot_file(file)) return slot_exporter(job, file).run();
+    if (is_slot_file(file)) return slot_exporter(job, std::make_unique<view_reader>(file)).run();
     exported_document whole = export_document(job, file, {}, "data", &job.sizes);
+    job.sizes.size = file.size();
+    if (job.damage) job.doubtful.emplace_back();
     return joined_document(job, file_lead(job), whole);
 }
 

@@ -74,42 +74,65 @@ private:
 
 inline std::uint32_t number_in(const tree& record, const char* field) { return record[field].get<std::uint32_t>(); }
 
+/// For checking, a table is still its bytes.
+inline std::size_t length_of(const tree& table) {
+    return table.is_binary() ? cursor(bytes_in(table)).count() : table.size();
+}
+
+inline std::vector<stored_record> records_in(const tree& table) {
+    std::vector<stored_record> records;
+    records.reserve(length_of(table));
+    if (table.is_binary()) {
+        reader in{bytes_in(table).data() + bytes_in(table).size(), SIZE_MAX};
+        type_code<decltype(records)>::reading.read(in, bytes_in(table).data(), &records, 2);
+        return records;
+    }
+    for (const tree& one : table)
+        records.push_back({number_in(one, "schema"), number_in(one, "size"), number_in(one, "objects_size"),
+                           number_in(one, "class_index"), one["has_transform"].get<bool>()});
+    return records;
+}
+
+/// Empty if its index does not say.
+inline std::string name_of_map(const tree& index) {
+    const tree* names = member(index, "names");
+    return names != nullptr && names->is_array() && !names->empty() ? label_of(names->front()) : "";
+}
+
+inline std::string path_of_map(std::string_view name) { return join({"maps[", name.substr(0, 128), "]"}); }
+
 /// Takes what it needs out of `index` and `content`. Empty, with the problem noted, if they do not fit together.
-inline std::optional<tree> expand_map(export_job& job, tree& index, tree& content, std::uint64_t size,
-                                      size_tree* all_maps) {
-    const std::string name = index["names"].empty() ? "?" : label_of(index["names"][0]);
-    const std::string where = join({"maps[", std::string_view(name).substr(0, 128), "]"});
-    size_tree* sizes = size_tree::part(all_maps, name);
-    size_tree::add(sizes, size);
+inline std::optional<tree> expand_map(export_job& job, tree& index, tree& content, size_tree* sizes) {
+    const std::string where = path_of_map(index["names"].empty() ? "?" : name_of_map(index));
     std::optional<record_exporter> records = record_exporter::open(job, content, where);
     if (!records) return std::nullopt;
     std::vector<presence> states;
     for (const tree& state : index["states"]) states.push_back(presence_called(text_of(state)));
-    std::vector<stored_record> stored;
-    for (const tree& one : content["records"])
-        stored.push_back({number_in(one, "schema"), number_in(one, "size"), number_in(one, "objects_size"),
-                          number_in(one, "class_index"), one["has_transform"].get<bool>()});
+    const std::vector<stored_record> stored = records_in(content["records"]);
     std::optional<error> unfit = check_index(index["names"].size(), index["ids"].size(), states.size());
     if (!unfit)
         unfit = check_records(states, stored, records->schema_count(), content["classes"].size(),
-                              content["transforms"].size(), records->size());
+                              length_of(content["transforms"]), records->size());
     if (unfit) {
         job.problems.push_back(unfit->within(where));
         return std::nullopt;
     }
+    job.actors += stored.size();
 
     job.world.start_map();
     for (const tree& each : index["names"]) {
         if (const auto refusal = job.world.add_name(label_of(each))) job.problems.push_back(refusal->within(where));
     }
     const std::string null_guid = guid().text();
-    tree actors = job.viewing ? make_object(index["ids"].size()) : tree::array();
+    tree actors = job.viewing ? make_object(job.checking ? 0 : index["ids"].size()) : tree::array();
     auto record = stored.begin();
     auto transform = content["transforms"].begin();
     std::size_t offset = 0;
     std::size_t classes_in_order = 0;
     bool classes_follow = true;
-    for (std::size_t slot = 0; slot < index["ids"].size() && job.memory >= node_cost; ++slot) {
+    std::size_t slot = 0;
+    for (; slot < index["ids"].size() && job.memory >= node_cost; ++slot) {
+        const std::size_t memory = job.memory;
         const std::string id = label_of(index["ids"][slot]);
         const std::string at = join({where, ".actors[", id, "]"});
 
@@ -125,18 +148,19 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
             classes_in_order = (std::max)(classes_in_order, class_index + 1);
             const std::string class_name = label_of(add(actor, records->key("class"), content["classes"][class_index]));
             job.memory -= (std::min)(job.memory, class_name.size());
-            if (record->has_transform) add(actor, records->key("transform"), std::move(*transform++));
+            if (record->has_transform && !job.checking) add(actor, records->key("transform"), std::move(*transform++));
             const record_place place{offset, record->size, record->objects_size, record->schema};
-            size_tree* of_class = size_tree::part(sizes, class_name.empty() ? "(no class)" : class_name);
+            size_tree* of_class = size_tree::part(sizes, class_name.empty() ? "(no class)" : own_label(class_name));
             size_tree::add(of_class, place.total());
             actor =
                 records->with_record(std::move(actor), place, class_name.empty() ? "actor" : class_name, at, of_class);
             offset += place.total();
             ++record;
         }
-        (job.viewing ? add(actors, id) : actors.emplace_back()) = std::move(actor);
+        if (job.checking) job.memory = memory;
+        else (job.viewing ? add(actors, id) : actors.emplace_back()) = std::move(actor);
     }
-    if (actors.size() != index["ids"].size())
+    if (slot != index["ids"].size())
         job.note_damage({errc::limit_exceeded, "the JSON needs more than limits.max_memory", where});
     tree map = with_member("names", std::move(index["names"]));
     add(map, "actors", std::move(actors));
@@ -148,8 +172,10 @@ inline std::optional<tree> expand_map(export_job& job, tree& index, tree& conten
 
 inline void expand_global(export_job& job, const world_site& site, tree& global) {
     const std::string where = join({"globals[", site.key, "]"});
-    size_tree* sizes = size_tree::part(site.sizes, site.key);
+    ++job.globals;
+    size_tree* sizes = size_tree::part(site.sizes, own_label(site.key));
     size_tree::add(sizes, site.size);
+    add_tables(sizes, site.stored, 0);
     std::optional<record_exporter> records = record_exporter::open(job, global, where);
     if (!records) return;
     const result<record_place> place = place_of_global(number_in(global, "schema"), records->schema_count(),
@@ -168,9 +194,9 @@ inline void finish_world(export_job& job, tree& world) {
     if (!job.viewing || listed == nullptr || !listed->is_array()) return;
     tree by_name = make_object(listed->size());
     for (tree& map : world["maps"]) {
-        const tree* names = member(map, "names");
-        const bool named = names != nullptr && names->is_array() && !names->empty();
-        std::string name = named ? label_of(names->front()) : "#" + decimal(by_name.size());
+        const tree* index = member(map, "index");
+        std::string name = name_of_map(index != nullptr ? *index : map);
+        if (name.empty()) name = "#" + decimal(by_name.size());
         add(by_name, std::move(name), std::move(map));
     }
     world["maps"] = std::move(by_name);
@@ -179,7 +205,11 @@ inline void finish_world(export_job& job, tree& world) {
 inline void expand_world_part(export_job& job, const world_site& site, tree& item) {
     if (site.part == world_part::world) return finish_world(job, item);
     if (site.part == world_part::global) return expand_global(job, site, item);
-    std::optional<tree> map = expand_map(job, item.front(), item.back(), site.size, site.sizes);
+    ++job.maps;
+    size_tree* sizes = size_tree::part(site.sizes, own_label(name_of_map(item.front())));
+    size_tree::add(sizes, site.size);
+    for (const auto& [half, stored] : site.stored.parts) add_tables(sizes, stored, item.front()["ids"].size());
+    std::optional<tree> map = expand_map(job, item.front(), item.back(), sizes);
     if (map) item = std::move(*map);
 }
 
