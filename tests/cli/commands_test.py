@@ -198,6 +198,8 @@ class Commands(ToolTest):
             ],
         )
         self.assertEqual(sorted(saves.iterdir()), before)
+        (saves / "u0_ada.1 (2).sav").write_bytes((saves / "u0_ada.1.sav").read_bytes())
+        self.assertIn("u0_ada.1 (2).sav generation 2 CONFLICT (a sync tool's copy)", listing(1))
 
     def test_report_says_why_it_wrote_no_page(self) -> None:
         (self.folder / "short.sav").write_bytes((FIXTURES / "slot.sav").read_bytes()[:-40])

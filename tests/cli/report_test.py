@@ -122,7 +122,7 @@ class Report(ToolTest):
         page.find("//*[@id='inspector']//*[contains(@class, 'wanted') and bdi='health']")
 
     def test_picking_dragging_and_zooming(self) -> None:
-        page = self.show(self.edited("slot.sav", lambda tree: add_enemy(tree, 1, **AT_CHEST)))
+        page = self.show(self.edited("slot.sav", lambda tree: add_enemy(tree, 1, "enemy", **AT_CHEST)))
         start = self.spot(AT_CHEST)
         page.drag(PLOT, start, (start[0] - 60, start[1] + 40))
         self.assertNotIn("actors[", page.text("inspector"))

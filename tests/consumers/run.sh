@@ -8,12 +8,10 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp -r "$here" game
 
-cmake_game() {
+header_only_game() {
     cmake -S game -B "$1" -G Ninja --no-warn-unused-cli "${@:2}" >"$1.log"
     cmake --build "$1" --target header_only >>"$1.log"
     if grep keepsake_compiled "$1.log"; then exit 1; fi
-    cmake --build "$1" >>"$1.log"
-    "$1/game"
     "$1/header_only"
 }
 
@@ -23,10 +21,11 @@ cp "$root/single_include/keepsake/keepsake.hpp" copied/keepsake
 g++ -std=c++20 -I copied -include game/score.cpp game/game.cpp -o copied/game
 copied/game
 
-echo "CMake: find_package after install"
+echo "CMake: find_package after install, header-only; and compiled once, as the tutorial has it"
 cmake -S "$root" -B library -DBUILD_TESTING=OFF >/dev/null
 cmake --install library --prefix prefix >/dev/null
-cmake_game installed -DCMAKE_PREFIX_PATH="$work/prefix"
+header_only_game installed -DCMAKE_PREFIX_PATH="$work/prefix"
+"$root/tests/docs/tutorial.py" >tutorial.log 2>&1 || { tail -40 tutorial.log && exit 1; }
 
 echo "pkg-config after that install"
 read -ra flags <<<"$(PKG_CONFIG_PATH=prefix/share/pkgconfig pkg-config --cflags keepsake)"
@@ -38,7 +37,9 @@ git init -q -b main repository
 git -C "$root" ls-files -z | tar -C "$root" --null -T - -c | tar -C repository -x
 git -C repository add -A
 git -C repository -c user.name=test -c user.email=test@example.invalid commit -qm "The work tree"
-cmake_game nested -DKEEPSAKE_URL="file://$work/repository" -DBUILD_TESTING=ON
+header_only_game nested -DKEEPSAKE_URL="file://$work/repository" -DBUILD_TESTING=ON
+cmake --build nested >>nested.log
+nested/game
 if grep -Ei 'skipping|gtest|quickstart|keepsake_tests' nested.log; then exit 1; fi
 
 echo "Meson: subproject"

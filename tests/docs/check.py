@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+TUTORIAL = ROOT / "docs/tutorial.md"  # tutorial.py runs it
 TESTS = [
     *Path(__file__).parent.glob("*_test.cpp"),
     ROOT / "tests/reflect/annotations_test.cpp",
@@ -27,7 +28,8 @@ def anchors(page: Path) -> set[str]:
 def faults_in(page: Path, tested: str) -> list[str]:
     text = page.read_text(encoding="utf-8")
     paragraphs = [part for block in re.findall(r"```cpp\n(.*?)```", text, re.DOTALL) for part in block.split("\n\n")]
-    faults = [f"no test has this code:\n{part}" for part in paragraphs if bare(part) not in tested]
+    untested = [] if page == TUTORIAL else [part for part in paragraphs if bare(part) not in tested]
+    faults = [f"no test has this code:\n{part}" for part in untested]
     prose = re.sub(r"```.*?```|`.*?`", "", text, flags=re.DOTALL)
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page

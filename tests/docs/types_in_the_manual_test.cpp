@@ -93,7 +93,40 @@ TEST(Manual, Limits) {
     EXPECT_TRUE(fails(guest, errc::limit_exceeded));
 }
 
+struct Party {
+    SAVEGAME(members) std::vector<std::shared_ptr<Hero>> members;
+    SAVEGAME(leader) std::weak_ptr<Hero> leader;
+};
+
+TEST(Manual, SmartPointers) {
+    Party party{{std::make_shared<Hero>(), std::make_shared<Hero>()}, {}};
+    party.leader = party.members[1];
+    const auto loaded = reload<Party>(party);
+    EXPECT_EQ(loaded.leader.lock(), loaded.members.at(1));
+}
+
 } // namespace readme
+
+namespace patched {
+
+struct Released {
+    SAVEGAME(coins) int coins = 5;
+    SAVEGAME(karma) int karma = 1;
+};
+
+struct Hero {
+    KEEPSAKE_TYPE("Hero", keepsake::retired("karma"));
+    SAVEGAME(gold, keepsake::was("coins")) int gold = 0;
+    SAVEGAME(keys, keepsake::default_value(0)) int keys = 3;
+};
+
+TEST(Manual, APatch) {
+    const auto hero = reload<Hero>(Released());
+    EXPECT_EQ(hero.gold, 5);
+    EXPECT_EQ(hero.keys, 0);
+}
+
+} // namespace patched
 
 struct Item {
     SAVEGAME(count) int count = 0;

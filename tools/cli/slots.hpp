@@ -57,7 +57,9 @@ private:
         const char* place = copy.name.kind == detail::copy_kind::stray    ? " (a sync tool's copy)"
                             : copy.name.kind == detail::copy_kind::branch ? " (pinned)"
                                                                           : "";
-        const bool conflicts = std::find(conflicts_.begin(), conflicts_.end(), &copy) != conflicts_.end();
+        // A side that has been pinned is in two files.
+        const bool conflicts = std::any_of(conflicts_.begin(), conflicts_.end(),
+                                           [&](const detail::slot_copy* side) { return side->id() == copy.id(); });
         return join({&copy == current_    ? "current"
                      : conflicts          ? "CONFLICT"
                      : copy.passed_over() ? "passed over"
