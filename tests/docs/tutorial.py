@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -27,7 +28,7 @@ def comparing(console: str) -> str:
 
 
 def main() -> int:
-    as_shell = {"sh": str, "cpp": writing, "cmake": writing, "console": comparing}
+    as_shell: dict[str, Callable[[str], str]] = {"sh": str, "cpp": writing, "cmake": writing, "console": comparing}
     blocks = re.findall(r"```(\w*)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
     script = "\n".join(as_shell[language](text) for language, text in blocks)
     with tempfile.TemporaryDirectory() as folder:
