@@ -769,6 +769,8 @@ class user_data {
 public:
     user_data() = default;
     user_data(std::nullptr_t) noexcept {}
+    /// A player's number is `slot_id::user`.
+    user_data(int) = delete;
 
     template <class T>
         requires std::is_object_v<T>
@@ -10707,8 +10709,9 @@ struct slot_id {
     friend auto operator<=>(const slot_id&, const slot_id&) = default;
 };
 
-/// Names one of the saves that are in conflict in a slot. It is the same on every machine.
-enum class branch_id : std::uint64_t { current = 0 };
+/// Names one of the saves that are in conflict in a slot. It is the same on every machine. `latest` stands for
+/// whichever a plain load would take, and is never a save's own id.
+enum class branch_id : std::uint64_t { latest = 0 };
 
 struct no_meta {};
 
@@ -10775,7 +10778,7 @@ struct slot_load_options {
     /// Counts the pinned backups instead, from the latest, and after them the pinned sides of conflicts.
     bool pinned = false;
     /// Loads that side of a conflict, whatever the two above say.
-    branch_id branch = branch_id::current;
+    branch_id branch = branch_id::latest;
 };
 
 struct slot_save_options {
@@ -10890,7 +10893,7 @@ public:
 /// Follows a background load, listing, thumbnail or prefetch. Copies share one outcome. Dropping the last
 /// cancels all but a prefetch.
 template <class T>
-class [[nodiscard]] load_ticket : public detail::ticket_base {
+class load_ticket : public detail::ticket_base {
 public:
     /// Follows no load: it is `done`, and its outcome is `errc::null_reference`.
     load_ticket() = default;
@@ -10907,6 +10910,7 @@ public:
         if (!failure || *failure || failure->error().code() == errc::pending) failure.emplace(ended.error());
         return *failure;
     }
+    /// Takes the value, so that any copy of the ticket then has `errc::stale`.
     [[nodiscard]] result<T> outcome() && { return taken(outcome()); }
 
     /// Finishes the load on the manager's thread, unless the store's commit is pending, and gives the outcome.
@@ -10917,7 +10921,12 @@ public:
     result<T> wait() && { return taken(wait()); }
 
 private:
-    static result<T> taken(result<T>& own) { return own ? std::move(own) : result<T>(own.error()); }
+    result<T> taken(result<T>& own) const {
+        if (!own) return own.error();
+        result<T> value = std::move(own);
+        box_->value.emplace(error(errc::stale, "the outcome has been taken through another copy of the ticket"));
+        return value;
+    }
 
     mutable std::shared_ptr<detail::delivery<T>> box_;
 };
@@ -12080,17 +12089,15 @@ public:
     [[nodiscard]] bool done() const noexcept { return !state_ || !state_->work; }
 
     /// What the single call would have returned; `errc::pending` until it is `done`.
-    [[nodiscard]] result<Report> outcome() const {
-        if (!state_) return error(errc::null_reference, "this follows no restore or capture");
-        return state_->outcome;
-    }
+    [[nodiscard]] const result<Report>& outcome() const& { return shared()->outcome; }
+    [[nodiscard]] result<Report> outcome() && { return shared()->outcome; }
 
     /// Does the rest in one step.
-    result<Report> wait() {
-        const std::shared_ptr<state> own = state_;
+    const result<Report>& wait() & {
         step(SIZE_MAX);
-        return own ? own->outcome : outcome();
+        return outcome();
     }
+    result<Report> wait() && { return wait(); }
 
     /// A capture leaves the map as it was. A restore leaves the level half restored, and every record as it was.
     void cancel() {
@@ -12111,7 +12118,15 @@ private:
         }
     };
 
-    std::shared_ptr<state> state_;
+    const std::shared_ptr<state>& shared() const {
+        if (!state_) {
+            state_ = std::make_shared<state>();
+            state_->end(error(errc::null_reference, "this follows no restore or capture"));
+        }
+        return state_;
+    }
+
+    mutable std::shared_ptr<state> state_;
 };
 
 } // namespace keepsake
@@ -13378,7 +13393,7 @@ public:
 
     /// Reads, decrypts, inflates and checks on the executor. The `T` is made and filled on your thread.
     template <std::move_constructible T>
-    load_ticket<loaded_game<T, Meta>> load_async(const slot_id& id, const slot_load_options& which = {}) {
+    [[nodiscard]] load_ticket<loaded_game<T, Meta>> load_async(const slot_id& id, const slot_load_options& which = {}) {
         return load_new<T>(timing::later, id, which);
     }
 
@@ -13403,7 +13418,8 @@ public:
     /// that to any other `T`, or move it, cancel or drop the ticket.
     template <class T>
         requires(!std::is_const_v<T>)
-    load_ticket<loaded_slot<Meta>> load_into_async(const slot_id& id, T& data, const slot_load_options& which = {}) {
+    [[nodiscard]] load_ticket<loaded_slot<Meta>> load_into_async(const slot_id& id, T& data,
+                                                                 const slot_load_options& which = {}) {
         return load_over(timing::later, id, detail::data_to_load(data), which);
     }
 
@@ -13412,7 +13428,7 @@ public:
         return image(timing::now, id, which).outcome();
     }
 
-    load_ticket<bytes> thumbnail_async(const slot_id& id, const slot_load_options& which = {}) {
+    [[nodiscard]] load_ticket<bytes> thumbnail_async(const slot_id& id, const slot_load_options& which = {}) {
         return image(timing::later, id, which);
     }
 
@@ -13421,7 +13437,7 @@ public:
         return entries(timing::now, user, nullptr).outcome();
     }
 
-    load_ticket<std::vector<slot_entry<Meta>>> list_async(std::uint32_t user = 0) {
+    [[nodiscard]] load_ticket<std::vector<slot_entry<Meta>>> list_async(std::uint32_t user = 0) {
         return entries(timing::later, user, nullptr);
     }
 
@@ -13454,7 +13470,8 @@ public:
     /// Removes the slot with all its backups and conflicts. Succeeds if there is none.
     result<slot_id> remove(slot_id id) { return core_.remove(std::move(id), false); }
 
-    /// Removes a character's slot together with its quicksave and autosaves.
+    /// Removes a character's slot together with its quicksave and autosaves. The id of one of those is refused, here
+    /// and in `rename_family`: pass its `owner_slot`.
     result<slot_id> remove_family(slot_id id) { return core_.remove(std::move(id), true); }
 
     /// Moves the records of every map that is not entered to scratch storage, and returns how many maps that was. They
@@ -13465,7 +13482,8 @@ public:
     }
 
     /// Pages a map in, in the background, so that `enter` need not. It stays until the next `page_out`. A map that is
-    /// resident, or that the world does not have, is `done` at once. Asking again follows the same work.
+    /// resident, or that the world does not have, is `done` at once. Asking again follows the same work, and
+    /// dropping the ticket does not stop it.
     template <class Id, class Transform>
     load_ticket<void> prefetch(saved_world<Id, Transform>& world, std::string_view map) {
         const auto box = std::make_shared<detail::delivery<void>>();
@@ -13630,16 +13648,17 @@ private:
 namespace keepsake {
 
 /// The base for a store of whole blobs that cannot list them, such as Unreal's. It keeps their names in two more blobs,
-/// each a copy of the other. Implement `read_blob`, `remove` and the two functions below.
+/// each a copy of the other. Implement `read_blob`, `remove`, `contains` and `put_blob`.
 class unlisted_storage : public whole_blob_storage {
 public:
     virtual result<bool> contains(const std::string& name) = 0;
-    /// Your store's own write, which `write_blob` calls once it has noted the name.
-    virtual result<void> put_blob(const std::string& name, bytes data) = 0;
-
     /// The name is noted first, so that a crash cannot leave a blob that is never listed.
     KEEPSAKE_DETAIL_ONCE result<void> write_blob(const std::string& name, bytes data) final;
     KEEPSAKE_DETAIL_ONCE result<std::vector<std::string>> list() final;
+
+protected:
+    /// Your store's own write, which `write_blob` calls once it has noted the name.
+    virtual result<void> put_blob(const std::string& name, bytes data) = 0;
 
 private:
     struct catalog;
@@ -14922,7 +14941,8 @@ private:
         for (std::size_t i = 0; i < ready.size(); ++i) {
             nodes_[ready[i]].nests = false;
             for (const std::size_t parent : parents[ready[i]]) {
-                if (waiting[parent] != 0 && --waiting[parent] == 0) ready.push_back(parent);
+                if (waiting[parent] == 0) continue;
+                if (--waiting[parent] == 0) ready.push_back(parent);
             }
         }
         return nullptr;
@@ -19235,7 +19255,7 @@ private:
 
     /// Neighbours in memory, which tend to be met together, are neighbours in the index.
     static std::uint64_t hash_of(const object_key& key) noexcept {
-        const std::uint64_t address = reinterpret_cast<std::uintptr_t>(key.address);
+        const std::uint64_t address{reinterpret_cast<std::uintptr_t>(key.address)};
         const std::uint64_t mixed = ((address >> 8) + key.detail) * 0x9E3779B97F4A7C15;
         return ((mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15 ^ (address & 0xFF) << 30) & ~entry_mask;
     }
@@ -21224,6 +21244,7 @@ public:
     /// The numbers of all that have not been forgotten, in the order that they were added.
     [[nodiscard]] std::vector<std::uint32_t> known_maps() const {
         std::vector<std::uint32_t> numbers;
+        numbers.reserve(by_turn_.size());
         for (const auto& [turn, number] : by_turn_) numbers.push_back(number);
         return numbers;
     }
@@ -21769,7 +21790,7 @@ KEEPSAKE_DETAIL_ONCE error wrong_user(const user_need& need, const user_data& gi
     const bool is_const = given.type_ != nullptr && *given.type_ == *need.type;
     return {errc::wrong_user,
             join({"a function of the game's takes a ", need.type->name(), "&, but `user` in the options ",
-                  given.type_ == nullptr ? "is null"
+                  given.type_ == nullptr ? "is null (a world takes it from its own world_options)"
                   : is_const             ? "points to a const "
                                          : "points to a ",
                   given.type_ != nullptr ? given.type_->name() : ""})};
@@ -22828,6 +22849,7 @@ public:
             if (!type.classes.empty() && type.classes.front().oldest == made_by_migration)
                 whole.classes.front().oldest = made_by_migration;
             std::vector<std::size_t> children;
+            children.reserve(type.children.size());
             for (const schema_node* child : type.children) children.push_back(builder.copy(*child));
             return builder.finish(builder.add(whole, std::move(children)));
         });
@@ -25564,7 +25586,7 @@ private:
             const std::size_t index = ring_[(next_ - steps) % ring_.size()];
             return index < store.by_index.size() ? store.by_index[index] : nullptr;
         };
-        prefetch(&store.by_index[target], 0);
+        prefetch(static_cast<const void*>(&store.by_index[target]), 0);
         prefetch_lines(earlier(distance / 3), 0, 65);
         // A shared object's count is made right after it, and so tends to lie behind it.
         if (const object_slot* slot = earlier(2 * distance / 3);
@@ -28788,6 +28810,8 @@ public:
 
     /// Called if it ends with an exception, or with an error that `step` returns.
     virtual void note_failure(job_queue<>& /*queue*/) {}
+    /// That error, with the slot that it is about.
+    [[nodiscard]] virtual error located(const error& failure) const { return failure.within(id.name); }
 
     slot_id id;
     std::shared_ptr<job_status> status = std::make_shared<job_status>();
@@ -28861,7 +28885,7 @@ public:
         }
         if (!stepped) job->note_failure(*this);
         const std::shared_ptr<job_status> status = job->status;
-        result<slot_id> outcome = stepped ? result<slot_id>(job->id) : stepped.error().within(job->id.name);
+        result<slot_id> outcome = stepped ? result<slot_id>(job->id) : job->located(stepped.error());
         pop(); // releases its locks and its snapshot first
         if (!status->done) status->settle(std::move(outcome));
         return hold_up::none;
@@ -29053,7 +29077,7 @@ KEEPSAKE_DETAIL_LAZY std::vector<slot_copy*> ring_candidates(slot_saves<>& saves
     std::vector<slot_copy*> others;
     save_line met;
     for (slot_copy& copy : saves.copies) {
-        if (which.branch != branch_id::current) {
+        if (which.branch != branch_id::latest) {
             if (branch_id{copy.branch()} == which.branch) candidates.push_back(&copy);
         } else if (which.back == 0 || (copy.id() == 0 && copy.in_ring())) {
             candidates.push_back(&copy);
@@ -29073,7 +29097,7 @@ public:
     file_search(storage& store, slot_id id, const std::vector<copy_name>& files, const slot_options& options,
                 const slot_load_options& which)
         : store_(store), options_(options), id_(std::move(id)), back_(which.back),
-          by_branch_(which.branch != branch_id::current), pinned_(which.pinned && !by_branch_),
+          by_branch_(which.branch != branch_id::latest), pinned_(which.pinned && !by_branch_),
           saves_(store, files, options), pins_(pinned_among(files)), candidates_(ring_candidates(saves_, which)),
           next_(by_branch_ ? 0 : which.back) {}
 
@@ -29455,13 +29479,15 @@ protected:
     }
 
     /// Those of a character's slot, quicksave and autosaves that have files, with its own slot last.
-    static result<std::vector<slot_id>> family_of(job_queue<>& queue, const slot_id& member) {
+    static result<std::vector<slot_id>> family_of(job_queue<>& queue, const slot_id& owner) {
+        if (owner_of(owner) != owner)
+            return error(errc::invalid_value,
+                         join({"\"", owner.name, "\" is a quicksave or an autosave; owner_slot gives its character"}));
         const result<slot_catalog> catalog = catalog_of(queue.store);
         if (!catalog) return catalog.error();
         std::vector<slot_id> family;
         for (auto entry = catalog->rbegin(); entry != catalog->rend(); ++entry) {
-            if (owner_of(entry->first) == owner_of(member) && exists(queue, entry->second))
-                family.push_back(entry->first);
+            if (owner_of(entry->first) == owner && exists(queue, entry->second)) family.push_back(entry->first);
         }
         return family;
     }
@@ -30259,6 +30285,11 @@ public:
         return ++emptied_ == pairs_.size();
     }
 
+    /// What is wrong with a source has that slot's name already.
+    [[nodiscard]] error located(const error& failure) const override {
+        return failure.path().empty() ? failure.within(id.name) : failure;
+    }
+
 private:
     using slot_pair = std::pair<slot_id, slot_id>;
 
@@ -30267,8 +30298,6 @@ private:
         std::vector<slot_id> sources{from};
         std::vector<slot_id> targets{id};
         if (whole_family) {
-            if (owner_of(id) != id) return error(errc::invalid_value, "this is the name of a quicksave or an autosave");
-            from = owner_of(from);
             auto family = family_of(queue, from);
             auto occupied = family ? family_of(queue, id) : family.error();
             if (!occupied) return occupied.error();
@@ -30384,7 +30413,7 @@ public:
 
 private:
     [[nodiscard]] bool is_current() const noexcept {
-        return which_.branch == branch_id::current && !which_.pinned && which_.back == 0;
+        return which_.branch == branch_id::latest && !which_.pinned && which_.back == 0;
     }
 
     void note_failure(job_queue<>& queue) override {
@@ -30610,7 +30639,7 @@ private:
     }
 
     void read(job_queue<>& queue) override {
-        if (!queue.listing.known() || which_.pinned || which_.branch != branch_id::current || !still_holds(queue)) {
+        if (!queue.listing.known() || which_.pinned || which_.branch != branch_id::latest || !still_holds(queue)) {
             auto blobs = queue.store.list();
             if (!blobs) return status->settle(blobs.error());
             queue.listing.replace(std::move(*blobs));
@@ -30675,7 +30704,7 @@ namespace keepsake::detail {
 template <class = void>
 class settle_job final : public locking_job<> {
 public:
-    branch_id chosen = branch_id::current;
+    branch_id chosen = branch_id::latest;
 
     result<bool> step(job_queue<>& queue) override {
         if (written_) return remove_leftovers(queue);
@@ -30724,9 +30753,9 @@ private:
         if (saves.copies.empty()) return error(errc::not_found, "there is no such slot");
         if (!whole) return whole; // a file that this build cannot judge must not be replaced
         const auto wanted = static_cast<std::uint64_t>(chosen);
-        if (slot_copy* copy = chosen == branch_id::current ? *whole : saves.find_whole(wanted)) return copy;
+        if (slot_copy* copy = chosen == branch_id::latest ? *whole : saves.find_whole(wanted)) return copy;
         for (const slot_copy& copy : saves.copies) {
-            if (copy.problem && (chosen == branch_id::current || copy.branch() == wanted)) return *copy.problem;
+            if (copy.problem && (chosen == branch_id::latest || copy.branch() == wanted)) return *copy.problem;
         }
         return no_such_branch();
     }

@@ -123,8 +123,7 @@ void add_world_calls() {
             in.saves.load_into("one", in.world).value();
         },
         true);
-    add_call<PagedCountry>(
-        "prefetch", [](Country& in, std::size_t i) { static_cast<void>(in.saves.prefetch(in.world, nth("Cave", i))); });
+    add_call<PagedCountry>("prefetch", [](Country& in, std::size_t i) { in.saves.prefetch(in.world, nth("Cave", i)); });
     add_call<PagedCountry>(
         "recover_maps", [](Country& in, std::size_t) { in.saves.recover_maps(in.world).value(); }, true);
 }

@@ -116,6 +116,11 @@ class Commands(ToolTest):
             "score: changed", self.tool("compat", old, with_globals("new.sav", score="string"), code=1).stdout
         )
 
+    def test_compat_names_the_types_when_none_pair(self) -> None:
+        (self.folder / "other.lock").write_text('keepsake-lock 1\n"Other" int32\n', encoding="utf-8")
+        message = self.tool("compat", "other.lock", FIXTURES / "world.sav", code=2).stderr
+        self.assertRegex(message, 'the old has "Other", and the new .*"Chest"')
+
     def test_size_counts_maps_types_and_fields(self) -> None:
         for fixture in ["world.sav", "packed/slot-zstd.sav"]:
             text = self.tool("size", FIXTURES / fixture, "--top", "0").stdout
@@ -194,7 +199,7 @@ class Commands(ToolTest):
                 "u0_ada.1 (1).sav generation 1 current (a sync tool's copy)",
                 "u0_ada.1.sav generation 2 CONFLICT",
                 pin,
-                "A game loads u0_ada.1 (1).sav, and tells the player of the conflict.",
+                "A game loads u0_ada.1 (1).sav, and the load lists the conflict.",
             ],
         )
         self.assertEqual(sorted(saves.iterdir()), before)

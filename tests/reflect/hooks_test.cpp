@@ -98,6 +98,27 @@ TEST(User, ARuleThatIsGoneIsAnUnknownName) {
     EXPECT_TRUE(fails(keepsake::load<Kit>(file, {.fail_on_loss = true, .user = &rules}), errc::data_lost, "mod"));
 }
 
+struct Hand {
+    SAVEGAME(held, keepsake::default_value(nullptr)) const Rule* held = nullptr;
+};
+
+TEST(User, ADefaultOfNullClearsTheRunningGamesRule) {
+    Rules rules;
+    const Rule* bow = &rules.all["bow"];
+    const bytes file = saved(Hand{&rules.all["mod"]});
+    rules.all.erase("mod");
+    Kit kit{bow, {}, {}};
+    ASSERT_TRUE(succeeds(keepsake::load_into(file, kit, {.user = &rules})));
+    EXPECT_EQ(kit.held, bow);
+    Hand hand{bow};
+    ASSERT_TRUE(succeeds(keepsake::load_into(file, hand, {.user = &rules})));
+    EXPECT_EQ(hand.held, nullptr);
+}
+
+template <class Options>
+concept takes_player_zero = requires { Options{.user = 0}; };
+static_assert(!takes_player_zero<keepsake::slot_options>);
+
 TEST(User, AMissingOrWrongOneIsAnError) {
     const Rules rules;
     int other = 0;

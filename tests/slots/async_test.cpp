@@ -28,6 +28,16 @@ struct Manual {
     }
 };
 
+TEST(Tickets, AnOutcomeThatIsTakenLeavesAnErrorForTheCopies) {
+    keepsake::memory_storage store;
+    keepsake::slot_manager<> slots(store);
+    slots.save({.id = "a"}, 1).value();
+    auto listing = slots.list_async();
+    const auto copy = listing;
+    EXPECT_EQ(std::move(listing).wait()->size(), 1U);
+    EXPECT_TRUE(fails(copy.outcome(), errc::stale, "another copy"));
+}
+
 /// Counts its calls, and those that are not made from a task of `worker`'s.
 struct Watched : keepsake::memory_storage {
     explicit Watched(const Manual& executor) : worker(executor) {}
@@ -271,7 +281,7 @@ TEST_F(Async, APrefetchedMapIsEnteredWithoutReading) {
     world = world_of(5);
     slots.page_out(world).value();
     scratch.by_the_game = 0;
-    static_cast<void>(slots.prefetch(world, "Map1"));
+    slots.prefetch(world, "Map1");
     worker.run();
     const auto fetching = slots.prefetch(world, "Map1");
     EXPECT_TRUE(slots.update().empty());

@@ -86,10 +86,10 @@ TEST_F(Synced, SettlingReachesTheOtherMachineAndKeepsTheLoserAsABackup) {
     EXPECT_EQ(sides(laptop).size(), 1U);
 
     const lines before = desktop.list().value();
-    EXPECT_TRUE(succeeds(at_desk.settle("a", keepsake::branch_id::current)));
+    EXPECT_TRUE(succeeds(at_desk.settle("a", keepsake::branch_id::latest)));
     EXPECT_EQ(desktop.list().value(), before);
     EXPECT_TRUE(fails(at_desk.settle("a", keepsake::branch_id{7}), errc::not_found, "branch"));
-    EXPECT_TRUE(fails(at_desk.settle("b", keepsake::branch_id::current), errc::not_found, "no such slot"));
+    EXPECT_TRUE(fails(at_desk.settle("b", keepsake::branch_id::latest), errc::not_found, "no such slot"));
 }
 
 TEST_F(Synced, PlayingOnEachMachineInTurnIsNoConflictEvenHalfSynced) {
@@ -230,7 +230,7 @@ TEST_F(Synced, AConflictOutlivesARollbackARenameAndDamage) {
     const auto conflict = at_desk.peek("b")->conflicts.at(0);
     EXPECT_EQ(conflict.problem.value().code(), errc::checksum_mismatch);
     EXPECT_TRUE(fails(at_desk.settle("b", conflict.branch), errc::checksum_mismatch));
-    ASSERT_TRUE(succeeds(at_desk.settle("b", keepsake::branch_id::current)));
+    ASSERT_TRUE(succeeds(at_desk.settle("b", keepsake::branch_id::latest)));
     EXPECT_EQ(sides(desktop, "b"), lines{"7"});
 }
 
@@ -267,10 +267,13 @@ TEST_F(Synced, AFamilyIsRenamedAndRemovedTogether) {
     EXPECT_TRUE(fails(at_desk.rename_family("a", "c"), errc::duplicate_id, "c Autosave 1"));
     EXPECT_TRUE(fails(at_desk.rename_family("a", std::string(60, 'x')), errc::invalid_value));
     EXPECT_TRUE(fails(at_desk.rename_family("a", "d Quicksave"), errc::invalid_value));
-    EXPECT_TRUE(fails(at_desk.rename_family("x", "y"), errc::not_found));
+    EXPECT_TRUE(fails(at_desk.rename_family("a Quicksave", "b"), errc::invalid_value, "owner_slot"));
+    EXPECT_TRUE(fails(at_desk.remove_family("a Autosave 7"), errc::invalid_value, "owner_slot"));
+    EXPECT_EQ(at_desk.rename_family("x", "y").error().message(), "x: there is no such slot");
+    EXPECT_EQ(at_desk.copy("x", "y").error().message(), "x: there is no such slot");
     EXPECT_EQ(desktop.list()->size(), 5U);
     desktop.write_blob("u0_a_20-autosave_201.0 (1).sav", raw({1})).value();
-    ASSERT_TRUE(succeeds(at_desk.rename_family("a Quicksave", "b")));
+    ASSERT_TRUE(succeeds(at_desk.rename_family("a", "b")));
     lines names;
     for (const auto& entry : at_desk.list().value()) names.push_back(entry.id.name);
     EXPECT_EQ(names, (lines{"c Autosave 1", "ab", "b Autosave 7", "b Quicksave", "b"}));

@@ -177,8 +177,8 @@ private:
     void save(Machine& machine, Window& window) {
         Save made{++levels_, {}};
         const auto before = Slots(machine.disk).load<int>("a");
-        const branch_id parent = window.playing.value_or(before ? before->branch : branch_id::current);
-        if (parent != branch_id::current) made.parents.insert(parent);
+        const branch_id parent = window.playing.value_or(before ? before->branch : branch_id::latest);
+        if (parent != branch_id::latest) made.parents.insert(parent);
         // Settling writes a level again, and a window that is playing that level goes on from there.
         for (const auto& [name, id] : files_on(machine)) {
             const bool is_pin = name.starts_with("u0_a.pin") && !name.ends_with(").sav");

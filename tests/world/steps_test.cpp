@@ -78,6 +78,7 @@ TEST(Steps, OfAnySizeGiveWhatOneCallGives) {
             progress = restoring.progress();
         }
         EXPECT_GE(steps * std::max<std::size_t>(size, 1), 40U);
+        EXPECT_EQ(&restoring.outcome(), &restoring.wait()) << "a loop over its problems must not dangle";
         EXPECT_EQ(restoring.outcome()->text(), restored.text());
         EXPECT_EQ(restoring.outcome()->restored, restored.restored);
         EXPECT_EQ(game.level.log, once.level.log);

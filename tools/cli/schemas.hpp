@@ -87,12 +87,24 @@ inline keepsake::schema_diff compare_shared_types(const type_source& old_side, c
     return all;
 }
 
+inline std::string names_in(const type_source& side) {
+    std::set<std::string> names;
+    for (const auto& [name, type] : side.types) {
+        if (!name.starts_with("keepsake.")) names.insert(name);
+    }
+    std::string text;
+    for (const std::string& name : names) text += join({text.empty() ? "\"" : ", \"", name, "\""});
+    return text.empty() ? "none" : text;
+}
+
 inline exit_code compat(const type_source& old_side, const type_source& new_side, bool rollback) {
     const bool locks = old_side.lock && new_side.lock;
     std::size_t compared = locks ? old_side.types.size() : 0;
     const keepsake::schema_diff diff =
         locks ? keepsake::compare(*old_side.lock, *new_side.lock) : compare_shared_types(old_side, new_side, compared);
-    if (compared == 0) give_up("compat", "the two have no type in common");
+    if (compared == 0)
+        give_up("compat", join({"the two have no type in common: the old has ", names_in(old_side), ", and the new ",
+                                names_in(new_side), ". Types pair by stored name, from KEEPSAKE_TYPE"}));
     for (const keepsake::schema_change& change : diff.changes) write_line(change.message());
     write_line(join({"Types compared: ", decimal(compared), ". Loading old saves: ", severity_name(diff.forward()),
                      ". Rolling back: ", severity_name(diff.backward()), "."}));

@@ -85,7 +85,7 @@ private:
         else if (current_->problem) write_line(join({"  A load stops at ", current_->name.blob, ", and fails."}));
         else
             write_line(join({"  A game loads ", current_->name.blob,
-                             conflicts_.empty() ? "." : ", and tells the player of the conflict."}));
+                             conflicts_.empty() ? "." : ", and the load lists the conflict."}));
         if (current_ == nullptr || !conflicts_.empty()) outcome = std::max(outcome, found);
     }
 

@@ -38,7 +38,7 @@ KEEPSAKE_DETAIL_ONCE error wrong_user(const user_need& need, const user_data& gi
     const bool is_const = given.type_ != nullptr && *given.type_ == *need.type;
     return {errc::wrong_user,
             join({"a function of the game's takes a ", need.type->name(), "&, but `user` in the options ",
-                  given.type_ == nullptr ? "is null"
+                  given.type_ == nullptr ? "is null (a world takes it from its own world_options)"
                   : is_const             ? "points to a const "
                                          : "points to a ",
                   given.type_ != nullptr ? given.type_->name() : ""})};

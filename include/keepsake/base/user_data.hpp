@@ -28,6 +28,8 @@ class user_data {
 public:
     user_data() = default;
     user_data(std::nullptr_t) noexcept {}
+    /// A player's number is `slot_id::user`.
+    user_data(int) = delete;
 
     template <class T>
         requires std::is_object_v<T>

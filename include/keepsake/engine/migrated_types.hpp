@@ -63,6 +63,7 @@ public:
             if (!type.classes.empty() && type.classes.front().oldest == made_by_migration)
                 whole.classes.front().oldest = made_by_migration;
             std::vector<std::size_t> children;
+            children.reserve(type.children.size());
             for (const schema_node* child : type.children) children.push_back(builder.copy(*child));
             return builder.finish(builder.add(whole, std::move(children)));
         });

@@ -275,7 +275,7 @@ private:
 
     /// Neighbours in memory, which tend to be met together, are neighbours in the index.
     static std::uint64_t hash_of(const object_key& key) noexcept {
-        const std::uint64_t address = reinterpret_cast<std::uintptr_t>(key.address);
+        const std::uint64_t address{reinterpret_cast<std::uintptr_t>(key.address)};
         const std::uint64_t mixed = ((address >> 8) + key.detail) * 0x9E3779B97F4A7C15;
         return ((mixed ^ mixed >> 32) * 0x9E3779B97F4A7C15 ^ (address & 0xFF) << 30) & ~entry_mask;
     }

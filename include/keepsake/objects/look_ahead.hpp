@@ -38,7 +38,7 @@ private:
             const std::size_t index = ring_[(next_ - steps) % ring_.size()];
             return index < store.by_index.size() ? store.by_index[index] : nullptr;
         };
-        prefetch(&store.by_index[target], 0);
+        prefetch(static_cast<const void*>(&store.by_index[target]), 0);
         prefetch_lines(earlier(distance / 3), 0, 65);
         // A shared object's count is made right after it, and so tends to lie behind it.
         if (const object_slot* slot = earlier(2 * distance / 3);

@@ -247,7 +247,8 @@ private:
         for (std::size_t i = 0; i < ready.size(); ++i) {
             nodes_[ready[i]].nests = false;
             for (const std::size_t parent : parents[ready[i]]) {
-                if (waiting[parent] != 0 && --waiting[parent] == 0) ready.push_back(parent);
+                if (waiting[parent] == 0) continue;
+                if (--waiting[parent] == 0) ready.push_back(parent);
             }
         }
         return nullptr;

@@ -29,6 +29,11 @@ public:
         return ++emptied_ == pairs_.size();
     }
 
+    /// What is wrong with a source has that slot's name already.
+    [[nodiscard]] error located(const error& failure) const override {
+        return failure.path().empty() ? failure.within(id.name) : failure;
+    }
+
 private:
     using slot_pair = std::pair<slot_id, slot_id>;
 
@@ -37,8 +42,6 @@ private:
         std::vector<slot_id> sources{from};
         std::vector<slot_id> targets{id};
         if (whole_family) {
-            if (owner_of(id) != id) return error(errc::invalid_value, "this is the name of a quicksave or an autosave");
-            from = owner_of(from);
             auto family = family_of(queue, from);
             auto occupied = family ? family_of(queue, id) : family.error();
             if (!occupied) return occupied.error();

@@ -40,6 +40,8 @@ public:
 
     /// Called if it ends with an exception, or with an error that `step` returns.
     virtual void note_failure(job_queue<>& /*queue*/) {}
+    /// That error, with the slot that it is about.
+    [[nodiscard]] virtual error located(const error& failure) const { return failure.within(id.name); }
 
     slot_id id;
     std::shared_ptr<job_status> status = std::make_shared<job_status>();
@@ -113,7 +115,7 @@ public:
         }
         if (!stepped) job->note_failure(*this);
         const std::shared_ptr<job_status> status = job->status;
-        result<slot_id> outcome = stepped ? result<slot_id>(job->id) : stepped.error().within(job->id.name);
+        result<slot_id> outcome = stepped ? result<slot_id>(job->id) : job->located(stepped.error());
         pop(); // releases its locks and its snapshot first
         if (!status->done) status->settle(std::move(outcome));
         return hold_up::none;

@@ -19,7 +19,7 @@ public:
 
 private:
     [[nodiscard]] bool is_current() const noexcept {
-        return which_.branch == branch_id::current && !which_.pinned && which_.back == 0;
+        return which_.branch == branch_id::latest && !which_.pinned && which_.back == 0;
     }
 
     void note_failure(job_queue<>& queue) override {

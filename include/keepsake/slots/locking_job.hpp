@@ -104,13 +104,15 @@ protected:
     }
 
     /// Those of a character's slot, quicksave and autosaves that have files, with its own slot last.
-    static result<std::vector<slot_id>> family_of(job_queue<>& queue, const slot_id& member) {
+    static result<std::vector<slot_id>> family_of(job_queue<>& queue, const slot_id& owner) {
+        if (owner_of(owner) != owner)
+            return error(errc::invalid_value,
+                         join({"\"", owner.name, "\" is a quicksave or an autosave; owner_slot gives its character"}));
         const result<slot_catalog> catalog = catalog_of(queue.store);
         if (!catalog) return catalog.error();
         std::vector<slot_id> family;
         for (auto entry = catalog->rbegin(); entry != catalog->rend(); ++entry) {
-            if (owner_of(entry->first) == owner_of(member) && exists(queue, entry->second))
-                family.push_back(entry->first);
+            if (owner_of(entry->first) == owner && exists(queue, entry->second)) family.push_back(entry->first);
         }
         return family;
     }

@@ -105,7 +105,7 @@ private:
     }
 
     void read(job_queue<>& queue) override {
-        if (!queue.listing.known() || which_.pinned || which_.branch != branch_id::current || !still_holds(queue)) {
+        if (!queue.listing.known() || which_.pinned || which_.branch != branch_id::latest || !still_holds(queue)) {
             auto blobs = queue.store.list();
             if (!blobs) return status->settle(blobs.error());
             queue.listing.replace(std::move(*blobs));

@@ -21,8 +21,9 @@ struct slot_id {
     friend auto operator<=>(const slot_id&, const slot_id&) = default;
 };
 
-/// Names one of the saves that are in conflict in a slot. It is the same on every machine.
-enum class branch_id : std::uint64_t { current = 0 };
+/// Names one of the saves that are in conflict in a slot. It is the same on every machine. `latest` stands for
+/// whichever a plain load would take, and is never a save's own id.
+enum class branch_id : std::uint64_t { latest = 0 };
 
 struct no_meta {};
 
@@ -89,7 +90,7 @@ struct slot_load_options {
     /// Counts the pinned backups instead, from the latest, and after them the pinned sides of conflicts.
     bool pinned = false;
     /// Loads that side of a conflict, whatever the two above say.
-    branch_id branch = branch_id::current;
+    branch_id branch = branch_id::latest;
 };
 
 struct slot_save_options {

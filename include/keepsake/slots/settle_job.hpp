@@ -10,7 +10,7 @@ namespace keepsake::detail {
 template <class = void>
 class settle_job final : public locking_job<> {
 public:
-    branch_id chosen = branch_id::current;
+    branch_id chosen = branch_id::latest;
 
     result<bool> step(job_queue<>& queue) override {
         if (written_) return remove_leftovers(queue);
@@ -59,9 +59,9 @@ private:
         if (saves.copies.empty()) return error(errc::not_found, "there is no such slot");
         if (!whole) return whole; // a file that this build cannot judge must not be replaced
         const auto wanted = static_cast<std::uint64_t>(chosen);
-        if (slot_copy* copy = chosen == branch_id::current ? *whole : saves.find_whole(wanted)) return copy;
+        if (slot_copy* copy = chosen == branch_id::latest ? *whole : saves.find_whole(wanted)) return copy;
         for (const slot_copy& copy : saves.copies) {
-            if (copy.problem && (chosen == branch_id::current || copy.branch() == wanted)) return *copy.problem;
+            if (copy.problem && (chosen == branch_id::latest || copy.branch() == wanted)) return *copy.problem;
         }
         return no_such_branch();
     }

@@ -91,7 +91,7 @@ public:
 
     /// Reads, decrypts, inflates and checks on the executor. The `T` is made and filled on your thread.
     template <std::move_constructible T>
-    load_ticket<loaded_game<T, Meta>> load_async(const slot_id& id, const slot_load_options& which = {}) {
+    [[nodiscard]] load_ticket<loaded_game<T, Meta>> load_async(const slot_id& id, const slot_load_options& which = {}) {
         return load_new<T>(timing::later, id, which);
     }
 
@@ -116,7 +116,8 @@ public:
     /// that to any other `T`, or move it, cancel or drop the ticket.
     template <class T>
         requires(!std::is_const_v<T>)
-    load_ticket<loaded_slot<Meta>> load_into_async(const slot_id& id, T& data, const slot_load_options& which = {}) {
+    [[nodiscard]] load_ticket<loaded_slot<Meta>> load_into_async(const slot_id& id, T& data,
+                                                                 const slot_load_options& which = {}) {
         return load_over(timing::later, id, detail::data_to_load(data), which);
     }
 
@@ -125,7 +126,7 @@ public:
         return image(timing::now, id, which).outcome();
     }
 
-    load_ticket<bytes> thumbnail_async(const slot_id& id, const slot_load_options& which = {}) {
+    [[nodiscard]] load_ticket<bytes> thumbnail_async(const slot_id& id, const slot_load_options& which = {}) {
         return image(timing::later, id, which);
     }
 
@@ -134,7 +135,7 @@ public:
         return entries(timing::now, user, nullptr).outcome();
     }
 
-    load_ticket<std::vector<slot_entry<Meta>>> list_async(std::uint32_t user = 0) {
+    [[nodiscard]] load_ticket<std::vector<slot_entry<Meta>>> list_async(std::uint32_t user = 0) {
         return entries(timing::later, user, nullptr);
     }
 
@@ -167,7 +168,8 @@ public:
     /// Removes the slot with all its backups and conflicts. Succeeds if there is none.
     result<slot_id> remove(slot_id id) { return core_.remove(std::move(id), false); }
 
-    /// Removes a character's slot together with its quicksave and autosaves.
+    /// Removes a character's slot together with its quicksave and autosaves. The id of one of those is refused, here
+    /// and in `rename_family`: pass its `owner_slot`.
     result<slot_id> remove_family(slot_id id) { return core_.remove(std::move(id), true); }
 
     /// Moves the records of every map that is not entered to scratch storage, and returns how many maps that was. They
@@ -178,7 +180,8 @@ public:
     }
 
     /// Pages a map in, in the background, so that `enter` need not. It stays until the next `page_out`. A map that is
-    /// resident, or that the world does not have, is `done` at once. Asking again follows the same work.
+    /// resident, or that the world does not have, is `done` at once. Asking again follows the same work, and
+    /// dropping the ticket does not stop it.
     template <class Id, class Transform>
     load_ticket<void> prefetch(saved_world<Id, Transform>& world, std::string_view map) {
         const auto box = std::make_shared<detail::delivery<void>>();

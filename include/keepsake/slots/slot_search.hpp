@@ -67,7 +67,7 @@ KEEPSAKE_DETAIL_LAZY std::vector<slot_copy*> ring_candidates(slot_saves<>& saves
     std::vector<slot_copy*> others;
     save_line met;
     for (slot_copy& copy : saves.copies) {
-        if (which.branch != branch_id::current) {
+        if (which.branch != branch_id::latest) {
             if (branch_id{copy.branch()} == which.branch) candidates.push_back(&copy);
         } else if (which.back == 0 || (copy.id() == 0 && copy.in_ring())) {
             candidates.push_back(&copy);
@@ -87,7 +87,7 @@ public:
     file_search(storage& store, slot_id id, const std::vector<copy_name>& files, const slot_options& options,
                 const slot_load_options& which)
         : store_(store), options_(options), id_(std::move(id)), back_(which.back),
-          by_branch_(which.branch != branch_id::current), pinned_(which.pinned && !by_branch_),
+          by_branch_(which.branch != branch_id::latest), pinned_(which.pinned && !by_branch_),
           saves_(store, files, options), pins_(pinned_among(files)), candidates_(ring_candidates(saves_, which)),
           next_(by_branch_ ? 0 : which.back) {}
 

@@ -98,7 +98,7 @@ public:
 /// Follows a background load, listing, thumbnail or prefetch. Copies share one outcome. Dropping the last
 /// cancels all but a prefetch.
 template <class T>
-class [[nodiscard]] load_ticket : public detail::ticket_base {
+class load_ticket : public detail::ticket_base {
 public:
     /// Follows no load: it is `done`, and its outcome is `errc::null_reference`.
     load_ticket() = default;
@@ -115,6 +115,7 @@ public:
         if (!failure || *failure || failure->error().code() == errc::pending) failure.emplace(ended.error());
         return *failure;
     }
+    /// Takes the value, so that any copy of the ticket then has `errc::stale`.
     [[nodiscard]] result<T> outcome() && { return taken(outcome()); }
 
     /// Finishes the load on the manager's thread, unless the store's commit is pending, and gives the outcome.
@@ -125,7 +126,12 @@ public:
     result<T> wait() && { return taken(wait()); }
 
 private:
-    static result<T> taken(result<T>& own) { return own ? std::move(own) : result<T>(own.error()); }
+    result<T> taken(result<T>& own) const {
+        if (!own) return own.error();
+        result<T> value = std::move(own);
+        box_->value.emplace(error(errc::stale, "the outcome has been taken through another copy of the ticket"));
+        return value;
+    }
 
     mutable std::shared_ptr<detail::delivery<T>> box_;
 };

@@ -73,17 +73,15 @@ public:
     [[nodiscard]] bool done() const noexcept { return !state_ || !state_->work; }
 
     /// What the single call would have returned; `errc::pending` until it is `done`.
-    [[nodiscard]] result<Report> outcome() const {
-        if (!state_) return error(errc::null_reference, "this follows no restore or capture");
-        return state_->outcome;
-    }
+    [[nodiscard]] const result<Report>& outcome() const& { return shared()->outcome; }
+    [[nodiscard]] result<Report> outcome() && { return shared()->outcome; }
 
     /// Does the rest in one step.
-    result<Report> wait() {
-        const std::shared_ptr<state> own = state_;
+    const result<Report>& wait() & {
         step(SIZE_MAX);
-        return own ? own->outcome : outcome();
+        return outcome();
     }
+    result<Report> wait() && { return wait(); }
 
     /// A capture leaves the map as it was. A restore leaves the level half restored, and every record as it was.
     void cancel() {
@@ -104,7 +102,15 @@ private:
         }
     };
 
-    std::shared_ptr<state> state_;
+    const std::shared_ptr<state>& shared() const {
+        if (!state_) {
+            state_ = std::make_shared<state>();
+            state_->end(error(errc::null_reference, "this follows no restore or capture"));
+        }
+        return state_;
+    }
+
+    mutable std::shared_ptr<state> state_;
 };
 
 } // namespace keepsake

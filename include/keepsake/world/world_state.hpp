@@ -84,6 +84,7 @@ public:
     /// The numbers of all that have not been forgotten, in the order that they were added.
     [[nodiscard]] std::vector<std::uint32_t> known_maps() const {
         std::vector<std::uint32_t> numbers;
+        numbers.reserve(by_turn_.size());
         for (const auto& [turn, number] : by_turn_) numbers.push_back(number);
         return numbers;
     }

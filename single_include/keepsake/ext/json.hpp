@@ -1506,7 +1506,7 @@ public:
         const std::size_t problems = job_.problems.size();
         exported_document content = read_document(name, rest, &job_.sizes);
         if (std::any_of(job_.problems.begin() + static_cast<std::ptrdiff_t>(problems), job_.problems.end(),
-                        is_damage)) {
+                        [](const error& problem) { return is_damage(problem); })) {
             if (holds_world) job_.doubtful.insert(job_.doubtful.end(), {{"current_map"}, {"place"}, {"globals"}});
             else job_.doubtful.emplace_back();
         }
