@@ -21,7 +21,7 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 #define KEEPSAKE_DETAIL_GNU 1
-#define KEEPSAKE_DETAIL_NOINLINE [[gnu::noinline]]
+#define KEEPSAKE_DETAIL_NOINLINE [[gnu::noinline]] KEEPSAKE_DETAIL_LEAN
 #define KEEPSAKE_DETAIL_COLD [[gnu::cold]]
 #define KEEPSAKE_DETAIL_RARELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 0)
 #define KEEPSAKE_DETAIL_SIGNATURE __PRETTY_FUNCTION__
@@ -46,11 +46,19 @@
 #define KEEPSAKE_DETAIL_LOCAL
 #endif
 
+// Saving and loading recurse through functions that are marked INLINE, NOINLINE or LEAN. Unoptimized, their frames
+// would overflow a fiber's stack at the default max_depth. Only GCC can be asked to optimize just those.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__OPTIMIZE__)
+#define KEEPSAKE_DETAIL_LEAN [[gnu::optimize("O1", "optimize-sibling-calls")]]
+#else
+#define KEEPSAKE_DETAIL_LEAN
+#endif
+
 // Forced inlining only bloats the stack frames of an unoptimized build.
 #if KEEPSAKE_DETAIL_GNU && defined(__OPTIMIZE__)
 #define KEEPSAKE_DETAIL_INLINE [[gnu::always_inline]] inline
 #else
-#define KEEPSAKE_DETAIL_INLINE inline
+#define KEEPSAKE_DETAIL_INLINE KEEPSAKE_DETAIL_LEAN inline
 #endif
 
 // How a function is defined in an .ipp file. Compilers instantiate whatever an inline function uses, even if nothing
@@ -2412,11 +2420,13 @@ public:
     template <class Function>
     function_ref(const Function& function) noexcept : state_(&function), call_(&call<Function>) {}
 
-    Result operator()(Arguments... arguments) const { return call_(state_, static_cast<Arguments&&>(arguments)...); }
+    KEEPSAKE_DETAIL_INLINE Result operator()(Arguments... arguments) const {
+        return call_(state_, static_cast<Arguments&&>(arguments)...);
+    }
 
 private:
     template <class Function>
-    static Result call(const void* state, Arguments... arguments) {
+    KEEPSAKE_DETAIL_LEAN static Result call(const void* state, Arguments... arguments) {
         return (*static_cast<const Function*>(state))(static_cast<Arguments&&>(arguments)...);
     }
 
@@ -6260,7 +6270,8 @@ KEEPSAKE_DETAIL_INLINE const std::byte* read_inline(reader& in, const std::byte*
 }
 
 template <class T>
-std::byte* write_erased(writer& out, std::byte* at, const void* object, int depth, const write_ops& /*self*/) {
+KEEPSAKE_DETAIL_LEAN std::byte* write_erased(writer& out, std::byte* at, const void* object, int depth,
+                                             const write_ops& /*self*/) {
     return write_inline(out, at, *static_cast<const T*>(object), depth);
 }
 
@@ -7028,7 +7039,7 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
     }
 
     template <class T, class Item>
-    static bool pass_on(const Item& item, element_use use) {
+    KEEPSAKE_DETAIL_LEAN static bool pass_on(const Item& item, element_use use) {
         if constexpr (collection<T>::is_map) {
             const auto& [first, second] = item;
             const typename adapter_of<T>::key_type& key = first;
@@ -7752,7 +7763,7 @@ struct form_traits<form::pointer> : basic_traits<kind::pointer, pointer_ops> {
     }
 
     template <class T>
-    static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
+    KEEPSAKE_DETAIL_LEAN static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
         return pointer_traits<T>::write(out, at, object, depth - 1);
     }
 
@@ -22051,44 +22062,69 @@ struct visit_part {
     int half = -1;
 };
 
-/// It goes behind no pointer and into no saved form, and calls a getter only for `views`. `order` is as in
-/// `collection_write_ops::each`.
-KEEPSAKE_DETAIL_LAZY void each_part(const visit_part& whole, bool views, function_ref<void(const visit_part&)> use,
-                                    const std::vector<std::size_t>* order = nullptr) {
+using part_use = function_ref<void(const visit_part&)>;
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void use_part(const part_use& use, const visit_ops& type,
+                                                            const void* object, raw_role role, std::size_t index = 0,
+                                                            int half = -1) {
+    use({type, const_cast<void*>(object), role, index, half});
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void use_view(const part_use& use, const visit_field& field, void* owner,
+                                                            raw_role role, std::size_t index) {
+    field.view(owner, [&](void* item) { use_part(use, *field.type, item, role, index); });
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void each_field(const visit_part& whole, bool views,
+                                                              const part_use& use) {
+    whole.type.with_parts(whole.object, [&](void* const* parts) {
+        for (std::size_t i = 0; i != whole.type.count; ++i) {
+            const visit_field& field = whole.type.children[i];
+            const raw_role role = whole.type.of == form::record ? field.role : whole.role;
+            if (!field.property) use_part(use, *field.type, parts[i], role, i);
+            else if (views && field.view != nullptr) use_view(use, field, whole.object, role, i);
+        }
+    });
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void each_element(const visit_part& whole, const part_use& use,
+                                                                const std::vector<std::size_t>* order) {
+    std::size_t index = 0;
+    whole.type.each(whole.object, order, [&](const void* first, const void* mapped) {
+        const visit_ops& element = *whole.type.children->type;
+        if (mapped == nullptr) {
+            use_part(use, element, first, whole.role, index);
+        } else {
+            use_part(use, *element.children[0].type, first, whole.role, index, 0);
+            use_part(use, *element.children[1].type, mapped, whole.role, index, 1);
+        }
+        ++index;
+        return true;
+    });
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void each_content(const visit_part& whole, const part_use& use) {
     const visit_ops& type = whole.type;
     std::size_t index = 0;
-    if (type.with_parts != nullptr) {
-        type.with_parts(whole.object, [&](void* const* parts) {
-            for (; index != type.count; ++index) {
-                const visit_field& field = type.children[index];
-                const raw_role role = type.of == form::record ? field.role : whole.role;
-                if (!field.property) use({*field.type, parts[index], role, index});
-                else if (views && field.view != nullptr)
-                    field.view(whole.object, [&](void* item) { use({*field.type, item, role, index}); });
-            }
-        });
-    } else if (type.of == form::array) {
+    if (type.of == form::array) {
         const visit_ops& element = *type.children->type;
         for (; index != type.count; ++index)
-            use({element, static_cast<std::byte*>(whole.object) + index * element.size, whole.role, index});
-    } else if (type.each != nullptr) {
-        const visit_ops& element = *type.children->type;
-        type.each(whole.object, order, [&](const void* first, const void* mapped) {
-            if (mapped == nullptr) {
-                use({element, const_cast<void*>(first), whole.role, index});
-            } else {
-                use({*element.children[0].type, const_cast<void*>(first), whole.role, index, 0});
-                use({*element.children[1].type, const_cast<void*>(mapped), whole.role, index, 1});
-            }
-            ++index;
-            return true;
-        });
+            use_part(use, element, static_cast<std::byte*>(whole.object) + index * element.size, whole.role, index);
     } else if (type.viewed != nullptr) {
         if (const visit_target viewed = type.viewed(whole.object); viewed.type != nullptr)
-            use({*viewed.type, viewed.object, raw_role::none});
+            use_part(use, *viewed.type, viewed.object, raw_role::none);
     } else if (void* content = type.content != nullptr ? type.content(whole.object, index) : nullptr) {
-        use({*type.children[index].type, content, whole.role});
+        use_part(use, *type.children[index].type, content, whole.role);
     }
+}
+
+/// It goes behind no pointer and into no saved form, and calls a getter only for `views`. `order` is as in
+/// `collection_write_ops::each`. Callers recurse through it, so each case has a small frame of its own.
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_INLINE void each_part(const visit_part& whole, bool views, const part_use& use,
+                                                           const std::vector<std::size_t>* order = nullptr) {
+    if (whole.type.with_parts != nullptr) return each_field(whole, views, use);
+    if (whole.type.of != form::array && whole.type.each != nullptr) return each_element(whole, use, order);
+    return each_content(whole, use);
 }
 
 /// Whether what it holds has no name or number in a path.
@@ -22138,7 +22174,7 @@ inline visit_target owned_by(const visit_part& pointer, const load_options& opti
     return held_as(pointer) == ownership::unique ? pointer.type.target(pointer.object, options.types) : visit_target();
 }
 
-/// Only `visit` recurses, and it has no error in its frame.
+/// The functions that recurse have no error in their frames.
 template <class = void>
 class hook_runner {
 public:
@@ -22149,8 +22185,7 @@ public:
     KEEPSAKE_DETAIL_NOINLINE void visit(const visit_part& whole) {
         const visit_ops& type = whole.type;
         if (type.of == form::pointer) {
-            const visit_target owned = owned_by(whole, options_);
-            if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none});
+            visit_owned(whole);
         } else if (!has_nothing(type, may_have_hooks)) {
             each_part(whole, which_ == hook::notify, [&](const visit_part& part) {
                 if (!outcome || part.type.of < form::string) return;
@@ -22162,6 +22197,11 @@ public:
     }
 
 private:
+    KEEPSAKE_DETAIL_NOINLINE void visit_owned(const visit_part& pointer) {
+        const visit_target owned = owned_by(pointer, options_);
+        if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none});
+    }
+
     KEEPSAKE_DETAIL_NOINLINE void run(const visit_part& whole) {
         if (result<void> ran = whole.type.run_hook(whole.object, which_, options_.user); !ran) outcome = std::move(ran);
     }
@@ -23091,7 +23131,7 @@ namespace keepsake::detail {
 template <class = void>
 class end_memory final : public known_ends {
 public:
-    bool skip(walker& in, const schema_node& node, int depth) override {
+    KEEPSAKE_DETAIL_LEAN bool skip(walker& in, const schema_node& node, int depth) override {
         const key start{in.at, &node};
         if (const auto known = ends_.find(start); known != ends_.end()) {
             in.at = known->second;
@@ -24997,8 +25037,9 @@ KEEPSAKE_DETAIL_ONCE std::byte* writer::within_field(const std::byte* names, std
     return within(field_label(names, index, count));
 }
 
-KEEPSAKE_DETAIL_ONCE std::byte* write_fields(writer& out, std::byte* at, const void* object, int depth,
-                                             const product_write_ops& type, std::size_t first) {
+KEEPSAKE_DETAIL_LEAN KEEPSAKE_DETAIL_ONCE std::byte* write_fields(writer& out, std::byte* at, const void* object,
+                                                                  int depth, const product_write_ops& type,
+                                                                  std::size_t first) {
     type.with_parts(object, [&](void* const* parts) {
         std::byte* next = at;
         for (std::size_t i = first; i != type.count && next != nullptr; ++i) {
@@ -25017,8 +25058,8 @@ KEEPSAKE_DETAIL_ONCE std::byte* write_fields(writer& out, std::byte* at, const v
     return at;
 }
 
-KEEPSAKE_DETAIL_ONCE std::byte* write_product(writer& out, std::byte* at, const void* object, int depth,
-                                              const write_ops& self) {
+KEEPSAKE_DETAIL_LEAN KEEPSAKE_DETAIL_ONCE std::byte* write_product(writer& out, std::byte* at, const void* object,
+                                                                   int depth, const write_ops& self) {
     const auto& type = static_cast<const product_write_ops&>(self);
     if (depth < 1) return out.too_deep(at);
     if (type.keeper != nullptr)

@@ -22,7 +22,7 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 #define KEEPSAKE_DETAIL_GNU 1
-#define KEEPSAKE_DETAIL_NOINLINE [[gnu::noinline]]
+#define KEEPSAKE_DETAIL_NOINLINE [[gnu::noinline]] KEEPSAKE_DETAIL_LEAN
 #define KEEPSAKE_DETAIL_COLD [[gnu::cold]]
 #define KEEPSAKE_DETAIL_RARELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 0)
 #define KEEPSAKE_DETAIL_SIGNATURE __PRETTY_FUNCTION__
@@ -47,11 +47,19 @@
 #define KEEPSAKE_DETAIL_LOCAL
 #endif
 
+// Saving and loading recurse through functions that are marked INLINE, NOINLINE or LEAN. Unoptimized, their frames
+// would overflow a fiber's stack at the default max_depth. Only GCC can be asked to optimize just those.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__OPTIMIZE__)
+#define KEEPSAKE_DETAIL_LEAN [[gnu::optimize("O1", "optimize-sibling-calls")]]
+#else
+#define KEEPSAKE_DETAIL_LEAN
+#endif
+
 // Forced inlining only bloats the stack frames of an unoptimized build.
 #if KEEPSAKE_DETAIL_GNU && defined(__OPTIMIZE__)
 #define KEEPSAKE_DETAIL_INLINE [[gnu::always_inline]] inline
 #else
-#define KEEPSAKE_DETAIL_INLINE inline
+#define KEEPSAKE_DETAIL_INLINE KEEPSAKE_DETAIL_LEAN inline
 #endif
 
 // How a function is defined in an .ipp file. Compilers instantiate whatever an inline function uses, even if nothing

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#if defined(__linux__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__linux__) && (defined(__OPTIMIZE__) || !defined(__clang__)) && !defined(__SANITIZE_ADDRESS__)
 #include "support/deep.hpp"
 #endif
 
@@ -235,7 +235,7 @@ TEST(MigrationCost, AnObserverIsFollowedThroughWhatStaysUndecoded) {
 
 #undef MIGRATED
 
-#if defined(__linux__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__linux__) && (defined(__OPTIMIZE__) || !defined(__clang__)) && !defined(__SANITIZE_ADDRESS__)
 TEST(Stack, WhatTheDefaultsAcceptFitsAFibers) {
     for (const auto& [name, size] : deep::stack_costs()) {
         EXPECT_GT(size, 0U) << name;

@@ -15,11 +15,13 @@ public:
     template <class Function>
     function_ref(const Function& function) noexcept : state_(&function), call_(&call<Function>) {}
 
-    Result operator()(Arguments... arguments) const { return call_(state_, static_cast<Arguments&&>(arguments)...); }
+    KEEPSAKE_DETAIL_INLINE Result operator()(Arguments... arguments) const {
+        return call_(state_, static_cast<Arguments&&>(arguments)...);
+    }
 
 private:
     template <class Function>
-    static Result call(const void* state, Arguments... arguments) {
+    KEEPSAKE_DETAIL_LEAN static Result call(const void* state, Arguments... arguments) {
         return (*static_cast<const Function*>(state))(static_cast<Arguments&&>(arguments)...);
     }
 

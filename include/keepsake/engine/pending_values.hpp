@@ -13,7 +13,7 @@ namespace keepsake::detail {
 template <class = void>
 class end_memory final : public known_ends {
 public:
-    bool skip(walker& in, const schema_node& node, int depth) override {
+    KEEPSAKE_DETAIL_LEAN bool skip(walker& in, const schema_node& node, int depth) override {
         const key start{in.at, &node};
         if (const auto known = ends_.find(start); known != ends_.end()) {
             in.at = known->second;

@@ -86,8 +86,9 @@ KEEPSAKE_DETAIL_ONCE std::byte* writer::within_field(const std::byte* names, std
     return within(field_label(names, index, count));
 }
 
-KEEPSAKE_DETAIL_ONCE std::byte* write_fields(writer& out, std::byte* at, const void* object, int depth,
-                                             const product_write_ops& type, std::size_t first) {
+KEEPSAKE_DETAIL_LEAN KEEPSAKE_DETAIL_ONCE std::byte* write_fields(writer& out, std::byte* at, const void* object,
+                                                                  int depth, const product_write_ops& type,
+                                                                  std::size_t first) {
     type.with_parts(object, [&](void* const* parts) {
         std::byte* next = at;
         for (std::size_t i = first; i != type.count && next != nullptr; ++i) {
@@ -106,8 +107,8 @@ KEEPSAKE_DETAIL_ONCE std::byte* write_fields(writer& out, std::byte* at, const v
     return at;
 }
 
-KEEPSAKE_DETAIL_ONCE std::byte* write_product(writer& out, std::byte* at, const void* object, int depth,
-                                              const write_ops& self) {
+KEEPSAKE_DETAIL_LEAN KEEPSAKE_DETAIL_ONCE std::byte* write_product(writer& out, std::byte* at, const void* object,
+                                                                   int depth, const write_ops& self) {
     const auto& type = static_cast<const product_write_ops&>(self);
     if (depth < 1) return out.too_deep(at);
     if (type.keeper != nullptr)

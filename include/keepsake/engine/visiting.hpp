@@ -29,44 +29,69 @@ struct visit_part {
     int half = -1;
 };
 
-/// It goes behind no pointer and into no saved form, and calls a getter only for `views`. `order` is as in
-/// `collection_write_ops::each`.
-KEEPSAKE_DETAIL_LAZY void each_part(const visit_part& whole, bool views, function_ref<void(const visit_part&)> use,
-                                    const std::vector<std::size_t>* order = nullptr) {
+using part_use = function_ref<void(const visit_part&)>;
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void use_part(const part_use& use, const visit_ops& type,
+                                                            const void* object, raw_role role, std::size_t index = 0,
+                                                            int half = -1) {
+    use({type, const_cast<void*>(object), role, index, half});
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void use_view(const part_use& use, const visit_field& field, void* owner,
+                                                            raw_role role, std::size_t index) {
+    field.view(owner, [&](void* item) { use_part(use, *field.type, item, role, index); });
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void each_field(const visit_part& whole, bool views,
+                                                              const part_use& use) {
+    whole.type.with_parts(whole.object, [&](void* const* parts) {
+        for (std::size_t i = 0; i != whole.type.count; ++i) {
+            const visit_field& field = whole.type.children[i];
+            const raw_role role = whole.type.of == form::record ? field.role : whole.role;
+            if (!field.property) use_part(use, *field.type, parts[i], role, i);
+            else if (views && field.view != nullptr) use_view(use, field, whole.object, role, i);
+        }
+    });
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void each_element(const visit_part& whole, const part_use& use,
+                                                                const std::vector<std::size_t>* order) {
+    std::size_t index = 0;
+    whole.type.each(whole.object, order, [&](const void* first, const void* mapped) {
+        const visit_ops& element = *whole.type.children->type;
+        if (mapped == nullptr) {
+            use_part(use, element, first, whole.role, index);
+        } else {
+            use_part(use, *element.children[0].type, first, whole.role, index, 0);
+            use_part(use, *element.children[1].type, mapped, whole.role, index, 1);
+        }
+        ++index;
+        return true;
+    });
+}
+
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE void each_content(const visit_part& whole, const part_use& use) {
     const visit_ops& type = whole.type;
     std::size_t index = 0;
-    if (type.with_parts != nullptr) {
-        type.with_parts(whole.object, [&](void* const* parts) {
-            for (; index != type.count; ++index) {
-                const visit_field& field = type.children[index];
-                const raw_role role = type.of == form::record ? field.role : whole.role;
-                if (!field.property) use({*field.type, parts[index], role, index});
-                else if (views && field.view != nullptr)
-                    field.view(whole.object, [&](void* item) { use({*field.type, item, role, index}); });
-            }
-        });
-    } else if (type.of == form::array) {
+    if (type.of == form::array) {
         const visit_ops& element = *type.children->type;
         for (; index != type.count; ++index)
-            use({element, static_cast<std::byte*>(whole.object) + index * element.size, whole.role, index});
-    } else if (type.each != nullptr) {
-        const visit_ops& element = *type.children->type;
-        type.each(whole.object, order, [&](const void* first, const void* mapped) {
-            if (mapped == nullptr) {
-                use({element, const_cast<void*>(first), whole.role, index});
-            } else {
-                use({*element.children[0].type, const_cast<void*>(first), whole.role, index, 0});
-                use({*element.children[1].type, const_cast<void*>(mapped), whole.role, index, 1});
-            }
-            ++index;
-            return true;
-        });
+            use_part(use, element, static_cast<std::byte*>(whole.object) + index * element.size, whole.role, index);
     } else if (type.viewed != nullptr) {
         if (const visit_target viewed = type.viewed(whole.object); viewed.type != nullptr)
-            use({*viewed.type, viewed.object, raw_role::none});
+            use_part(use, *viewed.type, viewed.object, raw_role::none);
     } else if (void* content = type.content != nullptr ? type.content(whole.object, index) : nullptr) {
-        use({*type.children[index].type, content, whole.role});
+        use_part(use, *type.children[index].type, content, whole.role);
     }
+}
+
+/// It goes behind no pointer and into no saved form, and calls a getter only for `views`. `order` is as in
+/// `collection_write_ops::each`. Callers recurse through it, so each case has a small frame of its own.
+KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_INLINE void each_part(const visit_part& whole, bool views, const part_use& use,
+                                                           const std::vector<std::size_t>* order = nullptr) {
+    if (whole.type.with_parts != nullptr) return each_field(whole, views, use);
+    if (whole.type.of != form::array && whole.type.each != nullptr) return each_element(whole, use, order);
+    return each_content(whole, use);
 }
 
 /// Whether what it holds has no name or number in a path.
@@ -116,7 +141,7 @@ inline visit_target owned_by(const visit_part& pointer, const load_options& opti
     return held_as(pointer) == ownership::unique ? pointer.type.target(pointer.object, options.types) : visit_target();
 }
 
-/// Only `visit` recurses, and it has no error in its frame.
+/// The functions that recurse have no error in their frames.
 template <class = void>
 class hook_runner {
 public:
@@ -127,8 +152,7 @@ public:
     KEEPSAKE_DETAIL_NOINLINE void visit(const visit_part& whole) {
         const visit_ops& type = whole.type;
         if (type.of == form::pointer) {
-            const visit_target owned = owned_by(whole, options_);
-            if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none});
+            visit_owned(whole);
         } else if (!has_nothing(type, may_have_hooks)) {
             each_part(whole, which_ == hook::notify, [&](const visit_part& part) {
                 if (!outcome || part.type.of < form::string) return;
@@ -140,6 +164,11 @@ public:
     }
 
 private:
+    KEEPSAKE_DETAIL_NOINLINE void visit_owned(const visit_part& pointer) {
+        const visit_target owned = owned_by(pointer, options_);
+        if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none});
+    }
+
     KEEPSAKE_DETAIL_NOINLINE void run(const visit_part& whole) {
         if (result<void> ran = whole.type.run_hook(whole.object, which_, options_.user); !ran) outcome = std::move(ran);
     }

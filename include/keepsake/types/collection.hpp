@@ -97,7 +97,7 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
     }
 
     template <class T, class Item>
-    static bool pass_on(const Item& item, element_use use) {
+    KEEPSAKE_DETAIL_LEAN static bool pass_on(const Item& item, element_use use) {
         if constexpr (collection<T>::is_map) {
             const auto& [first, second] = item;
             const typename adapter_of<T>::key_type& key = first;

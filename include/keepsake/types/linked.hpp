@@ -64,7 +64,7 @@ struct form_traits<form::pointer> : basic_traits<kind::pointer, pointer_ops> {
     }
 
     template <class T>
-    static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
+    KEEPSAKE_DETAIL_LEAN static std::byte* write(writer& out, std::byte* at, const T& object, int depth) {
         return pointer_traits<T>::write(out, at, object, depth - 1);
     }
 

@@ -352,7 +352,8 @@ KEEPSAKE_DETAIL_INLINE const std::byte* read_inline(reader& in, const std::byte*
 }
 
 template <class T>
-std::byte* write_erased(writer& out, std::byte* at, const void* object, int depth, const write_ops& /*self*/) {
+KEEPSAKE_DETAIL_LEAN std::byte* write_erased(writer& out, std::byte* at, const void* object, int depth,
+                                             const write_ops& /*self*/) {
     return write_inline(out, at, *static_cast<const T*>(object), depth);
 }
 
