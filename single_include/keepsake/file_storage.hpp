@@ -649,7 +649,10 @@ public:
     result<bytes> read() {
         const auto file = valid_ ? files_.open(name_) : no_name();
         if (!file) return file.error();
-        return read_range(**file, 0, (*file)->size(), bytes().max_size());
+        if ((*file)->size() > bytes().max_size()) return error(errc::limit_exceeded, "the file is too large to load");
+        bytes data(to_size((*file)->size()));
+        if (const result<void> done = (*file)->read(0, data); !done) return done.error();
+        return data;
     }
 
     result<void> replace(byte_view data) {

@@ -19953,13 +19953,15 @@ public:
 
     std::size_t number(const schema_node& type) {
         const auto [known, is_new] = numbers_.try_emplace(&type);
-        if (is_new) known->second = number(type, std::nullopt);
+        if (is_new) known->second = append(type);
         return known->second;
     }
 
-    std::size_t number(const schema_node& type, std::optional<value_in_place> value) {
-        own().types.push_back({share(type), std::move(value)});
-        return added->first_type + added->types.size() - 1;
+    /// For a value that stays where it is.
+    std::size_t number(const schema_node& type, byte_view value) {
+        const std::size_t index = append(type);
+        added->types.back().value.emplace(value_in_place{value});
+        return index;
     }
 
     std::size_t number(const object_ref& object) {
@@ -19968,6 +19970,11 @@ public:
     }
 
 private:
+    std::size_t append(const schema_node& type) {
+        own().types.emplace_back().node = share(type);
+        return added->first_type + added->types.size() - 1;
+    }
+
     added_tables& own() {
         if (!added)
             added =
@@ -20485,7 +20492,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_product(writer& out, std::byte* at, 
 KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte*
 write_pending(writer& out, std::byte* at, const pending_value& stored, table_extension& tables) {
     if (stored.passes == pending_value::passage::in_place)
-        return out.varint(at, tables.number(*stored.type, value_in_place{stored.data}));
+        return out.varint(at, tables.number(*stored.type, stored.data));
     return out.append(stored.type->of == kind::any ? at : out.varint(at, tables.number(*stored.type)), stored.data);
 }
 

@@ -181,7 +181,7 @@ KEEPSAKE_DETAIL_LAZY std::byte* write_value_product(writer& out, std::byte* at, 
 KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte*
 write_pending(writer& out, std::byte* at, const pending_value& stored, table_extension& tables) {
     if (stored.passes == pending_value::passage::in_place)
-        return out.varint(at, tables.number(*stored.type, value_in_place{stored.data}));
+        return out.varint(at, tables.number(*stored.type, stored.data));
     return out.append(stored.type->of == kind::any ? at : out.varint(at, tables.number(*stored.type)), stored.data);
 }
 

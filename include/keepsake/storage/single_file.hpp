@@ -4,8 +4,6 @@
 #include <keepsake/storage/posix_files.hpp>
 #include <keepsake/storage/windows_files.hpp>
 
-#include <keepsake/storage/ranges.hpp>
-
 namespace keepsake::detail {
 
 /// One file, by a name of the game's choosing.
@@ -19,7 +17,10 @@ public:
     result<bytes> read() {
         const auto file = valid_ ? files_.open(name_) : no_name();
         if (!file) return file.error();
-        return read_range(**file, 0, (*file)->size(), bytes().max_size());
+        if ((*file)->size() > bytes().max_size()) return error(errc::limit_exceeded, "the file is too large to load");
+        bytes data(to_size((*file)->size()));
+        if (const result<void> done = (*file)->read(0, data); !done) return done.error();
+        return data;
     }
 
     result<void> replace(byte_view data) {
