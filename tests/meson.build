@@ -24,7 +24,7 @@ endif
 # Much of a test file's cost is its headers, so several are compiled as one. Each has a namespace of its own.
 test('keepsake_tests',
   executable('keepsake_tests', sources, dependencies: [keepsake_compiled_dep, libraries], cpp_args: flags,
-    link_with: plugin, override_options: ['unity=on', 'unity_size=10']),
+    link_with: plugin, override_options: ['unity=on', 'unity_size=17']),
   protocol: 'gtest', timeout: 600)
 test('hosts_test',
   executable('hosts_test', 'hosts/macros_test.cpp', dependencies: [keepsake_dep, libraries], cpp_args: flags),

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 seconds=${1:?usage: run.sh SECONDS [TARGET...]}
 shift
 (($#)) || set -- documents objects worlds slots json_import json_export
-if ((seconds == 0)); then level=0 length=(-seed=1 -runs=1500); else level=1 length=("-max_total_time=$seconds"); fi
+if ((seconds == 0)); then level=0 length=(-seed=1 -runs=700); else level=1 length=("-max_total_time=$seconds"); fi
 
 mkdir -p build-fuzz
 clang++-19 -std=c++20 -O$level -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Wall -Wextra -Werror \

@@ -34,13 +34,13 @@ expect() {
 
 echo "The released examples, with today's headers"
 read -ra lua <<<"$(pkg-config --cflags --libs lua5.4)"
-# Two are header-only, and the others share one engine, to save time.
+# One is header-only, and the others share one engine, to save time.
 clang++-19 -std=c++20 -DKEEPSAKE_SEPARATE_COMPILATION -I "$root/include" -c "$root/src/keepsake.cpp" -o engine.o
 once=(-DKEEPSAKE_SEPARATE_COMPILATION engine.o)
-for example in quickstart rpg; do build today "$example"; done
+build today rpg
 build today script_objects "${once[@]}" "${lua[@]}"
 build today entt_physics "${once[@]}" -isystem "$("$root/tools/conda-prefix.sh")/entt-only" -lbox2d
-for example in world_state asset_streaming patch_history make_fixtures; do build today "$example" "${once[@]}"; done
+for example in quickstart world_state asset_streaming patch_history make_fixtures; do build today "$example" "${once[@]}"; done
 for example in script_objects entt_physics world_state asset_streaming patch_history; do "today/$example" >/dev/null; done
 expect "150 gold" today/quickstart
 
