@@ -56,8 +56,8 @@ struct Pack {
 };
 
 struct Mule {
-    using Ranks = std::set<int, bool (*)(int, int)>;
-    Ranks ranks{[](int a, int b) { return a > b; }};
+    using Ranks = std::set<int, bool (*)(const int&, const int&)>;
+    Ranks ranks{[](const int& a, const int& b) { return a > b; }};
     Pack pack;
 };
 
@@ -67,6 +67,9 @@ struct Maybe {
 };
 
 } // namespace engine
+
+template <>
+struct keepsake::adapter<engine::Mule::Ranks::key_compare> : keepsake::unsaved<engine::Mule::Ranks::key_compare> {};
 
 template <>
 struct keepsake::adapter<engine::Health> {
