@@ -18119,19 +18119,6 @@ public:
         return true;
     }
 
-    /// Validates the objects that no known pointer led to. Kept fields may still refer to them.
-    bool skip_unread_objects(int depth) {
-        const tables& own = context();
-        const step section(*this, "(objects)");
-        for (step element(*this); own.store && element.index < own.store->objects.size(); ++element.index) {
-            const stored_object& object = own.store->objects[element.index];
-            if (object.read) continue;
-            const detour inside(*this, object_payload(object, own));
-            if (!skip(object.type->root(), depth) || !at_end()) return false;
-        }
-        return true;
-    }
-
 private:
     void enter(const payload& source, const std::byte* position) noexcept {
         source_ = source;
@@ -18980,13 +18967,17 @@ inline bool is_place(const schema& type) noexcept {
            root.children[2]->child().of == kind::string;
 }
 
+inline bool read_place_state(walker& in, place_state& state) {
+    std::size_t stored = 0;
+    if (!in.read_index(stored, static_cast<std::size_t>(place_state::lost) + 1, "state of a place")) return false;
+    state = static_cast<place_state>(stored);
+    return true;
+}
+
 /// Reads the whole of an object that `is_place`.
 KEEPSAKE_DETAIL_LAZY bool read_place(walker& in, stored_place& place) {
-    std::size_t state = 0;
     std::size_t count = 0;
-    if (!in.read_index(state, 4, "state of a place") || !in.read_pointer(place.owner) || !in.read_count(count, 1))
-        return false;
-    place.state = static_cast<place_state>(state);
+    if (!read_place_state(in, place.state) || !in.read_pointer(place.owner) || !in.read_count(count, 1)) return false;
     place.steps.clear();
     for (byte_view name; count != 0; --count) {
         if (!in.read_block(name)) return false;
@@ -21587,6 +21578,40 @@ private:
 #ifndef KEEPSAKE_ASSETS_ASSET_COLLECTOR_HPP
 #define KEEPSAKE_ASSETS_ASSET_COLLECTOR_HPP
 
+#ifndef KEEPSAKE_ENGINE_OBJECT_CHECKS_HPP
+#define KEEPSAKE_ENGINE_OBJECT_CHECKS_HPP
+
+// Validates objects that are not loaded. Whatever passes must be fit to save again.
+
+namespace keepsake::detail {
+
+/// At the start of an object, checks what its schema cannot say. Does not move.
+inline bool check_beyond_schema(walker& in, const schema& type) {
+    const std::byte* start = in.at;
+    place_state state{};
+    const bool valid = !is_place(type) || read_place_state(in, state);
+    in.at = start;
+    return valid;
+}
+
+/// Validates the objects that no known pointer led to. Kept fields may still refer to them.
+inline bool skip_unread_objects(walker& in, int depth) {
+    const tables& own = in.context();
+    const walker::step section(in, "(objects)");
+    for (walker::step element(in); own.store && element.index < own.store->objects.size(); ++element.index) {
+        const stored_object& object = own.store->objects[element.index];
+        if (object.read) continue;
+        const walker::detour inside(in, object_payload(object, own));
+        if (!check_beyond_schema(in, *object.type) || !in.skip(object.type->root(), depth) || !in.at_end())
+            return false;
+    }
+    return true;
+}
+
+} // namespace keepsake::detail
+
+#endif
+
 namespace keepsake::detail {
 
 /// Gathers each asset once, and each field that has a null reference once.
@@ -21613,7 +21638,7 @@ public:
     result<void> scan(const payload& source, const schema_node& type, const limits& allowed) {
         walker in(source, 0);
         in.marks = this;
-        if (in.skip(type, allowed.max_depth) && in.at_end() && in.skip_unread_objects(allowed.max_depth)) return {};
+        if (in.skip(type, allowed.max_depth) && in.at_end() && skip_unread_objects(in, allowed.max_depth)) return {};
         return in.take_failure().within(prefix);
     }
 
@@ -24097,7 +24122,7 @@ inline bool planned_reader::read_and_commit(plan& job, const static_schema& type
         fail(errc::incompatible, join({"the saved ", describe(*job.stored), " holds a value that this build's ",
                                        describe(*job.own), " cannot"}));
     }
-    if (result != outcome::ok || !at_end() || !skip_unread_objects(depth)) return false;
+    if (result != outcome::ok || !at_end() || !skip_unread_objects(*this, depth)) return false;
     if (rehearsal) return true;
     if (graph && !graph->conclude()) return false;
     if (report.loss) failure = report.loss;
@@ -25286,7 +25311,7 @@ KEEPSAKE_DETAIL_ONCE result<value> decode(byte_view file, const decode_options& 
     const result<detail::parsed_document> parsed = detail::open_and_parse(file, allowed);
     if (!parsed) return parsed.error();
     const detail::payload source = parsed->root();
-    if (detail::walker in(source, 0); !in.skip_unread_objects(allowed.max_depth)) return in.take_failure();
+    if (detail::walker in(source, 0); !detail::skip_unread_objects(in, allowed.max_depth)) return in.take_failure();
     result<value> decoded = detail::decode_payload(source, parsed->type->root(), allowed);
     if (decoded && parsed->type->root().unmarked().of == kind::any)
         detail::value_access::body(*decoded).saved_as_value = true;

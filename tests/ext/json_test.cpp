@@ -48,6 +48,19 @@ TEST(Json, AnObserverKeepsItsTargetWhenAnEditorSortsTheKeys) {
     EXPECT_EQ(camp.value().rations.at(camp->scouts.at(1)), &camp->stores.at("bread"));
 }
 
+TEST(Json, APlaceHasOneOfFourStates) {
+    const bytes camp = fixture_file("older_game/camp.sav");
+    const bytes lost = edited(camp, R"("state": 0)", R"("state": 3)").value();
+    const char* why = "4 is not a valid state of a place";
+    EXPECT_TRUE(fails(edited(camp, R"("state": 0)", R"("state": 4)"), errc::out_of_range, why));
+
+    bytes invalid = lost;
+    const auto header = keepsake::detail::header_size;
+    *std::mismatch(invalid.begin() + header, invalid.end(), camp.begin() + header).first = std::byte{4};
+    reseal(invalid);
+    EXPECT_TRUE(fails(to_json(invalid), errc::malformed, why));
+}
+
 TEST(Json, ASectionTooLargeToImportIsNotExported) {
     keepsake::memory_storage store;
     forge_slot(store, "u0_a.0.sav", {}, [](auto& out) {

@@ -145,6 +145,22 @@ TEST_F(ObserverEvolution, SurvivesARollbackAmongKeptFields) {
     EXPECT_EQ(summary(report), (lines{"dropped here", "dropped leader"}));
 }
 
+TEST_F(ObserverEvolution, AnInvalidPlaceIsRefusedByReadersThatWouldOnlyKeepIt) {
+    bytes file = staffed_base();
+    namespace detail = keepsake::detail;
+    const auto parsed = detail::open_and_parse(file, {});
+    const detail::object_store& store = *parsed.value().context.store;
+    const auto place = std::ranges::find_if(store.objects, [](const auto& one) { return detail::is_place(*one.type); });
+    ASSERT_NE(place, store.objects.end());
+    file.at(store.origin + place->offset) = std::byte{4};
+    reseal(file);
+
+    const char* why = "4 is not a valid state of a place";
+    EXPECT_TRUE(fails(keepsake::load<Base>(file), errc::malformed, why));
+    EXPECT_TRUE(fails(keepsake::load<Ignorant>(file), errc::malformed, why));
+    EXPECT_TRUE(fails(keepsake::decode(file), errc::malformed, why));
+}
+
 struct OldName {
     SAVEGAME(hall) Room hall;
     SAVEGAME(size, observes) int* size = nullptr;

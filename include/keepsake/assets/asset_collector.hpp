@@ -2,7 +2,7 @@
 #define KEEPSAKE_ASSETS_ASSET_COLLECTOR_HPP
 
 #include <keepsake/assets/asset_list.hpp>
-#include <keepsake/schema/walker.hpp>
+#include <keepsake/engine/object_checks.hpp>
 
 namespace keepsake::detail {
 
@@ -30,7 +30,7 @@ public:
     result<void> scan(const payload& source, const schema_node& type, const limits& allowed) {
         walker in(source, 0);
         in.marks = this;
-        if (in.skip(type, allowed.max_depth) && in.at_end() && in.skip_unread_objects(allowed.max_depth)) return {};
+        if (in.skip(type, allowed.max_depth) && in.at_end() && skip_unread_objects(in, allowed.max_depth)) return {};
         return in.take_failure().within(prefix);
     }
 

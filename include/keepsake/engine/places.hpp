@@ -49,13 +49,17 @@ inline bool is_place(const schema& type) noexcept {
            root.children[2]->child().of == kind::string;
 }
 
+inline bool read_place_state(walker& in, place_state& state) {
+    std::size_t stored = 0;
+    if (!in.read_index(stored, static_cast<std::size_t>(place_state::lost) + 1, "state of a place")) return false;
+    state = static_cast<place_state>(stored);
+    return true;
+}
+
 /// Reads the whole of an object that `is_place`.
 KEEPSAKE_DETAIL_LAZY bool read_place(walker& in, stored_place& place) {
-    std::size_t state = 0;
     std::size_t count = 0;
-    if (!in.read_index(state, 4, "state of a place") || !in.read_pointer(place.owner) || !in.read_count(count, 1))
-        return false;
-    place.state = static_cast<place_state>(state);
+    if (!read_place_state(in, place.state) || !in.read_pointer(place.owner) || !in.read_count(count, 1)) return false;
     place.steps.clear();
     for (byte_view name; count != 0; --count) {
         if (!in.read_block(name)) return false;

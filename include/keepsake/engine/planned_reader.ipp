@@ -3,6 +3,7 @@
 
 // The planned reader's choice of path for one value.
 
+#include <keepsake/engine/object_checks.hpp>
 #include <keepsake/engine/planned_reader.hpp>
 #include <keepsake/engine/product_planner.hpp>
 #include <keepsake/schema/value/value_body.hpp>
@@ -87,7 +88,7 @@ inline bool planned_reader::read_and_commit(plan& job, const static_schema& type
         fail(errc::incompatible, join({"the saved ", describe(*job.stored), " holds a value that this build's ",
                                        describe(*job.own), " cannot"}));
     }
-    if (result != outcome::ok || !at_end() || !skip_unread_objects(depth)) return false;
+    if (result != outcome::ok || !at_end() || !skip_unread_objects(*this, depth)) return false;
     if (rehearsal) return true;
     if (graph && !graph->conclude()) return false;
     if (report.loss) failure = report.loss;

@@ -2,6 +2,7 @@
 #define KEEPSAKE_ENGINE_VALUES_IPP
 
 #include <keepsake/engine/frame.hpp>
+#include <keepsake/engine/object_checks.hpp>
 #include <keepsake/engine/planned_reader.hpp>
 #include <keepsake/engine/value_writer.hpp>
 #include <keepsake/engine/values.hpp>
@@ -76,7 +77,7 @@ KEEPSAKE_DETAIL_ONCE result<value> decode(byte_view file, const decode_options& 
     const result<detail::parsed_document> parsed = detail::open_and_parse(file, allowed);
     if (!parsed) return parsed.error();
     const detail::payload source = parsed->root();
-    if (detail::walker in(source, 0); !in.skip_unread_objects(allowed.max_depth)) return in.take_failure();
+    if (detail::walker in(source, 0); !detail::skip_unread_objects(in, allowed.max_depth)) return in.take_failure();
     result<value> decoded = detail::decode_payload(source, parsed->type->root(), allowed);
     if (decoded && parsed->type->root().unmarked().of == kind::any)
         detail::value_access::body(*decoded).saved_as_value = true;

@@ -393,19 +393,6 @@ public:
         return true;
     }
 
-    /// Validates the objects that no known pointer led to. Kept fields may still refer to them.
-    bool skip_unread_objects(int depth) {
-        const tables& own = context();
-        const step section(*this, "(objects)");
-        for (step element(*this); own.store && element.index < own.store->objects.size(); ++element.index) {
-            const stored_object& object = own.store->objects[element.index];
-            if (object.read) continue;
-            const detour inside(*this, object_payload(object, own));
-            if (!skip(object.type->root(), depth) || !at_end()) return false;
-        }
-        return true;
-    }
-
 private:
     void enter(const payload& source, const std::byte* position) noexcept {
         source_ = source;

@@ -338,6 +338,39 @@ inline std::string label_of(const tree& item) { return item.is_string() ? text_o
 #ifndef KEEPSAKE_EXT_JSON_EXPORTER_HPP
 #define KEEPSAKE_EXT_JSON_EXPORTER_HPP
 
+#ifndef KEEPSAKE_ENGINE_OBJECT_CHECKS_HPP
+#define KEEPSAKE_ENGINE_OBJECT_CHECKS_HPP
+
+// Validates objects that are not loaded. Whatever passes must be fit to save again.
+
+namespace keepsake::detail {
+
+/// At the start of an object, checks what its schema cannot say. Does not move.
+inline bool check_beyond_schema(walker& in, const schema& type) {
+    const std::byte* start = in.at;
+    place_state state{};
+    const bool valid = !is_place(type) || read_place_state(in, state);
+    in.at = start;
+    return valid;
+}
+
+/// Validates the objects that no known pointer led to. Kept fields may still refer to them.
+inline bool skip_unread_objects(walker& in, int depth) {
+    const tables& own = in.context();
+    const walker::step section(in, "(objects)");
+    for (walker::step element(in); own.store && element.index < own.store->objects.size(); ++element.index) {
+        const stored_object& object = own.store->objects[element.index];
+        if (object.read) continue;
+        const walker::detour inside(in, object_payload(object, own));
+        if (!check_beyond_schema(in, *object.type) || !in.skip(object.type->root(), depth) || !in.at_end())
+            return false;
+    }
+    return true;
+}
+
+} // namespace keepsake::detail
+
+#endif
 #ifndef KEEPSAKE_EXT_JSON_EXPORT_JOB_HPP
 #define KEEPSAKE_EXT_JSON_EXPORT_JOB_HPP
 
@@ -1101,7 +1134,8 @@ private:
 
         const walker::detour inside(in_, object_payload(object, context));
         tree data;
-        const bool ok = read(type.root(), data, depth, own) && in_.at_end() && spend(label.size());
+        const bool ok = check_beyond_schema(in_, type) && read(type.root(), data, depth, own) && in_.at_end() &&
+                        spend(label.size());
         out = with_member(job_.viewing ? "@type" : "type", label);
         if (numbered) add(out, "@id", index + 1);
         if (job_.viewing) out = with_fields(std::move(out), std::move(data));
@@ -1935,6 +1969,8 @@ public:
             if (!job.only_keys(entry->second, {"type", "data"}) || !find_type(entry->second, "type", number) ||
                 !write_member(type_at(number), entry->second, "data", data, job.options.limits.max_depth))
                 return false;
+            if (walker in({data}, 0); !check_beyond_schema(in, *(*types_.list)[number]))
+                return job.fail(errc::out_of_range, in.take_failure().reason());
             append_varint(out, number);
             append_block(out, data);
         }

@@ -1,7 +1,7 @@
 #ifndef KEEPSAKE_EXT_JSON_EXPORTER_HPP
 #define KEEPSAKE_EXT_JSON_EXPORTER_HPP
 
-#include <keepsake/engine/places.hpp>
+#include <keepsake/engine/object_checks.hpp>
 #include <keepsake/ext/json/export_job.hpp>
 #include <keepsake/ext/json/numbers.hpp>
 #include <keepsake/ext/json/world_shape.hpp>
@@ -292,7 +292,8 @@ private:
 
         const walker::detour inside(in_, object_payload(object, context));
         tree data;
-        const bool ok = read(type.root(), data, depth, own) && in_.at_end() && spend(label.size());
+        const bool ok = check_beyond_schema(in_, type) && read(type.root(), data, depth, own) && in_.at_end() &&
+                        spend(label.size());
         out = with_member(job_.viewing ? "@type" : "type", label);
         if (numbered) add(out, "@id", index + 1);
         if (job_.viewing) out = with_fields(std::move(out), std::move(data));

@@ -1,6 +1,7 @@
 #ifndef KEEPSAKE_EXT_JSON_IMPORTER_HPP
 #define KEEPSAKE_EXT_JSON_IMPORTER_HPP
 
+#include <keepsake/engine/object_checks.hpp>
 #include <keepsake/ext/json/import_job.hpp>
 #include <keepsake/ext/json/schema_text.hpp>
 #include <keepsake/ext/json/world_shape.hpp>
@@ -70,6 +71,8 @@ public:
             if (!job.only_keys(entry->second, {"type", "data"}) || !find_type(entry->second, "type", number) ||
                 !write_member(type_at(number), entry->second, "data", data, job.options.limits.max_depth))
                 return false;
+            if (walker in({data}, 0); !check_beyond_schema(in, *(*types_.list)[number]))
+                return job.fail(errc::out_of_range, in.take_failure().reason());
             append_varint(out, number);
             append_block(out, data);
         }
