@@ -5416,9 +5416,11 @@ struct visit_ops {
     visit_target (*viewed)(const void* view) = nullptr;
 
     // A pointer. `release` deletes what a raw one points to, and is null for any other. `target` may be null.
+    // `share` is for a shared one, and keeps its object alive.
     ownership holds = ownership::weak;
     visit_target (*target)(const void* pointer, const type_registry* types) = nullptr;
     void (*release)(void* pointer) = nullptr;
+    std::shared_ptr<const void> (*share)(const void* pointer) = nullptr;
 };
 
 class load_graph;
@@ -9991,6 +9993,9 @@ struct basic_pointer_traits { // NOLINT(bugprone-crtp-constructor-accessibility)
                                          : visit_target();
             };
         }
+        if constexpr (Self::holds == ownership::shared) {
+            ops.share = [](const void* pointer) { return Self::keep_alive(*static_cast<const Pointer*>(pointer)); };
+        }
     }
 
     static constexpr bool tells_its_type() { return !polymorphic || KEEPSAKE_HAS_RTTI || names_its_type<pointee>; }
@@ -10040,6 +10045,7 @@ struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer,
     static constexpr ownership holds = Mode;
 
     static const pointee* get(const Pointer& pointer) { return pointer.get(); }
+    static std::shared_ptr<const void> keep_alive(const Pointer& pointer) { return pointer; }
     static bool is_null(const void* pointer) {
         if constexpr (Mode == ownership::weak) return static_cast<const Pointer*>(pointer)->expired();
         else return *static_cast<const Pointer*>(pointer) == nullptr;
@@ -10150,6 +10156,7 @@ struct pointer_traits<Pointer>
     static constexpr unsigned reaches = reach::engine_pointers;
 
     static const pointee* get(const strong& pointer) { return described::get(pointer); }
+    static std::shared_ptr<const void> keep_alive(const strong& pointer) { return std::make_shared<strong>(pointer); }
 
     static strong another(void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
         if constexpr (holds == ownership::unique) return described::adopt(static_cast<pointee*>(object));
@@ -22288,10 +22295,11 @@ public:
     /// the observers behind shared pointers, setters and saved forms matter too.
     static void run(std::span<const visit_part> all, const load_options& options, extent how, bool live) {
         discarding work(options, live);
-        // No destructor may follow an observer to what has gone before it.
+        // No destructor may follow an observer to what has gone before it, so nothing goes until they are all null.
         for (const visit_part& whole : all) work.visit(whole, extent::observers, true);
-        for (; !work.shared_.empty(); work.shared_.pop_front())
-            work.visit(work.shared_.front(), extent::observers, true);
+        for (const shared_object& shared : work.shared_) work.visit(shared.whole, extent::observers, true); // it grows
+        for (const emptying& next : work.to_empty_) work.empty(next);
+        work.shared_.clear();
         for (std::size_t i = 0; how != extent::observers && i != all.size(); ++i) work.visit(all[i], how, true);
     }
 
@@ -22300,6 +22308,24 @@ public:
     }
 
 private:
+    struct shared_object {
+        visit_part whole;
+        std::shared_ptr<const void> alive;
+    };
+
+    /// A container whose observers are null, or a value that may have observers out of sight.
+    struct emptying {
+        visit_part whole;
+        bool frees;
+        bool hidden;
+    };
+
+    /// An object and its first member have one address.
+    using identity = std::pair<const void*, const visit_ops*>;
+    struct by_address {
+        std::size_t operator()(identity one) const noexcept { return std::hash<const void*>()(one.first); }
+    };
+
     discarding(const load_options& options, bool live) noexcept : options_(options), live_(live) {}
 
     /// Returns whether it holds pointers that are now null, and not inside a struct. `frees` is false inside an object
@@ -22314,11 +22340,13 @@ private:
             const bool is_key = type.nodes != nullptr && part.half != 1;
             nulls = visit(part, how, frees && !type.frees_itself) || (is_key && cleared_ != before) || nulls;
         });
-        if (nulls && type.clear != nullptr) {
-            if (how == extent::observers) visit(whole, extent::raw, frees); // what else its elements own
-            type.clear(whole.object, options_.user);
+        const bool empties = nulls && type.clear != nullptr;
+        if (how == extent::observers) {
+            empty_later(whole, empties, frees);
+        } else {
+            if (empties) type.clear(whole.object, options_.user);
+            if (how == extent::everything) clear_hidden(whole, how);
         }
-        if (how == extent::everything || (how == extent::observers && live_)) clear_hidden(whole, how);
         return nulls && type.of != form::record;
     }
 
@@ -22327,12 +22355,12 @@ private:
         const bool owns = raw && pointer.role == raw_role::owns;
         const void* address = nullptr;
         if (owns) std::memcpy(static_cast<void*>(&address), pointer.object, sizeof address);
-        if (address == nullptr || !seen_.contains(address)) {
+        if (address == nullptr || !freed_.contains(address)) {
             const visit_target owned = owned_by(pointer, options_);
             if (owned.type != nullptr) visit({*owned.type, owned.object, raw_role::none}, how, frees);
             if (live_ && how == extent::observers && held_as(pointer) == ownership::shared) follow_later(pointer);
             if (owns ? how == extent::observers || !frees : !raw && how != extent::everything) return false;
-            if (address != nullptr && live_) seen_.insert(address);
+            if (address != nullptr && live_) freed_.insert(address);
             if (owns) pointer.type.release(pointer.object);
         }
         pointer.type.clear(pointer.object, options_.user);
@@ -22343,31 +22371,50 @@ private:
     void follow_later(const visit_part& pointer) {
         const visit_target held =
             pointer.type.target != nullptr ? pointer.type.target(pointer.object, options_.types) : visit_target();
-        if (held.type != nullptr && seen_.insert(held.object).second)
-            shared_.push_back({*held.type, held.object, raw_role::none});
+        if (held.type != nullptr && reached_.insert({held.object, held.type}).second)
+            shared_.push_back({{*held.type, held.object, raw_role::none}, pointer.type.share(pointer.object)});
     }
 
-    /// Pointers behind a setter or in a saved form, whose whole value has to go.
+    /// An alias can lead to a value twice. Listed once, it comes before whatever contains it.
+    KEEPSAKE_DETAIL_NOINLINE void empty_later(const visit_part& whole, bool has_nulls, bool frees) {
+        bool hidden = false;
+        if (live_) each_hidden(whole.type, extent::observers, [&](const auto& /*clear*/) { hidden = true; });
+        if ((has_nulls || hidden) && (!live_ || listed_.insert({whole.object, &whole.type}).second))
+            to_empty_.push_back({whole, frees, hidden});
+    }
+
+    void empty(const emptying& next) {
+        if (next.hidden) return clear_hidden(next.whole, extent::observers);
+        visit(next.whole, extent::raw, next.frees); // what else its elements own
+        next.whole.type.clear(next.whole.object, options_.user);
+    }
+
     void clear_hidden(const visit_part& whole, extent how) const {
-        const auto matters = [&](const visit_ops& type, raw_role role) {
-            return how == extent::everything ? is_pointer(type) || may_contain(type, is_pointer)
-                                             : may_observe(type, role);
+        each_hidden(whole.type, how, [&](const auto& clear) { clear(whole.object, options_.user); });
+    }
+
+    /// Gives what clears each setter or saved form that has pointers, since its whole value has to go.
+    template <class Use>
+    static void each_hidden(const visit_ops& type, extent how, const Use& use) {
+        const auto matters = [&](const visit_ops& inner, raw_role role) {
+            return how == extent::everything ? is_pointer(inner) || may_contain(inner, is_pointer)
+                                             : may_observe(inner, role);
         };
-        const visit_ops& type = whole.type;
-        if (type.of == form::converted && type.clear != nullptr && matters(type, raw_role::none))
-            type.clear(whole.object, options_.user);
+        if (type.of == form::converted && type.clear != nullptr && matters(type, raw_role::none)) use(type.clear);
         for (std::size_t i = 0; type.of == form::record && i != type.count; ++i) {
             const visit_field& field = type.children[i];
-            if (field.clear != nullptr && matters(*field.type, field.role)) field.clear(whole.object, options_.user);
+            if (field.clear != nullptr && matters(*field.type, field.role)) use(field.clear);
         }
     }
 
     const load_options& options_;
     bool live_;
     std::size_t cleared_ = 0;
-    /// What has been freed, and the shared objects that have been reached.
-    std::unordered_set<const void*> seen_;
-    std::list<visit_part> shared_;
+    std::unordered_set<const void*> freed_;
+    std::unordered_set<identity, by_address> reached_;
+    std::unordered_set<identity, by_address> listed_;
+    std::list<shared_object> shared_;
+    std::vector<emptying> to_empty_;
 };
 
 } // namespace keepsake::detail

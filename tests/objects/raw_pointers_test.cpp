@@ -344,5 +344,61 @@ TEST_F(RawPointers, AnAliasingSharedPointerComesBackSharingItsOwner) {
     EXPECT_TRUE(loaded.berth.expired());
 }
 
+struct Scout {
+    SAVEGAME(health) int health = 0;
+    SAVEGAME(watching, keepsake::observes) int* watching = nullptr;
+    Counted counted;
+};
+struct Patrol {
+    SAVEGAME(lowest) std::shared_ptr<int> lowest;
+    SAVEGAME(own, keepsake::owns) Scout* own = nullptr;
+    SAVEGAME(lent) std::shared_ptr<Scout> lent;
+};
+
+TEST_F(RawPointers, LoadIntoDoesNotTakeAnAliasOfAFirstMemberForItsObject) {
+    Patrol patrol;
+    const bytes empty = saved(patrol);
+    patrol.own = new Scout;
+    patrol.lowest = {std::shared_ptr<int>(), &patrol.own->health};
+    ASSERT_TRUE(succeeds(keepsake::load_into(empty, patrol)));
+    EXPECT_EQ(alive(), 0);
+
+    const auto lent = std::make_shared<Scout>();
+    patrol = {{lent, &lent->health}, new Scout, lent};
+    lent->watching = &patrol.own->health;
+    ASSERT_TRUE(succeeds(keepsake::load_into(empty, patrol)));
+    EXPECT_EQ(lent->watching, nullptr);
+}
+
+struct Order {
+    SAVEGAME(signer, keepsake::observes) Soldier* signer = nullptr;
+    SAVEGAME(relayed, keepsake::observes) std::map<Soldier*, std::shared_ptr<Order>> relayed;
+    Counted counted;
+
+    Order() = default;
+    Order(const Order&) = delete;
+    Order& operator=(const Order&) = delete;
+    ~Order() { EXPECT_EQ(signer, nullptr); }
+};
+struct Command : Barracks {
+    KEEPSAKE_BASES(Barracks);
+    SAVEGAME(urgent) std::shared_ptr<Order> urgent;
+    SAVEGAME(drafts, keepsake::observes) std::map<Soldier*, std::unique_ptr<Order>> drafts;
+    SAVEGAME(orders, keepsake::observes) std::map<Soldier*, std::shared_ptr<Order>> orders;
+};
+
+TEST_F(RawPointers, LoadIntoClearsEveryObserverBeforeItEmptiesTheContainersThatTheyAreKeysOf) {
+    Command command;
+    const bytes empty = saved(command);
+    Soldier* soldier = command.crew.emplace_back(new Soldier);
+    Order& first = *(command.orders[soldier] = std::make_shared<Order>());
+    Order& second = *(first.relayed[soldier] = std::make_shared<Order>());
+    Order& draft = *(command.drafts[soldier] = std::make_unique<Order>());
+    first.signer = second.signer = draft.signer = soldier;
+    command.urgent = {std::shared_ptr<Order>(), &draft};
+    ASSERT_TRUE(succeeds(keepsake::load_into(empty, command)));
+    EXPECT_EQ(alive(), 0);
+}
+
 } // namespace
 } // namespace test::raw_pointers_test

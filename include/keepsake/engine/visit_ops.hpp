@@ -83,9 +83,11 @@ struct visit_ops {
     visit_target (*viewed)(const void* view) = nullptr;
 
     // A pointer. `release` deletes what a raw one points to, and is null for any other. `target` may be null.
+    // `share` is for a shared one, and keeps its object alive.
     ownership holds = ownership::weak;
     visit_target (*target)(const void* pointer, const type_registry* types) = nullptr;
     void (*release)(void* pointer) = nullptr;
+    std::shared_ptr<const void> (*share)(const void* pointer) = nullptr;
 };
 
 class load_graph;

@@ -85,6 +85,9 @@ struct basic_pointer_traits { // NOLINT(bugprone-crtp-constructor-accessibility)
                                          : visit_target();
             };
         }
+        if constexpr (Self::holds == ownership::shared) {
+            ops.share = [](const void* pointer) { return Self::keep_alive(*static_cast<const Pointer*>(pointer)); };
+        }
     }
 
     static constexpr bool tells_its_type() { return !polymorphic || KEEPSAKE_HAS_RTTI || names_its_type<pointee>; }

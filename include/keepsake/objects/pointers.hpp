@@ -14,6 +14,7 @@ struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer,
     static constexpr ownership holds = Mode;
 
     static const pointee* get(const Pointer& pointer) { return pointer.get(); }
+    static std::shared_ptr<const void> keep_alive(const Pointer& pointer) { return pointer; }
     static bool is_null(const void* pointer) {
         if constexpr (Mode == ownership::weak) return static_cast<const Pointer*>(pointer)->expired();
         else return *static_cast<const Pointer*>(pointer) == nullptr;
@@ -124,6 +125,7 @@ struct pointer_traits<Pointer>
     static constexpr unsigned reaches = reach::engine_pointers;
 
     static const pointee* get(const strong& pointer) { return described::get(pointer); }
+    static std::shared_ptr<const void> keep_alive(const strong& pointer) { return std::make_shared<strong>(pointer); }
 
     static strong another(void* object, [[maybe_unused]] const std::shared_ptr<void>& owner) {
         if constexpr (holds == ownership::unique) return described::adopt(static_cast<pointee*>(object));
