@@ -3,6 +3,7 @@
 
 #include "../fixtures/older_game.hpp"
 #include "documents.hpp"
+#include "keep.hpp"
 
 namespace fuzz {
 
@@ -53,15 +54,17 @@ void read_graph(const bytes& file) {
 }
 
 /// Whatever loads has observers that lead into it, or it could not be saved.
-inline void read_camp(const bytes& file) {
-    older_game::Camp camp;
-    camp.fill();
-    static const bytes before = keepsake::save(camp).value();
-    const bool loaded = keepsake::load_into(file, camp, {.limits = tight}).has_value();
-    const keepsake::result<bytes> again = keepsake::save(camp, {.limits = tight});
+template <class T>
+void read_over(const bytes& file) {
+    T target;
+    target.fill();
+    static const bytes before = keepsake::save(target).value();
+    const keepsake::load_options options{.limits = tight, .default_incompatible = file.size() % 2 == 0};
+    const bool loaded = keepsake::load_into(file, target, options).has_value();
+    const keepsake::result<bytes> again = keepsake::save(target, {.limits = tight});
     if (!loaded) require(again && *again == before, "a failed load changes nothing");
-    else if (good_or_limited(again, "a camp that loads saves"))
-        good_or_limited(keepsake::load_into(*again, camp), "a saved camp loads");
+    else if (good_or_limited(again, "a target that loads saves"))
+        good_or_limited(keepsake::load_into(*again, target), "a saved target loads");
 }
 
 inline void objects(byte_view input) {
@@ -69,7 +72,8 @@ inline void objects(byte_view input) {
     read_graph<fixture::Party>(file);
     read_graph<std::shared_ptr<Knot>>(file);
     read_graph<older_game::EarlyCamp>(file);
-    read_camp(file);
+    read_over<older_game::Camp>(file);
+    read_over<Keep>(file);
     read_as_value(file);
 }
 
@@ -85,6 +89,7 @@ inline std::vector<bytes> object_seeds() {
     std::vector<bytes> seeds{keepsake::save(first, {.types = &registry()}).value(),
                              keepsake::save(later, {.types = &registry()}).value()};
     Knot::untie_all();
+    seeds.push_back(Keep::seed());
     return seeds;
 }
 
