@@ -17008,141 +17008,6 @@ private:
 #ifndef KEEPSAKE_WORLD_WORLD_STATE_HPP
 #define KEEPSAKE_WORLD_WORLD_STATE_HPP
 
-#ifndef KEEPSAKE_WORLD_ACTOR_DIRECTORY_HPP
-#define KEEPSAKE_WORLD_ACTOR_DIRECTORY_HPP
-
-namespace keepsake::detail {
-
-/// Leads from an id to its slots: the one where the actor is, and any that it has moved away from.
-template <class = void>
-class actor_directory : public world_core {
-public:
-    explicit actor_directory(const world_types& of)
-        : world_core{&of,
-                     reinterpret_cast<std::uintptr_t>(this),
-                     std::vector<std::uint64_t>(16),
-                     {},
-                     of.place(nullptr),
-                     false,
-                     nullptr} {}
-
-    [[nodiscard]] any_id id_at(actor_place at) const noexcept { return maps[at.map]->index->ids.at(at.slot); }
-    [[nodiscard]] actor_place find(any_id id) const { return place_in(directory[entry_of(id, hash_of(id))]); }
-
-    /// The directory no longer leads to `at`.
-    void drop_entry(actor_place at) {
-        if (const std::size_t entry = entry_of(id_at(at), hash_of(id_at(at))); place_in(directory[entry]) == at)
-            erase_entry(entry);
-    }
-
-    /// For a map whose slots are about to have other numbers. `old` has the number that each remaining one has now.
-    void renumber(std::uint32_t number, const std::vector<std::uint32_t>& old) {
-        std::vector<std::uint64_t*> entries(old.size());
-        std::vector<actor_place*> departed(old.size());
-        for (std::size_t slot = 0; slot != old.size(); ++slot) {
-            const actor_place at{number, old[slot]};
-            const std::uint64_t hash = hash_of(id_at(at));
-            if (std::uint64_t& entry = directory[entry_of(id_at(at), hash)]; place_in(entry) == at)
-                entries[slot] = &entry;
-            for (auto [left, end] = departures_.equal_range(hash); left != end; ++left) {
-                if (left->second == at) departed[slot] = &left->second;
-            }
-        }
-        for (std::uint32_t slot = 0; slot != old.size(); ++slot) {
-            if (entries[slot] != nullptr) *entries[slot] += std::uint64_t{slot} - old[slot];
-            if (departed[slot] != nullptr) departed[slot]->slot = slot;
-        }
-    }
-
-    /// Has the directory lead to the id that is at `at`, unless it leads elsewhere and may not `move`. Returns where it
-    /// led.
-    KEEPSAKE_DETAIL_INLINE actor_place point_to(actor_place at, bool move = true) {
-        reserve_entries(1);
-        const std::uint64_t hash = hash_of(id_at(at));
-        const std::size_t entry = entry_of(id_at(at), hash);
-        const actor_place before = place_in(directory[entry]);
-        if (move || !before) set_entry(entry, hash, at);
-        return before;
-    }
-
-    // The `moved_away` slots, to which the directory does not lead.
-
-    /// In this map, or with `actor_place::nowhere` in any.
-    [[nodiscard]] KEEPSAKE_DETAIL_INLINE actor_place departure(std::uint32_t number, any_id id) const {
-        if (departures_.empty()) return {};
-        for (auto [at, end] = departures_.equal_range(hash_of(id)); at != end; ++at) {
-            if ((number == actor_place::nowhere || at->second.map == number) && types->equal(id_at(at->second), id))
-                return at->second;
-        }
-        return {};
-    }
-
-    bool note_departure(actor_place at) { return departures_.emplace(hash_of(id_at(at)), at) != departures_.end(); }
-
-    void drop_departure(actor_place at) {
-        const auto [first, end] = departures_.equal_range(hash_of(id_at(at)));
-        const auto found = std::find_if(first, end, [&](const auto& entry) { return entry.second == at; });
-        if (found != end) departures_.erase(found);
-    }
-
-protected:
-    [[nodiscard]] std::uint64_t hash_of(any_id id) const { return types->hash(id, seed); }
-
-    [[nodiscard]] KEEPSAKE_DETAIL_INLINE std::size_t entry_of(any_id id, std::uint64_t hash) const {
-        return probe(hash, [&](const column& ids, std::uint32_t slot) { return types->equal(ids.at(slot), id); });
-    }
-
-    KEEPSAKE_DETAIL_INLINE void set_entry(std::size_t entry, std::uint64_t hash, actor_place at) noexcept {
-        if (directory[entry] == 0) ++entries_;
-        KEEPSAKE_ASSERT(entries_ < directory.size());
-        directory[entry] = (hash & tag_mask) | std::uint64_t{at.map + 1} << 32 | at.slot;
-    }
-
-    KEEPSAKE_DETAIL_INLINE void reserve_entries(std::size_t more) {
-        if (KEEPSAKE_DETAIL_RARELY(entries_ + more > room_in(directory.size()))) grow(entries_ + more);
-    }
-
-private:
-    /// Closes the gap with the entries behind it that would no longer be found.
-    void erase_entry(std::size_t gap) {
-        const std::size_t mask = directory.size() - 1;
-        for (std::size_t at = (gap + 1) & mask; directory[at] != 0; at = (at + 1) & mask) {
-            const std::size_t home = to_size(hash_of(id_at(place_in(directory[at])))) & mask;
-            if (((at - home) & mask) >= ((at - gap) & mask)) directory[std::exchange(gap, at)] = directory[at];
-        }
-        directory[gap] = 0;
-        --entries_;
-    }
-
-    /// Up to this many entries the table is sparse and grows in large steps; beyond, its memory matters more.
-    static constexpr std::size_t roomy = std::size_t{1} << 18;
-
-    static constexpr std::size_t room_in(std::size_t size) noexcept { return size <= roomy ? size / 2 : size / 5 * 4; }
-
-    KEEPSAKE_DETAIL_NOINLINE void grow(std::size_t count) {
-        std::size_t size = directory.size();
-        while (count > room_in(size)) size *= size < roomy ? 4 : 2;
-        std::vector<std::uint64_t> old = std::exchange(directory, std::vector<std::uint64_t>(size));
-        std::size_t used = 0;
-        for (const std::uint64_t entry : old) {
-            old[used] = entry;
-            used += entry != 0 ? 1 : 0;
-        }
-        for (std::size_t i = 0; i < used; ++i) {
-            if (i + 16 < used) prefetch(id_at(place_in(old[i + 16])), 0);
-            std::size_t at = to_size(hash_of(id_at(place_in(old[i])))) & (size - 1);
-            while (directory[at] != 0) at = (at + 1) & (size - 1);
-            directory[at] = old[i];
-        }
-    }
-
-    std::size_t entries_ = 0;
-    std::multimap<std::uint64_t, actor_place> departures_;
-};
-
-} // namespace keepsake::detail
-
-#endif
 #ifndef KEEPSAKE_WORLD_GLOBALS_HPP
 #define KEEPSAKE_WORLD_GLOBALS_HPP
 
@@ -21034,6 +20899,147 @@ public:
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_WORLD_MAP_CATALOG_HPP
+#define KEEPSAKE_WORLD_MAP_CATALOG_HPP
+
+#ifndef KEEPSAKE_WORLD_ACTOR_DIRECTORY_HPP
+#define KEEPSAKE_WORLD_ACTOR_DIRECTORY_HPP
+
+namespace keepsake::detail {
+
+/// Leads from an id to its slots: the one where the actor is, and any that it has moved away from.
+template <class = void>
+class actor_directory : public world_core {
+public:
+    explicit actor_directory(const world_types& of)
+        : world_core{&of,
+                     reinterpret_cast<std::uintptr_t>(this),
+                     std::vector<std::uint64_t>(16),
+                     {},
+                     of.place(nullptr),
+                     false,
+                     nullptr} {}
+
+    [[nodiscard]] any_id id_at(actor_place at) const noexcept { return maps[at.map]->index->ids.at(at.slot); }
+    [[nodiscard]] actor_place find(any_id id) const { return place_in(directory[entry_of(id, hash_of(id))]); }
+
+    /// The directory no longer leads to `at`.
+    void drop_entry(actor_place at) {
+        if (const std::size_t entry = entry_of(id_at(at), hash_of(id_at(at))); place_in(directory[entry]) == at)
+            erase_entry(entry);
+    }
+
+    /// For a map whose slots are about to have other numbers. `old` has the number that each remaining one has now.
+    void renumber(std::uint32_t number, const std::vector<std::uint32_t>& old) {
+        std::vector<std::uint64_t*> entries(old.size());
+        std::vector<actor_place*> departed(old.size());
+        for (std::size_t slot = 0; slot != old.size(); ++slot) {
+            const actor_place at{number, old[slot]};
+            const std::uint64_t hash = hash_of(id_at(at));
+            if (std::uint64_t& entry = directory[entry_of(id_at(at), hash)]; place_in(entry) == at)
+                entries[slot] = &entry;
+            for (auto [left, end] = departures_.equal_range(hash); left != end; ++left) {
+                if (left->second == at) departed[slot] = &left->second;
+            }
+        }
+        for (std::uint32_t slot = 0; slot != old.size(); ++slot) {
+            if (entries[slot] != nullptr) *entries[slot] += std::uint64_t{slot} - old[slot];
+            if (departed[slot] != nullptr) departed[slot]->slot = slot;
+        }
+    }
+
+    /// Has the directory lead to the id that is at `at`, unless it leads elsewhere and may not `move`. Returns where it
+    /// led.
+    KEEPSAKE_DETAIL_INLINE actor_place point_to(actor_place at, bool move = true) {
+        reserve_entries(1);
+        const std::uint64_t hash = hash_of(id_at(at));
+        const std::size_t entry = entry_of(id_at(at), hash);
+        const actor_place before = place_in(directory[entry]);
+        if (move || !before) set_entry(entry, hash, at);
+        return before;
+    }
+
+    // The `moved_away` slots, to which the directory does not lead.
+
+    /// In this map, or with `actor_place::nowhere` in any.
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE actor_place departure(std::uint32_t number, any_id id) const {
+        if (departures_.empty()) return {};
+        for (auto [at, end] = departures_.equal_range(hash_of(id)); at != end; ++at) {
+            if ((number == actor_place::nowhere || at->second.map == number) && types->equal(id_at(at->second), id))
+                return at->second;
+        }
+        return {};
+    }
+
+    bool note_departure(actor_place at) { return departures_.emplace(hash_of(id_at(at)), at) != departures_.end(); }
+
+    void drop_departure(actor_place at) {
+        const auto [first, end] = departures_.equal_range(hash_of(id_at(at)));
+        const auto found = std::find_if(first, end, [&](const auto& entry) { return entry.second == at; });
+        if (found != end) departures_.erase(found);
+    }
+
+protected:
+    [[nodiscard]] std::uint64_t hash_of(any_id id) const { return types->hash(id, seed); }
+
+    [[nodiscard]] KEEPSAKE_DETAIL_INLINE std::size_t entry_of(any_id id, std::uint64_t hash) const {
+        return probe(hash, [&](const column& ids, std::uint32_t slot) { return types->equal(ids.at(slot), id); });
+    }
+
+    KEEPSAKE_DETAIL_INLINE void set_entry(std::size_t entry, std::uint64_t hash, actor_place at) noexcept {
+        if (directory[entry] == 0) ++entries_;
+        KEEPSAKE_ASSERT(entries_ < directory.size());
+        directory[entry] = (hash & tag_mask) | std::uint64_t{at.map + 1} << 32 | at.slot;
+    }
+
+    KEEPSAKE_DETAIL_INLINE void reserve_entries(std::size_t more) {
+        if (KEEPSAKE_DETAIL_RARELY(entries_ + more > room_in(directory.size()))) grow(entries_ + more);
+    }
+
+private:
+    /// Closes the gap with the entries behind it that would no longer be found.
+    void erase_entry(std::size_t gap) {
+        const std::size_t mask = directory.size() - 1;
+        for (std::size_t at = (gap + 1) & mask; directory[at] != 0; at = (at + 1) & mask) {
+            const std::size_t home = to_size(hash_of(id_at(place_in(directory[at])))) & mask;
+            if (((at - home) & mask) >= ((at - gap) & mask)) directory[std::exchange(gap, at)] = directory[at];
+        }
+        directory[gap] = 0;
+        --entries_;
+    }
+
+    /// Up to this many entries the table is sparse and grows in large steps; beyond, its memory matters more.
+    static constexpr std::size_t roomy = std::size_t{1} << 18;
+
+    static constexpr std::size_t room_in(std::size_t size) noexcept { return size <= roomy ? size / 2 : size / 5 * 4; }
+
+    KEEPSAKE_DETAIL_NOINLINE void grow(std::size_t count) {
+        std::size_t size = directory.size();
+        while (count > room_in(size)) size *= size < roomy ? 4 : 2;
+        std::vector<std::uint64_t> old = std::exchange(directory, std::vector<std::uint64_t>(size));
+        std::size_t used = 0;
+        for (const std::uint64_t entry : old) {
+            old[used] = entry;
+            used += entry != 0 ? 1 : 0;
+        }
+        for (std::size_t i = 0; i < used; ++i) {
+            if (i + 16 < used) prefetch(id_at(place_in(old[i + 16])), 0);
+            std::size_t at = to_size(hash_of(id_at(place_in(old[i])))) & (size - 1);
+            while (directory[at] != 0) at = (at + 1) & (size - 1);
+            directory[at] = old[i];
+        }
+    }
+
+    std::size_t entries_ = 0;
+    std::multimap<std::uint64_t, actor_place> departures_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+#ifndef KEEPSAKE_WORLD_WORLD_SETTINGS_HPP
+#define KEEPSAKE_WORLD_WORLD_SETTINGS_HPP
+
 #ifndef KEEPSAKE_WORLD_MAP_RENAMES_HPP
 #define KEEPSAKE_WORLD_MAP_RENAMES_HPP
 
@@ -21183,8 +21189,6 @@ private:
 
 #endif
 
-#include <mutex>
-
 namespace keepsake::detail {
 
 /// What a world keeps through New Game and through loading.
@@ -21211,51 +21215,21 @@ struct world_settings {
     }
 };
 
-/// The rest of a `world_core`, with the operations that keep its maps, their names and the directory in step.
+} // namespace keepsake::detail
+
+#endif
+
+namespace keepsake::detail {
+
+/// Which maps a world has, in what order, and under which names.
 template <class = void>
-class world_state : public actor_directory<> {
+class map_catalog : public actor_directory<> {
 public:
     using actor_directory::actor_directory;
 
     static constexpr std::size_t max_maps = (1 << 20) - 1;
 
-    static world_state& of(world_core& core) noexcept { return static_cast<world_state&>(core); }
-
     std::shared_ptr<world_settings<>> settings;
-    global_table<> globals;
-    std::string current_map;
-    std::uint64_t visits = 0;
-    /// Whether a record has been migrated, or has lost something, since the world was loaded.
-    bool altered = false;
-    /// Whether it came from a save.
-    bool loaded = false;
-    /// The last map that was forgotten after it could not be read.
-    std::shared_ptr<const map_source> lost_map;
-
-    /// Once, until the incidents are taken.
-    void note_incident(error incident) {
-        if (noted_.insert(incident.message()).second) incidents_.push_back(std::move(incident));
-    }
-
-    std::vector<error> take_incidents() {
-        noted_.clear();
-        return std::exchange(incidents_, {});
-    }
-
-    /// Call it as the world is saved.
-    void note_uncaptured() {
-        const std::lock_guard guard(saving_);
-        for (const std::uint32_t number : known_maps()) {
-            map_data& map = *maps[number];
-            if (!std::exchange(map.left_dirty, false) && (!map.visit || map.visit->dirty_count() == 0)) continue;
-            note_incident({errc::not_captured,
-                           "the world was saved without the changes of actors that were marked dirty; "
-                           "capture them before you save, and before you leave the map",
-                           map.name()});
-        }
-    }
-
-    // Maps.
 
     /// The numbers of all that have not been forgotten, in the order that they were added.
     [[nodiscard]] std::vector<std::uint32_t> known_maps() const {
@@ -21381,6 +21355,91 @@ public:
         return error(errc::duplicate_id, "this id is in the save twice");
     }
 
+    /// How errors name an actor.
+    [[nodiscard]] std::string where(std::uint32_t number, any_id id) const {
+        return join({maps[number]->name(), "[", types->text(id), "]"});
+    }
+    [[nodiscard]] std::string where(actor_place at) const { return where(at.map, id_at(at)); }
+
+protected:
+    /// Frees the map's names.
+    void unlist_map(std::uint32_t number) {
+        map_data& map = *maps[number];
+        forgotten_.insert_or_assign(map.name(), number);
+        for (const std::string& name : map.index->names) map_numbers_.erase(name);
+        by_turn_.erase(std::exchange(map.turn, 0));
+    }
+
+    [[nodiscard]] copy_on_write<map_content> empty_content() const {
+        return copy_on_write(map_content{{}, {}, {}, types->transforms()});
+    }
+
+private:
+    void retitle(map_data& map) const { map.title = settings->renames.newest(map.index->names.front()); }
+
+    void give_turn(std::uint32_t number) {
+        by_turn_.emplace(turns_ + 1, number);
+        maps[number]->turn = ++turns_;
+    }
+
+    std::map<std::string, std::uint32_t> map_numbers_;
+    std::map<std::uint64_t, std::uint32_t> by_turn_;
+    std::uint64_t turns_ = 0;
+    /// A map that is forgotten keeps its number and its name, for any view of it, and is used again under that name.
+    std::map<std::string, std::uint32_t> forgotten_;
+};
+
+} // namespace keepsake::detail
+
+#endif
+
+#include <mutex>
+
+namespace keepsake::detail {
+
+/// The rest of a `world_core`, with the operations that keep its maps' slots and the directory in step.
+template <class = void>
+class world_state : public map_catalog<> {
+public:
+    using map_catalog::map_catalog;
+
+    static world_state& of(world_core& core) noexcept { return static_cast<world_state&>(core); }
+
+    global_table<> globals;
+    std::string current_map;
+    std::uint64_t visits = 0;
+    /// Whether a record has been migrated, or has lost something, since the world was loaded.
+    bool altered = false;
+    /// Whether it came from a save.
+    bool loaded = false;
+    /// The last map that was forgotten after it could not be read.
+    std::shared_ptr<const map_source> lost_map;
+
+    /// Once, until the incidents are taken.
+    void note_incident(error incident) {
+        if (noted_.insert(incident.message()).second) incidents_.push_back(std::move(incident));
+    }
+
+    std::vector<error> take_incidents() {
+        noted_.clear();
+        return std::exchange(incidents_, {});
+    }
+
+    /// Call it as the world is saved.
+    void note_uncaptured() {
+        const std::lock_guard guard(saving_);
+        for (const std::uint32_t number : known_maps()) {
+            map_data& map = *maps[number];
+            if (!std::exchange(map.left_dirty, false) && (!map.visit || map.visit->dirty_count() == 0)) continue;
+            note_incident({errc::not_captured,
+                           "the world was saved without the changes of actors that were marked dirty; "
+                           "capture them before you save, and before you leave the map",
+                           map.name()});
+        }
+    }
+
+    // Maps.
+
     /// Ends any visit, and frees the map's names and its actors' ids. It need not be resident, or even readable.
     /// Returns the ids of the actors that had moved away.
     column empty_map(std::uint32_t number) {
@@ -21391,7 +21450,7 @@ public:
         for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
             if (map.state(slot) == presence::moved_away) away.push_back(id_at({number, slot}));
         }
-        forgotten_.insert_or_assign(map.name(), number);
+        unlist_map(number);
         for (std::uint32_t slot = 0; slot < map.index->ids.size(); ++slot) {
             const actor_place at{number, slot};
             if (map.state(slot) == presence::moved_away) {
@@ -21401,9 +21460,7 @@ public:
                 drop_entry(at);
             }
         }
-        for (const std::string& name : map.index->names) map_numbers_.erase(name);
         if (map.source && map.source->has_failed()) lost_map = map.source;
-        by_turn_.erase(std::exchange(map.turn, 0));
         drop_contests(number);
         map.index = std::move(blank);
         map.content = std::move(nothing);
@@ -21444,12 +21501,6 @@ public:
     }
 
     // Actors.
-
-    /// How errors name an actor.
-    [[nodiscard]] std::string where(std::uint32_t number, any_id id) const {
-        return join({maps[number]->name(), "[", types->text(id), "]"});
-    }
-    [[nodiscard]] std::string where(actor_place at) const { return where(at.map, id_at(at)); }
 
     /// Whether `slot`, which may be any number, has this id's record. Actors tend to come in the order that they came
     /// in before.
@@ -21550,22 +21601,6 @@ public:
     }
 
 private:
-    [[nodiscard]] copy_on_write<map_content> empty_content() const {
-        return copy_on_write(map_content{{}, {}, {}, types->transforms()});
-    }
-
-    void retitle(map_data& map) const { map.title = settings->renames.newest(map.index->names.front()); }
-
-    void give_turn(std::uint32_t number) {
-        by_turn_.emplace(turns_ + 1, number);
-        maps[number]->turn = ++turns_;
-    }
-
-    std::map<std::string, std::uint32_t> map_numbers_;
-    std::map<std::uint64_t, std::uint32_t> by_turn_;
-    std::uint64_t turns_ = 0;
-    /// A map that is forgotten keeps its number and its name, for any view of it, and is used again under that name.
-    std::map<std::string, std::uint32_t> forgotten_;
     std::multimap<std::pair<std::uint32_t, std::uint64_t>, column> contests_;
     std::vector<error> incidents_;
     std::set<std::string> noted_;

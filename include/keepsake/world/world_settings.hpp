@@ -1,0 +1,36 @@
+#ifndef KEEPSAKE_WORLD_WORLD_SETTINGS_HPP
+#define KEEPSAKE_WORLD_WORLD_SETTINGS_HPP
+
+#include <keepsake/engine/plan_cache.hpp>
+#include <keepsake/world/core.hpp>
+#include <keepsake/world/map_renames.hpp>
+
+namespace keepsake::detail {
+
+/// What a world keeps through New Game and through loading.
+template <class = void>
+struct world_settings {
+    world_options options;
+    map_renames<> renames;
+    redirect_table<> classes;
+    plan_cache cache;
+    /// Whether the game has given any of these.
+    bool chosen = false;
+
+    [[nodiscard]] save_options saving() const noexcept { return save_options_like(loading(nullptr)); }
+    [[nodiscard]] load_options loading(load_report* report) const noexcept {
+        return {.report = report,
+                .types = options.types,
+                .limits = options.limits,
+                .default_incompatible = options.default_incompatible,
+                .fail_on_loss = options.fail_on_loss,
+                .user = options.user};
+    }
+    [[nodiscard]] std::string normalized(std::string_view name) const {
+        return options.normalize ? options.normalize(name) : std::string(name);
+    }
+};
+
+} // namespace keepsake::detail
+
+#endif
