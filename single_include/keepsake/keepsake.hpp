@@ -11347,7 +11347,7 @@ public:
     map_visit(std::uint64_t number, std::size_t count) : serial(number), statuses(count) {}
 
     const std::uint64_t serial;
-    /// Changes with every capture, restore and edit, so that a capture notices one that overlaps it.
+    /// Changes with every capture, restore and edit, and as the visit ends, so that a capture notices.
     std::uint32_t pass = 0;
     /// Whether the engine has begun to restore the level.
     bool restoring = false;
@@ -11502,7 +11502,9 @@ struct map_data {
     [[nodiscard]] const std::string& name() const noexcept { return title; }
     [[nodiscard]] presence state(std::uint32_t slot) const noexcept { return index->states[slot]; }
     KEEPSAKE_DETAIL_LAZY void end_visit() noexcept {
-        if (visit && visit->dirty_count() != 0) left_dirty = true;
+        if (!visit) return;
+        if (visit->dirty_count() != 0) left_dirty = true;
+        ++visit->pass;
         visit.reset();
     }
 
@@ -12006,7 +12008,7 @@ concept has_restored_hook = names_a_function<decltype(&Engine::restored)> ||
 
 /// Returns `use(saveable)` for the actor's fields, which may be a temporary view that `state` returned.
 template <class Engine, class Use>
-decltype(auto) with_state(Engine& engine, engine_handle<Engine> actor, const Use& use) {
+KEEPSAKE_DETAIL_INLINE decltype(auto) with_state(Engine& engine, engine_handle<Engine> actor, const Use& use) {
     if constexpr (has_state_hook<Engine>) {
         auto&& state = engine.state(actor);
         return use(state_of(state));
@@ -12251,6 +12253,13 @@ KEEPSAKE_DETAIL_INLINE void prefetch_buffers([[maybe_unused]] const T& object) n
     }
 }
 
+template <class Engine>
+KEEPSAKE_DETAIL_INLINE void offer_actor(actor_sink& target, Engine& engine, engine_handle<Engine> actor) {
+    with_state(engine, actor, [&](const saveable& state) {
+        target.add(engine.info(actor), [&]() -> const saveable& { return state; });
+    });
+}
+
 /// Hands an engine's actors to a capture, each a few actors after its memory was asked for. Actors lie all over the
 /// heap, and this way the waits for them overlap.
 template <class Engine>
@@ -12258,36 +12267,41 @@ class actor_pipeline {
 public:
     using handle = engine_handle<Engine>;
 
-    actor_pipeline(actor_sink& target, Engine& engine) noexcept : target_(target), engine_(engine) {}
+    actor_pipeline(actor_sink& target, Engine& engine) : target_(target), engine_(engine) { waiting_.reserve(size); }
 
-    KEEPSAKE_DETAIL_INLINE void add(std::optional<handle> actor) {
-        if constexpr (requires { sizeof **actor; }) {
-            if (actor) prefetch_lines(*actor, 0, sizeof **actor + 63);
-        }
-        if (const std::optional<handle>& nearer = ring_[(next_ + size / 2) % size]) {
-            if constexpr (saves_own_fields<Engine>) prefetch_buffers(**nearer);
-            if (const world_core* world = target_.searching) world->prefetch_entry(engine_.info(*nearer).id);
-        }
-        if (const std::optional<handle> due = std::exchange(ring_[next_++ % size], actor)) add_now(*due);
+    KEEPSAKE_DETAIL_INLINE void add(handle actor) {
+        if (waiting_.size() < ahead) prefetch_actor(actor);
+        waiting_.push_back(actor);
+        if (waiting_.size() == size) pass_on(size - ahead);
     }
 
-    KEEPSAKE_DETAIL_INLINE void add_now(handle actor) {
-        with_state(engine_, actor, [&](const saveable& state) {
-            target_.add(engine_.info(actor), [&]() -> const saveable& { return state; });
-        });
-    }
-
-    KEEPSAKE_DETAIL_NOINLINE void flush() {
-        for (std::size_t i = 0; i < size; ++i) add(std::nullopt);
-    }
+    void flush() { pass_on(waiting_.size()); }
 
 private:
-    static constexpr std::size_t size = 16;
+    static constexpr std::size_t ahead = 16;
+    static constexpr std::size_t size = 256;
+
+    KEEPSAKE_DETAIL_INLINE static void prefetch_actor([[maybe_unused]] handle actor) noexcept {
+        if constexpr (requires { sizeof *actor; }) prefetch_lines(actor, 0, sizeof *actor + 63);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE void pass_on(std::size_t count) {
+        actor_sink& target = target_;
+        const handle* end = waiting_.data() + waiting_.size();
+        for (const handle *at = waiting_.data(), *last = at + count; at != last; ++at) {
+            if (end - at > std::ptrdiff_t{ahead}) prefetch_actor(at[ahead]);
+            if (end - at > std::ptrdiff_t{ahead / 2}) {
+                if constexpr (saves_own_fields<Engine>) prefetch_buffers(*at[ahead / 2]);
+                if (const world_core* world = target.searching) world->prefetch_entry(engine_.info(at[ahead / 2]).id);
+            }
+            offer_actor(target, engine_, *at);
+        }
+        waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<std::ptrdiff_t>(count));
+    }
 
     actor_sink& target_;
     Engine& engine_;
-    std::optional<handle> ring_[size]{};
-    std::size_t next_ = 0;
+    std::vector<handle> waiting_;
 };
 
 /// Returns how many of the `count` from `first` on there were.
@@ -12301,7 +12315,7 @@ std::size_t offer_actors(actor_sink& target, Engine& engine, Actors& actors, std
                       (std::is_lvalue_reference_v<decltype(*std::begin(actors))> ||
                        std::is_same_v<decltype(*std::begin(actors)), engine_handle<Engine>>))
             pipeline.add(handle_of(element));
-        else pipeline.add_now(handle_of(element));
+        else offer_actor(target, engine, handle_of(element));
     });
     pipeline.flush();
     return offered;
@@ -12329,7 +12343,7 @@ public:
     void offer(actor_sink& to, any_id id) override {
         const Id own = *static_cast<const Id*>(id);
         const auto actor = found_handle<engine_type>(engine_.find(own));
-        if (actor) actor_pipeline<engine_type>(to, engine_).add_now(*actor);
+        if (actor) offer_actor(to, engine_, *actor);
     }
 
 private:
@@ -21465,7 +21479,7 @@ public:
         map.index = std::move(blank);
         map.content = std::move(nothing);
         map.source.reset();
-        map.visit.reset();
+        map.end_visit();
         map.changes = {};
         map.vacated = 0;
         map.left_dirty = false;
@@ -31503,48 +31517,39 @@ public:
     }
 
     void reserve(std::size_t count) override {
-        if (failure_ || !current()) return;
+        if (!good()) return;
         world_->reserve_slots(link_.number, count);
         edit_->entries.reserve(count);
     }
 
     void add(const actor_facts& info, function_ref<const saveable&()> state) override {
-        if (failure_ || !current()) return;
+        if (!good()) return;
         if (!full_) guess_from_dirty();
-        searching = world_->holds(*map_, slot_, info.id) ? nullptr : world_.get();
-        if (searching != nullptr && !world_->claim_slot(link_.number, info.id, slot_, failure_)) {
-            if (failure_ && !(info.label.empty() && info.class_name.empty()))
-                failure_ =
-                    error(failure_->code(), describe(info.label, info.class_name, offered_) + ": " + failure_->reason(),
-                          failure_->path());
-            return;
-        }
+        searching = nullptr;
+        if (!world_->holds(*map_, slot_, info.id) && !search(info)) return;
         const std::uint32_t slot = slot_++;
-        map_visit<>& visit = *map_->visit;
-        slot_status& status = visit.statuses[slot];
+        slot_status& status = visit_->statuses[slot];
         if (KEEPSAKE_DETAIL_RARELY(status.pass == pass_)) return met_again(info, slot);
         status.pass = pass_;
         status.position = offered_++;
         if (!full_ && status.dirty != 0) marked_.push_back(slot);
         if (!info.label.empty()) remember_label(status.position, info.label);
 
-        const presence before = map_->state(slot);
-        const bool free_id = before == presence::unsaved || (before == presence::destroyed_spawned && !status.doomed);
-        if (KEEPSAKE_DETAIL_RARELY(!status.live && !free_id)) return ignore(slot);
-        const bool spawned = free_id ? info.spawned || status.immigrant : before == presence::spawned;
-        if (KEEPSAKE_DETAIL_RARELY(info.dying)) return mark_destroyed(slot, spawned);
-
+        presence now = map_->state(slot);
+        if (!status.live || !has_record(now) || info.dying) {
+            now = come_or_go(info, slot);
+            if (!has_record(now)) return;
+        }
         std::string_view class_name(info.class_name.data(), info.class_name.size());
-        if ((spawned || before == presence::returned) && class_name.empty()) {
-            if (!has_record(before)) return fail(info.id, {errc::invalid_value, "a spawned actor needs a class_name"});
+        if (class_name.empty() && now != presence::placed) {
+            if (!has_record(map_->state(slot))) return no_class(info.id);
             class_name = map_->content->classes[map_->content->records[slot].class_index];
         }
 
         interrupted_ = true; // until the actor's own code has returned
-        const presence now = has_record(before) ? before : spawned ? presence::spawned : presence::placed;
         record_place& place = edit_->add(slot, now, class_name, info.transform);
-        kept_parts* kept = visit.kept(slot);
-        if (!edit_->out.write(state(), kept, place)) fail(info.id, edit_->out.failure());
+        kept_parts* kept = visit_->kept(slot);
+        if (!edit_->out.write(state(), kept, place)) not_written(info.id);
         interrupted_ = false;
         ++report_.recorded;
     }
@@ -31557,9 +31562,9 @@ protected:
             return;
         }
         map_ = world_->maps[link_.number].get();
-
+        visit_ = map_->visit;
         slots_in_use_.emplace(*map_);
-        pass_ = map_->visit->pass += 2;
+        pass_ = visit_->pass += 2;
     }
 
     /// The actor has yet to be restored, or is destroyed or in another map.
@@ -31567,10 +31572,10 @@ protected:
 
     /// Call it once the map has its new records.
     capture_report conclude() {
-        map_->visit->end_capture(full_ ? map_->visit->marks() : marked_);
+        visit_->end_capture(full_ ? visit_->marks() : marked_);
         slots_in_use_.reset();
         drop_vacant_slots(*world_, link_.number);
-        if (report_.ignored != 0 && !map_->visit->restoring)
+        if (report_.ignored != 0 && !visit_->restoring)
             world_->note_incident(
                 {errc::protected_save,
                  "the map was captured without having been restored, so its saved actors were left as they were",
@@ -31580,17 +31585,19 @@ protected:
 
     /// The slot stands for an actor that the capture has recorded, or found destroyed.
     void take_effect(std::uint32_t slot) noexcept {
-        map_->visit->statuses[slot].live = true;
-        if (!has_record(map_->state(slot))) map_->visit->drop_kept(slot);
+        visit_->statuses[slot].live = true;
+        if (!has_record(map_->state(slot))) visit_->drop_kept(slot);
     }
 
     [[nodiscard]] error failure() const { return failure_.value_or(link_.stale()); }
 
-    KEEPSAKE_DETAIL_INLINE bool current() {
-        const map_visit<>* visit = map_->visit.get();
-        if (!KEEPSAKE_DETAIL_RARELY(interrupted_ || world_->replaced || visit == nullptr ||
-                                    visit->serial != link_.serial || visit->pass != pass_))
-            return true;
+    /// Whether it has not failed, and nothing else has changed the map.
+    KEEPSAKE_DETAIL_INLINE bool good() {
+        if (KEEPSAKE_DETAIL_RARELY(failure_)) return false;
+        return !KEEPSAKE_DETAIL_RARELY(interrupted_ || world_->replaced || visit_->pass != pass_) || overtaken();
+    }
+
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool overtaken() {
         failure_.emplace(errc::stale,
                          interrupted_ ? "an exception interrupted the capture"
                                       : "the map or the world changed during the capture",
@@ -31598,10 +31605,37 @@ protected:
         return false;
     }
 
+    /// Sets `slot_`, for an actor that is not where it was guessed to be.
+    KEEPSAKE_DETAIL_INLINE bool search(const actor_facts& info) {
+        searching = world_.get();
+        return world_->claim_slot(link_.number, info.id, slot_, failure_) || name_in_failure(info);
+    }
+
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool name_in_failure(const actor_facts& info) {
+        if (failure_ && !(info.label.empty() && info.class_name.empty()))
+            failure_ =
+                error(failure_->code(), describe(info.label, info.class_name, offered_) + ": " + failure_->reason(),
+                      failure_->path());
+        return false;
+    }
+
+    /// For any actor but a live one whose record is replaced. Gives what to record it as, or else `unsaved`.
+    KEEPSAKE_DETAIL_INLINE presence come_or_go(const actor_facts& info, std::uint32_t slot) {
+        const slot_status& status = visit_->statuses[slot];
+        const presence before = map_->state(slot);
+        const bool free_id = before == presence::unsaved || (before == presence::destroyed_spawned && !status.doomed);
+        const bool spawned = free_id ? info.spawned || status.immigrant : before == presence::spawned;
+        arrivals_ = true;
+        if (!status.live && !free_id) ignore(slot);
+        else if (info.dying) mark_destroyed(slot, spawned);
+        else return spawned ? presence::spawned : presence::placed;
+        return presence::unsaved;
+    }
+
     /// Marked actors tend to come in the order of their marks, less those that are accounted for.
     KEEPSAKE_DETAIL_INLINE void guess_from_dirty() {
         constexpr std::size_t ahead = 8;
-        const map_visit<>& visit = *map_->visit;
+        const map_visit<>& visit = *visit_;
         const std::vector<std::uint32_t>& marks = visit.marks();
         for (std::size_t gaps = 0; next_dirty_ < marks.size() && gaps != ahead;) {
             const std::uint32_t slot = marks[next_dirty_++];
@@ -31631,7 +31665,7 @@ protected:
     }
 
     KEEPSAKE_DETAIL_COLD virtual void met_again(const actor_facts& info, std::uint32_t slot) {
-        const std::uint32_t first = map_->visit->statuses[slot].position;
+        const std::uint32_t first = visit_->statuses[slot].position;
         const std::string_view label = first < label_ends_.size() ? std::string_view(labels_)
                                                                         .substr(0, label_ends_[first])
                                                                         .substr(first == 0 ? 0 : label_ends_[first - 1])
@@ -31649,9 +31683,15 @@ protected:
         failure_ = cause.within(world_->where(link_.number, id));
     }
 
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void no_class(any_id id) {
+        fail(id, {errc::invalid_value, "a spawned actor needs a class_name"});
+    }
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void not_written(any_id id) { fail(id, edit_->out.failure()); }
+
     map_link link_;
     std::shared_ptr<world_state<>> world_;
     map_data* map_ = nullptr;
+    std::shared_ptr<map_visit<>> visit_;
     std::optional<slot_use> slots_in_use_;
     std::optional<map_edit<>> edit_;
     std::optional<error> failure_;
@@ -31665,6 +31705,8 @@ protected:
     /// The marked actors that a capture of changes has met.
     std::vector<std::uint32_t> marked_;
     bool full_;
+    /// Whether it has met an actor that was not live, or had no record.
+    bool arrivals_ = false;
     bool interrupted_ = false;
     bool finished_ = false;
 };
@@ -31683,24 +31725,24 @@ class stepped_capture final : public capture_pass<>, public stepper<capture_repo
 public:
     stepped_capture(const map_link& link, std::unique_ptr<actor_source> level)
         : capture_pass(link, true), level_(std::move(level)) {
-        if (world_) map_->visit->between = {pass_, {}, 0};
+        if (world_) visit_->between = {pass_, {}, 0};
     }
 
     ~stepped_capture() override {
-        if (link_.lock() && map_->visit->between && map_->visit->between->pass == pass_) map_->visit->between.reset();
+        if (visit_ && visit_->between && visit_->between->pass == pass_) visit_->between.reset();
     }
 
     std::optional<result<capture_report>> step(std::size_t actors) override {
         if (good()) {
             // Within a step, the rules are those of one call.
-            map_visit<>::interlude between = std::move(map_->visit->between).value_or(map_visit<>::interlude());
-            map_->visit->between.reset();
+            map_visit<>::interlude between = std::move(visit_->between).value_or(map_visit<>::interlude());
+            visit_->between.reset();
             budget_ = step_budget(actors);
             if (!draft_) start_draft();
             if (!listed_) take_listed();
             if (listed_) take_the_rest();
             if (good() && !lost_track_ && (!listed_ || next_slot_ < map_->index->ids.size())) {
-                map_->visit->between = std::move(between);
+                visit_->between = std::move(between);
                 return std::nullopt;
             }
             take_again(between);
@@ -31721,8 +31763,6 @@ public:
 private:
     enum fate : std::uint8_t { nothing, recorded, destroyed, carried, ignored, ignored_and_carried };
 
-    bool good() { return !failure_ && current(); }
-
     void ignore(std::uint32_t slot) override { tally(slot, ignored); }
 
     /// The list has shifted, or two actors have one id. The count will tell.
@@ -31735,7 +31775,7 @@ private:
     }
 
     void start_draft() {
-        draft_ = std::move(map_->visit->spare_content);
+        draft_ = std::move(visit_->spare_content);
         // The copy orders this after the last reads of a save that shared it.
         if (!draft_ || std::shared_ptr<map_content>(draft_).use_count() != 2)
             draft_ = std::make_shared<map_content>(map_content{{}, {}, {}, world_->types->transforms()});
@@ -31806,7 +31846,7 @@ private:
     /// `may_be_there` has it ask the engine, unless it has met the actor.
     void account_for(std::uint32_t slot, bool may_be_there) {
         const presence state = map_->state(slot);
-        if (may_be_there && map_->visit->statuses[slot].pass != pass_) {
+        if (may_be_there && visit_->statuses[slot].pass != pass_) {
             budget_.spend_actors();
             const std::size_t entries = edit_->entries.size();
             slot_ = slot;
@@ -31829,7 +31869,7 @@ private:
         write([&] {
             for (std::size_t i = 0; i < between.changed.size() && good(); ++i) {
                 const std::uint32_t slot = between.changed[i];
-                if (std::exchange(map_->visit->statuses[slot].pass, 0) == pass_) --offered_;
+                if (std::exchange(visit_->statuses[slot].pass, 0) == pass_) --offered_;
                 if (slot < states_.size() && has_record(std::exchange(states_[slot], presence::unsaved)))
                     draft_->garbage += draft_->records[slot].place.total();
                 tally(slot, nothing);
@@ -31852,8 +31892,7 @@ private:
         if (draft_->records.size() < states_.size()) draft_->records.resize(states_.size());
         if (!before.empty() && std::memcmp(before.data(), states_.data(), before.size()) != 0)
             map_->index.edit().states = states_;
-        map_->visit->spare_content =
-            std::exchange(map_->content, copy_on_write<map_content>(std::move(draft_))).release();
+        visit_->spare_content = std::exchange(map_->content, copy_on_write<map_content>(std::move(draft_))).release();
         map_->source.reset();
         for (const std::uint32_t slot : to_take_effect_) {
             if (fates_[slot] == recorded || fates_[slot] == destroyed) take_effect(slot);
@@ -31892,19 +31931,19 @@ public:
     capture_run(map_link link, bool full) : capture_pass(std::move(link), full) {
         if (!world_) return;
         bool replaces_all = full;
-        const slot_status* status = map_->visit->statuses.data();
+        const slot_status* status = visit_->statuses.data();
         for (const presence state : full ? std::span(map_->index->states) : std::span<const presence>())
             replaces_all &= status++->live || !has_record(state);
-        edit_.emplace(*world_, std::move(map_->visit->spare), replaces_all ? nullptr : &*map_->content);
-        if (!full) marked_.reserve(map_->visit->dirty_count());
-        edit_->entries.reserve(full ? map_->index->ids.size() : map_->visit->dirty_count());
+        edit_.emplace(*world_, std::move(visit_->spare), replaces_all ? nullptr : &*map_->content);
+        if (!full) marked_.reserve(visit_->dirty_count());
+        edit_->entries.reserve(full ? map_->index->ids.size() : visit_->dirty_count());
     }
 
     actor_sink& sink() noexcept override { return *this; }
 
     void add_missing(any_id id) override {
-        if (failure_ || !current() || !world_->claim_slot(link_.number, id, slot_, failure_)) return;
-        slot_status& status = map_->visit->statuses[slot_];
+        if (!good() || !world_->claim_slot(link_.number, id, slot_, failure_)) return;
+        slot_status& status = visit_->statuses[slot_];
         if (!full_ && status.dirty != 0) marked_.push_back(slot_);
         if (std::exchange(status.pass, pass_) == pass_ || !status.live || is_destroyed(map_->state(slot_))) return;
         mark_destroyed(slot_, map_->state(slot_) == presence::spawned);
@@ -31913,18 +31952,17 @@ public:
     result<capture_report> commit() override {
         if (std::exchange(finished_, true) && !failure_)
             failure_.emplace(errc::stale, "the capture is already committed", link_.name);
-        if (failure_ || !current()) return failure();
-        map_visit<>& visit = *map_->visit;
+        if (!good()) return failure();
+
         // Each entry is another slot, so with as many of them there is no rest.
         if (full_ && edit_->entries.size() != map_->index->ids.size()) account_for_the_rest();
         result<bytes> spare = edit_->apply(link_.number, full_);
         if (!spare) return spare.error().within(link_.name);
-        visit.spare = std::move(*spare);
+        visit_->spare = std::move(*spare);
         edit_->out.drop_emptied_parts();
 
-        for (const auto& added : edit_->entries) {
-            if (has_record(added.state)) visit.statuses[added.slot].live = true;
-            else take_effect(added.slot);
+        if (arrivals_ || report_.destroyed != 0) {
+            for (const auto& added : edit_->entries) take_effect(added.slot);
         }
         return conclude();
     }
@@ -31932,7 +31970,7 @@ public:
 private:
     void account_for_the_rest() {
         for (std::uint32_t slot = 0; slot < map_->index->ids.size(); ++slot) {
-            const slot_status& status = map_->visit->statuses[slot];
+            const slot_status& status = visit_->statuses[slot];
             const presence state = map_->state(slot);
             if (!status.live && has_record(state)) {
                 edit_->carry(slot);

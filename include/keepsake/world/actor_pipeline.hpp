@@ -27,6 +27,13 @@ KEEPSAKE_DETAIL_INLINE void prefetch_buffers([[maybe_unused]] const T& object) n
     }
 }
 
+template <class Engine>
+KEEPSAKE_DETAIL_INLINE void offer_actor(actor_sink& target, Engine& engine, engine_handle<Engine> actor) {
+    with_state(engine, actor, [&](const saveable& state) {
+        target.add(engine.info(actor), [&]() -> const saveable& { return state; });
+    });
+}
+
 /// Hands an engine's actors to a capture, each a few actors after its memory was asked for. Actors lie all over the
 /// heap, and this way the waits for them overlap.
 template <class Engine>
@@ -34,36 +41,41 @@ class actor_pipeline {
 public:
     using handle = engine_handle<Engine>;
 
-    actor_pipeline(actor_sink& target, Engine& engine) noexcept : target_(target), engine_(engine) {}
+    actor_pipeline(actor_sink& target, Engine& engine) : target_(target), engine_(engine) { waiting_.reserve(size); }
 
-    KEEPSAKE_DETAIL_INLINE void add(std::optional<handle> actor) {
-        if constexpr (requires { sizeof **actor; }) {
-            if (actor) prefetch_lines(*actor, 0, sizeof **actor + 63);
-        }
-        if (const std::optional<handle>& nearer = ring_[(next_ + size / 2) % size]) {
-            if constexpr (saves_own_fields<Engine>) prefetch_buffers(**nearer);
-            if (const world_core* world = target_.searching) world->prefetch_entry(engine_.info(*nearer).id);
-        }
-        if (const std::optional<handle> due = std::exchange(ring_[next_++ % size], actor)) add_now(*due);
+    KEEPSAKE_DETAIL_INLINE void add(handle actor) {
+        if (waiting_.size() < ahead) prefetch_actor(actor);
+        waiting_.push_back(actor);
+        if (waiting_.size() == size) pass_on(size - ahead);
     }
 
-    KEEPSAKE_DETAIL_INLINE void add_now(handle actor) {
-        with_state(engine_, actor, [&](const saveable& state) {
-            target_.add(engine_.info(actor), [&]() -> const saveable& { return state; });
-        });
-    }
-
-    KEEPSAKE_DETAIL_NOINLINE void flush() {
-        for (std::size_t i = 0; i < size; ++i) add(std::nullopt);
-    }
+    void flush() { pass_on(waiting_.size()); }
 
 private:
-    static constexpr std::size_t size = 16;
+    static constexpr std::size_t ahead = 16;
+    static constexpr std::size_t size = 256;
+
+    KEEPSAKE_DETAIL_INLINE static void prefetch_actor([[maybe_unused]] handle actor) noexcept {
+        if constexpr (requires { sizeof *actor; }) prefetch_lines(actor, 0, sizeof *actor + 63);
+    }
+
+    KEEPSAKE_DETAIL_NOINLINE void pass_on(std::size_t count) {
+        actor_sink& target = target_;
+        const handle* end = waiting_.data() + waiting_.size();
+        for (const handle *at = waiting_.data(), *last = at + count; at != last; ++at) {
+            if (end - at > std::ptrdiff_t{ahead}) prefetch_actor(at[ahead]);
+            if (end - at > std::ptrdiff_t{ahead / 2}) {
+                if constexpr (saves_own_fields<Engine>) prefetch_buffers(*at[ahead / 2]);
+                if (const world_core* world = target.searching) world->prefetch_entry(engine_.info(at[ahead / 2]).id);
+            }
+            offer_actor(target, engine_, *at);
+        }
+        waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<std::ptrdiff_t>(count));
+    }
 
     actor_sink& target_;
     Engine& engine_;
-    std::optional<handle> ring_[size]{};
-    std::size_t next_ = 0;
+    std::vector<handle> waiting_;
 };
 
 /// Returns how many of the `count` from `first` on there were.
@@ -77,7 +89,7 @@ std::size_t offer_actors(actor_sink& target, Engine& engine, Actors& actors, std
                       (std::is_lvalue_reference_v<decltype(*std::begin(actors))> ||
                        std::is_same_v<decltype(*std::begin(actors)), engine_handle<Engine>>))
             pipeline.add(handle_of(element));
-        else pipeline.add_now(handle_of(element));
+        else offer_actor(target, engine, handle_of(element));
     });
     pipeline.flush();
     return offered;
@@ -105,7 +117,7 @@ public:
     void offer(actor_sink& to, any_id id) override {
         const Id own = *static_cast<const Id*>(id);
         const auto actor = found_handle<engine_type>(engine_.find(own));
-        if (actor) actor_pipeline<engine_type>(to, engine_).add_now(*actor);
+        if (actor) offer_actor(to, engine_, *actor);
     }
 
 private:

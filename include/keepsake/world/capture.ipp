@@ -12,19 +12,19 @@ public:
     capture_run(map_link link, bool full) : capture_pass(std::move(link), full) {
         if (!world_) return;
         bool replaces_all = full;
-        const slot_status* status = map_->visit->statuses.data();
+        const slot_status* status = visit_->statuses.data();
         for (const presence state : full ? std::span(map_->index->states) : std::span<const presence>())
             replaces_all &= status++->live || !has_record(state);
-        edit_.emplace(*world_, std::move(map_->visit->spare), replaces_all ? nullptr : &*map_->content);
-        if (!full) marked_.reserve(map_->visit->dirty_count());
-        edit_->entries.reserve(full ? map_->index->ids.size() : map_->visit->dirty_count());
+        edit_.emplace(*world_, std::move(visit_->spare), replaces_all ? nullptr : &*map_->content);
+        if (!full) marked_.reserve(visit_->dirty_count());
+        edit_->entries.reserve(full ? map_->index->ids.size() : visit_->dirty_count());
     }
 
     actor_sink& sink() noexcept override { return *this; }
 
     void add_missing(any_id id) override {
-        if (failure_ || !current() || !world_->claim_slot(link_.number, id, slot_, failure_)) return;
-        slot_status& status = map_->visit->statuses[slot_];
+        if (!good() || !world_->claim_slot(link_.number, id, slot_, failure_)) return;
+        slot_status& status = visit_->statuses[slot_];
         if (!full_ && status.dirty != 0) marked_.push_back(slot_);
         if (std::exchange(status.pass, pass_) == pass_ || !status.live || is_destroyed(map_->state(slot_))) return;
         mark_destroyed(slot_, map_->state(slot_) == presence::spawned);
@@ -33,18 +33,17 @@ public:
     result<capture_report> commit() override {
         if (std::exchange(finished_, true) && !failure_)
             failure_.emplace(errc::stale, "the capture is already committed", link_.name);
-        if (failure_ || !current()) return failure();
-        map_visit<>& visit = *map_->visit;
+        if (!good()) return failure();
+
         // Each entry is another slot, so with as many of them there is no rest.
         if (full_ && edit_->entries.size() != map_->index->ids.size()) account_for_the_rest();
         result<bytes> spare = edit_->apply(link_.number, full_);
         if (!spare) return spare.error().within(link_.name);
-        visit.spare = std::move(*spare);
+        visit_->spare = std::move(*spare);
         edit_->out.drop_emptied_parts();
 
-        for (const auto& added : edit_->entries) {
-            if (has_record(added.state)) visit.statuses[added.slot].live = true;
-            else take_effect(added.slot);
+        if (arrivals_ || report_.destroyed != 0) {
+            for (const auto& added : edit_->entries) take_effect(added.slot);
         }
         return conclude();
     }
@@ -52,7 +51,7 @@ public:
 private:
     void account_for_the_rest() {
         for (std::uint32_t slot = 0; slot < map_->index->ids.size(); ++slot) {
-            const slot_status& status = map_->visit->statuses[slot];
+            const slot_status& status = visit_->statuses[slot];
             const presence state = map_->state(slot);
             if (!status.live && has_record(state)) {
                 edit_->carry(slot);

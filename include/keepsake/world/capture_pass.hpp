@@ -18,48 +18,39 @@ public:
     }
 
     void reserve(std::size_t count) override {
-        if (failure_ || !current()) return;
+        if (!good()) return;
         world_->reserve_slots(link_.number, count);
         edit_->entries.reserve(count);
     }
 
     void add(const actor_facts& info, function_ref<const saveable&()> state) override {
-        if (failure_ || !current()) return;
+        if (!good()) return;
         if (!full_) guess_from_dirty();
-        searching = world_->holds(*map_, slot_, info.id) ? nullptr : world_.get();
-        if (searching != nullptr && !world_->claim_slot(link_.number, info.id, slot_, failure_)) {
-            if (failure_ && !(info.label.empty() && info.class_name.empty()))
-                failure_ =
-                    error(failure_->code(), describe(info.label, info.class_name, offered_) + ": " + failure_->reason(),
-                          failure_->path());
-            return;
-        }
+        searching = nullptr;
+        if (!world_->holds(*map_, slot_, info.id) && !search(info)) return;
         const std::uint32_t slot = slot_++;
-        map_visit<>& visit = *map_->visit;
-        slot_status& status = visit.statuses[slot];
+        slot_status& status = visit_->statuses[slot];
         if (KEEPSAKE_DETAIL_RARELY(status.pass == pass_)) return met_again(info, slot);
         status.pass = pass_;
         status.position = offered_++;
         if (!full_ && status.dirty != 0) marked_.push_back(slot);
         if (!info.label.empty()) remember_label(status.position, info.label);
 
-        const presence before = map_->state(slot);
-        const bool free_id = before == presence::unsaved || (before == presence::destroyed_spawned && !status.doomed);
-        if (KEEPSAKE_DETAIL_RARELY(!status.live && !free_id)) return ignore(slot);
-        const bool spawned = free_id ? info.spawned || status.immigrant : before == presence::spawned;
-        if (KEEPSAKE_DETAIL_RARELY(info.dying)) return mark_destroyed(slot, spawned);
-
+        presence now = map_->state(slot);
+        if (!status.live || !has_record(now) || info.dying) {
+            now = come_or_go(info, slot);
+            if (!has_record(now)) return;
+        }
         std::string_view class_name(info.class_name.data(), info.class_name.size());
-        if ((spawned || before == presence::returned) && class_name.empty()) {
-            if (!has_record(before)) return fail(info.id, {errc::invalid_value, "a spawned actor needs a class_name"});
+        if (class_name.empty() && now != presence::placed) {
+            if (!has_record(map_->state(slot))) return no_class(info.id);
             class_name = map_->content->classes[map_->content->records[slot].class_index];
         }
 
         interrupted_ = true; // until the actor's own code has returned
-        const presence now = has_record(before) ? before : spawned ? presence::spawned : presence::placed;
         record_place& place = edit_->add(slot, now, class_name, info.transform);
-        kept_parts* kept = visit.kept(slot);
-        if (!edit_->out.write(state(), kept, place)) fail(info.id, edit_->out.failure());
+        kept_parts* kept = visit_->kept(slot);
+        if (!edit_->out.write(state(), kept, place)) not_written(info.id);
         interrupted_ = false;
         ++report_.recorded;
     }
@@ -72,9 +63,9 @@ protected:
             return;
         }
         map_ = world_->maps[link_.number].get();
-
+        visit_ = map_->visit;
         slots_in_use_.emplace(*map_);
-        pass_ = map_->visit->pass += 2;
+        pass_ = visit_->pass += 2;
     }
 
     /// The actor has yet to be restored, or is destroyed or in another map.
@@ -82,10 +73,10 @@ protected:
 
     /// Call it once the map has its new records.
     capture_report conclude() {
-        map_->visit->end_capture(full_ ? map_->visit->marks() : marked_);
+        visit_->end_capture(full_ ? visit_->marks() : marked_);
         slots_in_use_.reset();
         drop_vacant_slots(*world_, link_.number);
-        if (report_.ignored != 0 && !map_->visit->restoring)
+        if (report_.ignored != 0 && !visit_->restoring)
             world_->note_incident(
                 {errc::protected_save,
                  "the map was captured without having been restored, so its saved actors were left as they were",
@@ -95,17 +86,19 @@ protected:
 
     /// The slot stands for an actor that the capture has recorded, or found destroyed.
     void take_effect(std::uint32_t slot) noexcept {
-        map_->visit->statuses[slot].live = true;
-        if (!has_record(map_->state(slot))) map_->visit->drop_kept(slot);
+        visit_->statuses[slot].live = true;
+        if (!has_record(map_->state(slot))) visit_->drop_kept(slot);
     }
 
     [[nodiscard]] error failure() const { return failure_.value_or(link_.stale()); }
 
-    KEEPSAKE_DETAIL_INLINE bool current() {
-        const map_visit<>* visit = map_->visit.get();
-        if (!KEEPSAKE_DETAIL_RARELY(interrupted_ || world_->replaced || visit == nullptr ||
-                                    visit->serial != link_.serial || visit->pass != pass_))
-            return true;
+    /// Whether it has not failed, and nothing else has changed the map.
+    KEEPSAKE_DETAIL_INLINE bool good() {
+        if (KEEPSAKE_DETAIL_RARELY(failure_)) return false;
+        return !KEEPSAKE_DETAIL_RARELY(interrupted_ || world_->replaced || visit_->pass != pass_) || overtaken();
+    }
+
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool overtaken() {
         failure_.emplace(errc::stale,
                          interrupted_ ? "an exception interrupted the capture"
                                       : "the map or the world changed during the capture",
@@ -113,10 +106,37 @@ protected:
         return false;
     }
 
+    /// Sets `slot_`, for an actor that is not where it was guessed to be.
+    KEEPSAKE_DETAIL_INLINE bool search(const actor_facts& info) {
+        searching = world_.get();
+        return world_->claim_slot(link_.number, info.id, slot_, failure_) || name_in_failure(info);
+    }
+
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE bool name_in_failure(const actor_facts& info) {
+        if (failure_ && !(info.label.empty() && info.class_name.empty()))
+            failure_ =
+                error(failure_->code(), describe(info.label, info.class_name, offered_) + ": " + failure_->reason(),
+                      failure_->path());
+        return false;
+    }
+
+    /// For any actor but a live one whose record is replaced. Gives what to record it as, or else `unsaved`.
+    KEEPSAKE_DETAIL_INLINE presence come_or_go(const actor_facts& info, std::uint32_t slot) {
+        const slot_status& status = visit_->statuses[slot];
+        const presence before = map_->state(slot);
+        const bool free_id = before == presence::unsaved || (before == presence::destroyed_spawned && !status.doomed);
+        const bool spawned = free_id ? info.spawned || status.immigrant : before == presence::spawned;
+        arrivals_ = true;
+        if (!status.live && !free_id) ignore(slot);
+        else if (info.dying) mark_destroyed(slot, spawned);
+        else return spawned ? presence::spawned : presence::placed;
+        return presence::unsaved;
+    }
+
     /// Marked actors tend to come in the order of their marks, less those that are accounted for.
     KEEPSAKE_DETAIL_INLINE void guess_from_dirty() {
         constexpr std::size_t ahead = 8;
-        const map_visit<>& visit = *map_->visit;
+        const map_visit<>& visit = *visit_;
         const std::vector<std::uint32_t>& marks = visit.marks();
         for (std::size_t gaps = 0; next_dirty_ < marks.size() && gaps != ahead;) {
             const std::uint32_t slot = marks[next_dirty_++];
@@ -146,7 +166,7 @@ protected:
     }
 
     KEEPSAKE_DETAIL_COLD virtual void met_again(const actor_facts& info, std::uint32_t slot) {
-        const std::uint32_t first = map_->visit->statuses[slot].position;
+        const std::uint32_t first = visit_->statuses[slot].position;
         const std::string_view label = first < label_ends_.size() ? std::string_view(labels_)
                                                                         .substr(0, label_ends_[first])
                                                                         .substr(first == 0 ? 0 : label_ends_[first - 1])
@@ -164,9 +184,15 @@ protected:
         failure_ = cause.within(world_->where(link_.number, id));
     }
 
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void no_class(any_id id) {
+        fail(id, {errc::invalid_value, "a spawned actor needs a class_name"});
+    }
+    KEEPSAKE_DETAIL_COLD KEEPSAKE_DETAIL_NOINLINE void not_written(any_id id) { fail(id, edit_->out.failure()); }
+
     map_link link_;
     std::shared_ptr<world_state<>> world_;
     map_data* map_ = nullptr;
+    std::shared_ptr<map_visit<>> visit_;
     std::optional<slot_use> slots_in_use_;
     std::optional<map_edit<>> edit_;
     std::optional<error> failure_;
@@ -180,6 +206,8 @@ protected:
     /// The marked actors that a capture of changes has met.
     std::vector<std::uint32_t> marked_;
     bool full_;
+    /// Whether it has met an actor that was not live, or had no record.
+    bool arrivals_ = false;
     bool interrupted_ = false;
     bool finished_ = false;
 };

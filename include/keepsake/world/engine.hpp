@@ -146,7 +146,7 @@ concept has_restored_hook = names_a_function<decltype(&Engine::restored)> ||
 
 /// Returns `use(saveable)` for the actor's fields, which may be a temporary view that `state` returned.
 template <class Engine, class Use>
-decltype(auto) with_state(Engine& engine, engine_handle<Engine> actor, const Use& use) {
+KEEPSAKE_DETAIL_INLINE decltype(auto) with_state(Engine& engine, engine_handle<Engine> actor, const Use& use) {
     if constexpr (has_state_hook<Engine>) {
         auto&& state = engine.state(actor);
         return use(state_of(state));

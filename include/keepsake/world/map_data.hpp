@@ -117,7 +117,7 @@ public:
     map_visit(std::uint64_t number, std::size_t count) : serial(number), statuses(count) {}
 
     const std::uint64_t serial;
-    /// Changes with every capture, restore and edit, so that a capture notices one that overlaps it.
+    /// Changes with every capture, restore and edit, and as the visit ends, so that a capture notices.
     std::uint32_t pass = 0;
     /// Whether the engine has begun to restore the level.
     bool restoring = false;
@@ -272,7 +272,9 @@ struct map_data {
     [[nodiscard]] const std::string& name() const noexcept { return title; }
     [[nodiscard]] presence state(std::uint32_t slot) const noexcept { return index->states[slot]; }
     KEEPSAKE_DETAIL_LAZY void end_visit() noexcept {
-        if (visit && visit->dirty_count() != 0) left_dirty = true;
+        if (!visit) return;
+        if (visit->dirty_count() != 0) left_dirty = true;
+        ++visit->pass;
         visit.reset();
     }
 

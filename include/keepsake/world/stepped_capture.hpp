@@ -13,24 +13,24 @@ class stepped_capture final : public capture_pass<>, public stepper<capture_repo
 public:
     stepped_capture(const map_link& link, std::unique_ptr<actor_source> level)
         : capture_pass(link, true), level_(std::move(level)) {
-        if (world_) map_->visit->between = {pass_, {}, 0};
+        if (world_) visit_->between = {pass_, {}, 0};
     }
 
     ~stepped_capture() override {
-        if (link_.lock() && map_->visit->between && map_->visit->between->pass == pass_) map_->visit->between.reset();
+        if (visit_ && visit_->between && visit_->between->pass == pass_) visit_->between.reset();
     }
 
     std::optional<result<capture_report>> step(std::size_t actors) override {
         if (good()) {
             // Within a step, the rules are those of one call.
-            map_visit<>::interlude between = std::move(map_->visit->between).value_or(map_visit<>::interlude());
-            map_->visit->between.reset();
+            map_visit<>::interlude between = std::move(visit_->between).value_or(map_visit<>::interlude());
+            visit_->between.reset();
             budget_ = step_budget(actors);
             if (!draft_) start_draft();
             if (!listed_) take_listed();
             if (listed_) take_the_rest();
             if (good() && !lost_track_ && (!listed_ || next_slot_ < map_->index->ids.size())) {
-                map_->visit->between = std::move(between);
+                visit_->between = std::move(between);
                 return std::nullopt;
             }
             take_again(between);
@@ -51,8 +51,6 @@ public:
 private:
     enum fate : std::uint8_t { nothing, recorded, destroyed, carried, ignored, ignored_and_carried };
 
-    bool good() { return !failure_ && current(); }
-
     void ignore(std::uint32_t slot) override { tally(slot, ignored); }
 
     /// The list has shifted, or two actors have one id. The count will tell.
@@ -65,7 +63,7 @@ private:
     }
 
     void start_draft() {
-        draft_ = std::move(map_->visit->spare_content);
+        draft_ = std::move(visit_->spare_content);
         // The copy orders this after the last reads of a save that shared it.
         if (!draft_ || std::shared_ptr<map_content>(draft_).use_count() != 2)
             draft_ = std::make_shared<map_content>(map_content{{}, {}, {}, world_->types->transforms()});
@@ -136,7 +134,7 @@ private:
     /// `may_be_there` has it ask the engine, unless it has met the actor.
     void account_for(std::uint32_t slot, bool may_be_there) {
         const presence state = map_->state(slot);
-        if (may_be_there && map_->visit->statuses[slot].pass != pass_) {
+        if (may_be_there && visit_->statuses[slot].pass != pass_) {
             budget_.spend_actors();
             const std::size_t entries = edit_->entries.size();
             slot_ = slot;
@@ -159,7 +157,7 @@ private:
         write([&] {
             for (std::size_t i = 0; i < between.changed.size() && good(); ++i) {
                 const std::uint32_t slot = between.changed[i];
-                if (std::exchange(map_->visit->statuses[slot].pass, 0) == pass_) --offered_;
+                if (std::exchange(visit_->statuses[slot].pass, 0) == pass_) --offered_;
                 if (slot < states_.size() && has_record(std::exchange(states_[slot], presence::unsaved)))
                     draft_->garbage += draft_->records[slot].place.total();
                 tally(slot, nothing);
@@ -182,8 +180,7 @@ private:
         if (draft_->records.size() < states_.size()) draft_->records.resize(states_.size());
         if (!before.empty() && std::memcmp(before.data(), states_.data(), before.size()) != 0)
             map_->index.edit().states = states_;
-        map_->visit->spare_content =
-            std::exchange(map_->content, copy_on_write<map_content>(std::move(draft_))).release();
+        visit_->spare_content = std::exchange(map_->content, copy_on_write<map_content>(std::move(draft_))).release();
         map_->source.reset();
         for (const std::uint32_t slot : to_take_effect_) {
             if (fates_[slot] == recorded || fates_[slot] == destroyed) take_effect(slot);

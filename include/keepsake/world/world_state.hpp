@@ -76,7 +76,7 @@ public:
         map.index = std::move(blank);
         map.content = std::move(nothing);
         map.source.reset();
-        map.visit.reset();
+        map.end_visit();
         map.changes = {};
         map.vacated = 0;
         map.left_dirty = false;
