@@ -4994,12 +4994,17 @@ struct array_write_ops : write_ops {
 using element_use = function_ref<bool(const void* element, const void* mapped)>;
 
 struct collection_write_ops : write_ops {
+    /// From `many` elements on it pays to ask for memory that is this `distance` ahead.
+    static constexpr std::size_t many = 4096;
+    static constexpr std::size_t distance = 16;
     const write_ops* element = nullptr;
     /// For a map, whose `element` is the key.
     const write_ops* mapped = nullptr;
     table_function<std::size_t(const void* object)> size{};
     /// Goes through the container. An unordered one can be given the positions to take, in order.
     table_function<void(const void* object, const std::vector<std::size_t>* order, element_use use)> each{};
+    /// For a vector of pointers, and an element that has `distance` more after it.
+    void (*look_ahead)(writer& out, const void* element) noexcept = nullptr;
     /// Whether its elements are numbers, strings and the like, whose bytes refer to nothing.
     bool self_contained = false;
     /// Of one element, towards `limits::max_memory`.
@@ -6685,6 +6690,110 @@ struct decoding_iterator {
 } // namespace keepsake::detail
 
 #endif
+#ifndef KEEPSAKE_TYPES_FETCHING_HPP
+#define KEEPSAKE_TYPES_FETCHING_HPP
+
+// A large save spends most of its time waiting for memory. These ask for it early, so that the waits overlap. They
+// change no result.
+
+namespace keepsake::detail {
+
+template <class T, class... Fields, class Use>
+KEEPSAKE_DETAIL_INLINE void each_direct_field([[maybe_unused]] const T& object, type_list<Fields...> /*fields*/,
+                                              [[maybe_unused]] const Use& use) noexcept {
+    if constexpr ((Fields::direct && ...)) (use(Fields::ref(object)), ...);
+}
+
+/// What an object's strings and vectors hold.
+template <class T>
+KEEPSAKE_DETAIL_INLINE void prefetch_buffers([[maybe_unused]] const T& object) noexcept {
+    if constexpr (product<T>) {
+        if constexpr (!layout_of<T>.fixed)
+            each_direct_field(object, fields_of<T>{}, [](const auto& field) { prefetch_buffers(field); });
+    } else if constexpr (!user_adapted<T> && requires {
+                             std_adapter<T>::stored_as;
+                             object.data();
+                         }) {
+        prefetch(object.data(), 0);
+        prefetch(object.data(), 48);
+    }
+}
+
+template <class T>
+concept expectable =
+    form_of<T> == form::pointer && requires(writer& out, const T& pointer) { pointer_traits<T>::expect(out, pointer); };
+
+/// As `collection_write_ops::look_ahead`: for a pointer far ahead, its object; for a nearer one, what that points at.
+template <expectable Pointer>
+void expect_further(writer& out, const void* element) noexcept {
+    using traits = pointer_traits<Pointer>;
+    const Pointer* from = static_cast<const Pointer*>(element);
+    traits::expect(out, from[collection_write_ops::distance]);
+    if constexpr (traits::holds != ownership::weak) {
+        if (std::is_pointer_v<Pointer> && out.state.role == raw_role::observes) return;
+        prefetch_lines(traits::get(from[collection_write_ops::distance]), 0, sizeof(typename traits::pointee) + 63);
+        if constexpr (traits::has_exact() && product<typename traits::pointee>) {
+            const auto* nearer = traits::get(from[collection_write_ops::distance / 2]);
+            if (nearer == nullptr) return;
+            each_direct_field(*nearer, fields_of<typename traits::pointee>{}, [&]<class Field>(const Field& field) {
+                if constexpr (expectable<Field>) pointer_traits<Field>::expect(out, field);
+            });
+        }
+    }
+}
+
+template <class Table>
+concept chained_table = !user_adapted<Table> && requires(const Table& table) { table.begin(table.bucket_count()); };
+
+/// The addresses of a hash table's elements, in the order of its iteration. That follows one linked list, where each
+/// node has to arrive before the next can be asked for. So this goes along several stretches of the list in turn.
+template <chained_table Table>
+std::vector<const void*> addresses_in(const Table& table) {
+    constexpr std::size_t most = 16;
+    struct stretch {
+        typename Table::const_iterator at;
+        std::vector<const void*> met;
+        /// The one that it runs into.
+        std::size_t next = most;
+    };
+    stretch stretches[most];
+    const void* starts[most]{};
+    const auto started_by = [&](typename Table::const_iterator at) {
+        return static_cast<std::size_t>(std::find(starts, starts + most, address_of(*at)) - starts);
+    };
+    const auto start = [&](std::size_t i, typename Table::const_iterator at) {
+        stretches[i].at = at != table.end() && started_by(at) == most ? at : table.end();
+        if (stretches[i].at != table.end()) starts[i] = address_of(*at);
+    };
+    start(0, table.begin());
+    for (std::size_t i = 1, bucket = 0; i != most; ++i, ++bucket) {
+        bucket = (std::max)(bucket, table.bucket_count() / most * i);
+        while (bucket < table.bucket_count() && table.begin(bucket) == table.end(bucket)) ++bucket;
+        if (bucket >= table.bucket_count()) start(i, table.end());
+        else if constexpr (collection<Table>::is_map) start(i, table.find(table.begin(bucket)->first));
+        else start(i, table.find(*table.begin(bucket)));
+    }
+    for (bool any = true; std::exchange(any, false);) {
+        for (stretch& one : stretches) {
+            if (one.at == table.end()) continue;
+            one.met.push_back(address_of(*one.at));
+            if (++one.at == table.end()) continue;
+            prefetch(address_of(*one.at), 0 - sizeof(void*)); // the link lies before the element
+            one.next = started_by(one.at);
+            if (one.next != most) one.at = table.end();
+            any = true;
+        }
+    }
+    std::vector<const void*> all;
+    all.reserve(table.size());
+    for (std::size_t i = 0; i != most; i = stretches[i].next)
+        all.insert(all.end(), stretches[i].met.begin(), stretches[i].met.end());
+    return all;
+}
+
+} // namespace keepsake::detail
+
+#endif
 #ifndef KEEPSAKE_TYPES_NODES_HPP
 #define KEEPSAKE_TYPES_NODES_HPP
 
@@ -7072,6 +7181,34 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
     }
 
     template <class T>
+    static constexpr bool fetches() {
+        if constexpr (chained_table<T>) return is_self_contained<child_of<T>>();
+        else return false;
+    }
+
+    /// As `each`, but quicker for a large table. It calls the table's hash, which a load may not do.
+    template <chained_table T>
+    static void each_fetched(const void* object, const std::vector<std::size_t>* order, element_use use) {
+        const T& table = *static_cast<const T*>(object);
+        if (order != nullptr || table.size() < collection_write_ops::many) return each<T>(object, order, use);
+        constexpr std::size_t distance = collection_write_ops::distance;
+        const std::vector<const void*> all = addresses_in(table);
+        const auto item = [&](std::size_t i) -> auto& { return *static_cast<const typename T::value_type*>(all[i]); };
+        for (std::size_t i = 0; i != all.size(); ++i) {
+            if (i + distance < all.size()) {
+                prefetch_lines(all[i + distance], 0, sizeof(typename T::value_type) + 63);
+                if constexpr (collection<T>::is_map) {
+                    prefetch_buffers(item(i + distance / 2).first);
+                    prefetch_buffers(item(i + distance / 2).second);
+                } else {
+                    prefetch_buffers(item(i + distance / 2));
+                }
+            }
+            if (!pass_on<T>(item(i), use)) return;
+        }
+    }
+
+    template <class T>
     static constexpr void fill_writing(collection_write_ops& ops) {
         if constexpr (is_block<T>() || has_structs<T>()) {
             ops.function = &write_erased<T>;
@@ -7089,8 +7226,10 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
                 ops.element = &type_code<child_of<T>>::writing;
             }
             ops.size = [](const void* object) { return collection<T>::size(*static_cast<const T*>(object)); };
-            ops.each = &each<T>;
-
+            if constexpr (fetches<T>()) ops.each = &each_fetched<T>;
+            else ops.each = &each<T>;
+            if constexpr (collection<T>::contiguous && !user_adapted<T> && expectable<child_of<T>>)
+                ops.look_ahead = &expect_further<child_of<T>>;
             ops.cost = element_cost<T>;
         }
     }
@@ -10059,16 +10198,21 @@ struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer,
     KEEPSAKE_DETAIL_LOCAL static constexpr pointer_type operations{
         Mode, false, &type_id_of<pointee>, base::polymorphic, &base::exact, &assign};
 
+    /// A weak pointer has no `get`. Standard libraries keep the object's address first, and then that of its counts.
+    static void expect(writer& out, const Pointer& pointer) noexcept {
+        const void* hints[2]{};
+        std::memcpy(static_cast<void*>(hints), static_cast<const void*>(&pointer),
+                    (std::min)(sizeof hints, sizeof(Pointer)));
+        expect_object(out, hints[0]);
+        if constexpr (Mode != ownership::unique) prefetch(hints[1], sizeof(void*));
+    }
+
     static std::byte* write(writer& out, std::byte* at, const Pointer& pointer, int depth) {
         if constexpr (Mode == ownership::unique) {
             return base::write_object(out, at, pointer.get(), nullptr, depth);
         } else if constexpr (Mode == ownership::shared) {
             return base::write_object(out, at, pointer.get(), pointer, depth);
         } else {
-            // Locking it waits for memory, and so will the look-up. Standard libraries keep its address first.
-            const void* hint = nullptr;
-            std::memcpy(static_cast<void*>(&hint), static_cast<const void*>(&pointer), sizeof hint);
-            expect_object(out, hint);
             std::shared_ptr<Element> owner = pointer.lock();
             const pointee* object = owner.get();
             return base::write_object(out, at, object, std::move(owner), depth);
@@ -10118,6 +10262,8 @@ struct pointer_traits<T*> : basic_pointer_traits<pointer_traits<T*>, T*, T> {
             if constexpr (std::is_destructible_v<pointee>) const std::unique_ptr<T> owned(*static_cast<T**>(pointer));
         };
     }
+
+    static void expect(writer& out, T* pointer) noexcept { expect_object(out, pointer); }
 
     static std::byte* write(writer& out, std::byte* at, T* pointer, int depth) {
         return pointer != nullptr && out.state.role == raw_role::observes
@@ -11306,9 +11452,8 @@ public:
     const T& operator*() const noexcept { return *object_; }
     const T* operator->() const noexcept { return object_.get(); }
 
-    T& edit() {
-        if (shared_) object_ = std::make_shared<T>(*object_);
-        shared_ = false;
+    KEEPSAKE_DETAIL_INLINE T& edit() {
+        if (KEEPSAKE_DETAIL_RARELY(shared_)) unshare();
         return *object_;
     }
 
@@ -11321,6 +11466,11 @@ public:
     std::shared_ptr<T> release() && noexcept { return std::move(object_); }
 
 private:
+    KEEPSAKE_DETAIL_NOINLINE void unshare() {
+        object_ = std::make_shared<T>(*object_);
+        shared_ = false;
+    }
+
     std::shared_ptr<T> object_;
     bool shared_ = false;
 };
@@ -12230,28 +12380,6 @@ private:
 #endif
 
 namespace keepsake::detail {
-
-template <class T>
-KEEPSAKE_DETAIL_INLINE void prefetch_buffers(const T& object) noexcept;
-
-template <class T, class... Fields>
-KEEPSAKE_DETAIL_INLINE void prefetch_fields([[maybe_unused]] const T& object,
-                                            type_list<Fields...> /*fields*/) noexcept {
-    if constexpr ((Fields::direct && ...)) (prefetch_buffers(Fields::ref(object)), ...);
-}
-
-template <class T>
-KEEPSAKE_DETAIL_INLINE void prefetch_buffers([[maybe_unused]] const T& object) noexcept {
-    if constexpr (product<T>) {
-        if constexpr (!layout_of<T>.fixed) prefetch_fields(object, fields_of<T>{});
-    } else if constexpr (!user_adapted<T> && requires {
-                             std_adapter<T>::stored_as;
-                             object.data();
-                         }) {
-        prefetch(object.data(), 0);
-        prefetch(object.data(), 48);
-    }
-}
 
 template <class Engine>
 KEEPSAKE_DETAIL_INLINE void offer_actor(actor_sink& target, Engine& engine, engine_handle<Engine> actor) {
@@ -19041,9 +19169,16 @@ public:
         return size();
     }
 
-    /// A hint that `meet` is about to be asked for this address.
-    void expect(const void* address) const noexcept {
-        if (!index_.empty()) prefetch(&index_[to_size(hash_of({address}) >> shift_)], 0);
+    /// A hint that `meet` will soon be asked for this address. A few hints later, when its place in the index has
+    /// arrived, the mark is asked for.
+    void expect(const void* address) noexcept {
+        if (index_.empty() || address == nullptr) return;
+        const std::uint64_t hash = hash_of({address});
+        prefetch(&index_[to_size(hash >> shift_)], 0);
+        const std::uint64_t earlier = std::exchange(expected_[hints_++ % expected_.size()], hash);
+        std::size_t i = to_size(earlier >> shift_);
+        while (index_[i] != 0 && (index_[i] & ~entry_mask) != earlier) i = (i + 1) & (index_.size() - 1);
+        if (index_[i] != 0) prefetch(&marks_[to_size(index_[i] & entry_mask) - 1], 0);
     }
 
     void add_alias(const object_key& key) { new_aliases = aliases.insert(key).second || new_aliases; }
@@ -19210,6 +19345,8 @@ private:
     /// An open-addressing table: the high half of a key's hash, and its entry.
     std::vector<std::uint64_t> index_;
     int shift_ = 0;
+    std::array<std::uint64_t, 8> expected_{};
+    std::size_t hints_ = 0;
     /// The memory of each shared object.
     std::vector<claim> claims_;
     /// The shared objects of earlier payloads, kept alive so that their addresses stay theirs; and the start of each,
@@ -25288,7 +25425,10 @@ KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_by_sorting(writer
 KEEPSAKE_DETAIL_INLINE std::byte* write_entries(writer& out, std::byte* at, const collection_write_ops& type,
                                                 const void* object, int depth, const std::vector<std::size_t>* order,
                                                 std::size_t& written) {
+    const std::size_t count = type.look_ahead != nullptr ? type.size(object) : 0;
     type.each(object, order, [&](const void* element, const void* mapped) {
+        if (count >= collection_write_ops::many && written + collection_write_ops::distance < count)
+            type.look_ahead(out, element);
         at = write_entry(out, at, type, element, mapped, depth);
         if (at == nullptr) out.within(written);
         ++written;
@@ -25742,7 +25882,9 @@ public:
             else if (field.fixed)
                 at = field.min_size < static_cast<std::size_t>(end - at) ? at + field.min_size : nullptr;
             else at = glance_past(field, at, end, field.glance_depth);
-            if (number - 1 < index && field.holds != ownership::observer) add(store, to_size(number - 1));
+            if (number - 1 >= index) continue;
+            prefetch(static_cast<const void*>(&store.by_index[to_size(number - 1)]), 0);
+            if (field.holds != ownership::observer) add(store, to_size(number - 1));
         }
     }
 
@@ -25755,7 +25897,6 @@ private:
             const std::size_t index = ring_[(next_ - steps) % ring_.size()];
             return index < store.by_index.size() ? store.by_index[index] : nullptr;
         };
-        prefetch(static_cast<const void*>(&store.by_index[target]), 0);
         prefetch_lines(earlier(distance / 3), 0, 65);
         // A shared object's count is made right after it, and so tends to lie behind it.
         if (const object_slot* slot = earlier(2 * distance / 3);

@@ -2,6 +2,7 @@
 
 #include <random>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace test::order_test {
 namespace {
@@ -34,6 +35,34 @@ TEST(Order, AHashMapIsWrittenByItsKeysBytesAndThenByItsValues) {
         EXPECT_EQ(reload<std::vector<Entry>>(numbers), sorted) << count;
         EXPECT_EQ(reload<std::vector<Entry>>(optionals), sorted) << count;
     }
+}
+
+/// Uses only `buckets` of them.
+struct Crowding {
+    std::size_t buckets = SIZE_MAX;
+    std::size_t operator()(std::uint16_t key) const noexcept { return key % buckets; }
+};
+
+TEST(Order, ALargeHashSetGivesTheSameBytesHoweverItsBucketsAreFilled) {
+    std::unordered_set<std::uint16_t, Crowding> plain;
+    for (std::uint16_t key = 0; key != 5000; ++key) plain.insert(key);
+    const bytes file = saved(plain);
+    EXPECT_EQ(keepsake::load<decltype(plain)>(file).value(), plain);
+    for (const std::size_t used : {3U, 17U, 5000U}) {
+        for (const std::size_t buckets : {0U, 200'000U}) {
+            const decltype(plain) crowded(plain.begin(), plain.end(), buckets, Crowding{used});
+            EXPECT_EQ(saved(crowded), file) << used << " of " << buckets;
+        }
+    }
+}
+
+TEST(Order, ALargeHashSetKeepsKeysThatItCannotFind) {
+    std::unordered_set<float> keys;
+    for (int i = 0; i != 5000; ++i) keys.insert(std::bit_cast<float>(0x7FC0'0000 + i));
+    const auto loaded = reload<std::vector<float>>(keys);
+    std::set<int> patterns;
+    for (const float key : loaded) patterns.insert(std::bit_cast<int>(key));
+    EXPECT_EQ(patterns.size(), 5000U);
 }
 
 } // namespace

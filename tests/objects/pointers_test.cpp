@@ -251,5 +251,24 @@ TEST(Pointers, ALargeGraphKeepsEveryLink) {
     }
 }
 
+TEST(Pointers, LargeVectorsKeepTheirNullsAndExpiredLinks) {
+    constexpr std::size_t count = 5000;
+    Npcs town;
+    std::vector<std::weak_ptr<Npc>> known;
+    std::vector<std::unique_ptr<Peer>> peers;
+    for (std::size_t i = 0; i != count; ++i) {
+        known.push_back(town.emplace_back(npc(static_cast<std::int16_t>(i))));
+        peers.push_back(i % 5 == 0 ? nullptr : std::make_unique<Peer>(Peer{std::to_string(i), {}}));
+        if (i % 3 == 0) town.back() = nullptr;
+    }
+    using All = std::tuple<decltype(known), Npcs, decltype(peers)>;
+    const auto [links, npcs, others] = reload<All>(All(known, town, std::move(peers)));
+    for (std::size_t i = 0; i != count; ++i) {
+        ASSERT_EQ(links[i].lock(), npcs[i]);
+        ASSERT_EQ(npcs[i] ? npcs[i]->health : -1, i % 3 == 0 ? -1 : static_cast<int>(i));
+        ASSERT_EQ(others[i] ? others[i]->name : "", i % 5 == 0 ? "" : std::to_string(i));
+    }
+}
+
 } // namespace
 } // namespace test::pointers_test

@@ -36,6 +36,43 @@ TEST_F(RawPointers, LoadIntoFreesWhatItReplacesAndAFailedOneChangesNothing) {
     EXPECT_EQ(alive(), 3);
 }
 
+struct Army : Barracks {
+    KEEPSAKE_BASES(Barracks);
+    SAVEGAME(marching, observes) std::vector<Soldier*> marching;
+    SAVEGAME(stock) std::unordered_map<int, int> stock;
+    SAVEGAME(scarce, observes) int* scarce = nullptr;
+};
+
+TEST_F(RawPointers, KeepTheirTargetsInLargeContainers) {
+    constexpr std::size_t count = 5000;
+    const auto other_of = [](std::size_t i) { return i * 7919 % count; };
+    Army army;
+    for (int i = 0; i != int{count}; ++i) {
+        army.crew.push_back(i % 9 == 0 ? nullptr : new Soldier(i));
+        army.stock[i] = -i;
+    }
+    for (std::size_t i = 0; i != count; ++i) {
+        army.marching.push_back(army.crew[other_of(i)]);
+        if (army.crew[i] != nullptr) army.crew[i]->buddy = army.marching[i];
+    }
+    army.scarce = &army.stock[4321];
+
+    const auto loaded = keepsake::load<Army>(saved(army));
+    ASSERT_TRUE(succeeds(loaded));
+    EXPECT_EQ(loaded->scarce, &loaded->stock.at(4321));
+    for (std::size_t i = 0; i != count; ++i) {
+        ASSERT_EQ(loaded->marching[i], loaded->crew[other_of(i)]);
+        ASSERT_EQ(loaded->crew[i] == nullptr, i % 9 == 0);
+        if (loaded->crew[i] != nullptr) {
+            ASSERT_EQ(loaded->crew[i]->buddy, loaded->marching[i]);
+        }
+    }
+
+    // Nothing may be read through an observer before it is known to lead into the save.
+    army.marching[4500] = reinterpret_cast<Soldier*>(alignof(Soldier)); // NOLINT(*-no-int-to-ptr)
+    EXPECT_TRUE(fails(keepsake::save(army), errc::shared_object, "marching[4500]: this pointer leads outside"));
+}
+
 /// It has no destructor, and its constructor makes an object.
 struct Careless {
     SAVEGAME(first, owns) Soldier* first = new Soldier(1);

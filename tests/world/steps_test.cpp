@@ -95,6 +95,24 @@ TEST(Steps, OfAnySizeGiveWhatOneCallGives) {
     }
 }
 
+TEST(Steps, RecordEveryActorOfALargeLevelInItsOrder) {
+    for (const std::size_t size : {255U, 256U, 257U, 496U, 1000U}) {
+        World world;
+        Visit cave(world, "Cave");
+        for (int id = 1; id <= 600; ++id) cave.add(id).state.health = -id;
+        auto capturing = cave.map.capture_in_steps(static_cast<Level<>&>(cave));
+        while (more_after(capturing, size)) {
+        }
+        const auto map = world.map("Cave").value();
+        int id = 0;
+        for (const auto& actor : map.actors()) {
+            ASSERT_EQ(actor.id(), ++id) << size;
+            ASSERT_EQ(actor.fields().value()["health"].as<int>().value(), -id) << size;
+        }
+        EXPECT_EQ(id, 600) << size;
+    }
+}
+
 /// Counts how often the whole level is asked about.
 struct Counting {
     Level<>& level;

@@ -173,9 +173,16 @@ public:
         return size();
     }
 
-    /// A hint that `meet` is about to be asked for this address.
-    void expect(const void* address) const noexcept {
-        if (!index_.empty()) prefetch(&index_[to_size(hash_of({address}) >> shift_)], 0);
+    /// A hint that `meet` will soon be asked for this address. A few hints later, when its place in the index has
+    /// arrived, the mark is asked for.
+    void expect(const void* address) noexcept {
+        if (index_.empty() || address == nullptr) return;
+        const std::uint64_t hash = hash_of({address});
+        prefetch(&index_[to_size(hash >> shift_)], 0);
+        const std::uint64_t earlier = std::exchange(expected_[hints_++ % expected_.size()], hash);
+        std::size_t i = to_size(earlier >> shift_);
+        while (index_[i] != 0 && (index_[i] & ~entry_mask) != earlier) i = (i + 1) & (index_.size() - 1);
+        if (index_[i] != 0) prefetch(&marks_[to_size(index_[i] & entry_mask) - 1], 0);
     }
 
     void add_alias(const object_key& key) { new_aliases = aliases.insert(key).second || new_aliases; }
@@ -342,6 +349,8 @@ private:
     /// An open-addressing table: the high half of a key's hash, and its entry.
     std::vector<std::uint64_t> index_;
     int shift_ = 0;
+    std::array<std::uint64_t, 8> expected_{};
+    std::size_t hints_ = 0;
     /// The memory of each shared object.
     std::vector<claim> claims_;
     /// The shared objects of earlier payloads, kept alive so that their addresses stay theirs; and the start of each,

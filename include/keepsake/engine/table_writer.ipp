@@ -209,7 +209,10 @@ KEEPSAKE_DETAIL_LAZY KEEPSAKE_DETAIL_NOINLINE std::byte* write_by_sorting(writer
 KEEPSAKE_DETAIL_INLINE std::byte* write_entries(writer& out, std::byte* at, const collection_write_ops& type,
                                                 const void* object, int depth, const std::vector<std::size_t>* order,
                                                 std::size_t& written) {
+    const std::size_t count = type.look_ahead != nullptr ? type.size(object) : 0;
     type.each(object, order, [&](const void* element, const void* mapped) {
+        if (count >= collection_write_ops::many && written + collection_write_ops::distance < count)
+            type.look_ahead(out, element);
         at = write_entry(out, at, type, element, mapped, depth);
         if (at == nullptr) out.within(written);
         ++written;

@@ -63,12 +63,17 @@ struct array_write_ops : write_ops {
 using element_use = function_ref<bool(const void* element, const void* mapped)>;
 
 struct collection_write_ops : write_ops {
+    /// From `many` elements on it pays to ask for memory that is this `distance` ahead.
+    static constexpr std::size_t many = 4096;
+    static constexpr std::size_t distance = 16;
     const write_ops* element = nullptr;
     /// For a map, whose `element` is the key.
     const write_ops* mapped = nullptr;
     table_function<std::size_t(const void* object)> size{};
     /// Goes through the container. An unordered one can be given the positions to take, in order.
     table_function<void(const void* object, const std::vector<std::size_t>* order, element_use use)> each{};
+    /// For a vector of pointers, and an element that has `distance` more after it.
+    void (*look_ahead)(writer& out, const void* element) noexcept = nullptr;
     /// Whether its elements are numbers, strings and the like, whose bytes refer to nothing.
     bool self_contained = false;
     /// Of one element, towards `limits::max_memory`.

@@ -25,7 +25,9 @@ public:
             else if (field.fixed)
                 at = field.min_size < static_cast<std::size_t>(end - at) ? at + field.min_size : nullptr;
             else at = glance_past(field, at, end, field.glance_depth);
-            if (number - 1 < index && field.holds != ownership::observer) add(store, to_size(number - 1));
+            if (number - 1 >= index) continue;
+            prefetch(static_cast<const void*>(&store.by_index[to_size(number - 1)]), 0);
+            if (field.holds != ownership::observer) add(store, to_size(number - 1));
         }
     }
 
@@ -38,7 +40,6 @@ private:
             const std::size_t index = ring_[(next_ - steps) % ring_.size()];
             return index < store.by_index.size() ? store.by_index[index] : nullptr;
         };
-        prefetch(static_cast<const void*>(&store.by_index[target]), 0);
         prefetch_lines(earlier(distance / 3), 0, 65);
         // A shared object's count is made right after it, and so tends to lie behind it.
         if (const object_slot* slot = earlier(2 * distance / 3);

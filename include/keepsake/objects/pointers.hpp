@@ -28,16 +28,21 @@ struct smart_pointer_traits : basic_pointer_traits<smart_pointer_traits<Pointer,
     KEEPSAKE_DETAIL_LOCAL static constexpr pointer_type operations{
         Mode, false, &type_id_of<pointee>, base::polymorphic, &base::exact, &assign};
 
+    /// A weak pointer has no `get`. Standard libraries keep the object's address first, and then that of its counts.
+    static void expect(writer& out, const Pointer& pointer) noexcept {
+        const void* hints[2]{};
+        std::memcpy(static_cast<void*>(hints), static_cast<const void*>(&pointer),
+                    (std::min)(sizeof hints, sizeof(Pointer)));
+        expect_object(out, hints[0]);
+        if constexpr (Mode != ownership::unique) prefetch(hints[1], sizeof(void*));
+    }
+
     static std::byte* write(writer& out, std::byte* at, const Pointer& pointer, int depth) {
         if constexpr (Mode == ownership::unique) {
             return base::write_object(out, at, pointer.get(), nullptr, depth);
         } else if constexpr (Mode == ownership::shared) {
             return base::write_object(out, at, pointer.get(), pointer, depth);
         } else {
-            // Locking it waits for memory, and so will the look-up. Standard libraries keep its address first.
-            const void* hint = nullptr;
-            std::memcpy(static_cast<void*>(&hint), static_cast<const void*>(&pointer), sizeof hint);
-            expect_object(out, hint);
             std::shared_ptr<Element> owner = pointer.lock();
             const pointee* object = owner.get();
             return base::write_object(out, at, object, std::move(owner), depth);
@@ -87,6 +92,8 @@ struct pointer_traits<T*> : basic_pointer_traits<pointer_traits<T*>, T*, T> {
             if constexpr (std::is_destructible_v<pointee>) const std::unique_ptr<T> owned(*static_cast<T**>(pointer));
         };
     }
+
+    static void expect(writer& out, T* pointer) noexcept { expect_object(out, pointer); }
 
     static std::byte* write(writer& out, std::byte* at, T* pointer, int depth) {
         return pointer != nullptr && out.state.role == raw_role::observes

@@ -5,6 +5,7 @@
 
 #include <keepsake/types/array.hpp>
 #include <keepsake/types/decoding_iterator.hpp>
+#include <keepsake/types/fetching.hpp>
 #include <keepsake/types/nodes.hpp>
 #include <keepsake/types/omissions.hpp>
 
@@ -128,6 +129,34 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
     }
 
     template <class T>
+    static constexpr bool fetches() {
+        if constexpr (chained_table<T>) return is_self_contained<child_of<T>>();
+        else return false;
+    }
+
+    /// As `each`, but quicker for a large table. It calls the table's hash, which a load may not do.
+    template <chained_table T>
+    static void each_fetched(const void* object, const std::vector<std::size_t>* order, element_use use) {
+        const T& table = *static_cast<const T*>(object);
+        if (order != nullptr || table.size() < collection_write_ops::many) return each<T>(object, order, use);
+        constexpr std::size_t distance = collection_write_ops::distance;
+        const std::vector<const void*> all = addresses_in(table);
+        const auto item = [&](std::size_t i) -> auto& { return *static_cast<const typename T::value_type*>(all[i]); };
+        for (std::size_t i = 0; i != all.size(); ++i) {
+            if (i + distance < all.size()) {
+                prefetch_lines(all[i + distance], 0, sizeof(typename T::value_type) + 63);
+                if constexpr (collection<T>::is_map) {
+                    prefetch_buffers(item(i + distance / 2).first);
+                    prefetch_buffers(item(i + distance / 2).second);
+                } else {
+                    prefetch_buffers(item(i + distance / 2));
+                }
+            }
+            if (!pass_on<T>(item(i), use)) return;
+        }
+    }
+
+    template <class T>
     static constexpr void fill_writing(collection_write_ops& ops) {
         if constexpr (is_block<T>() || has_structs<T>()) {
             ops.function = &write_erased<T>;
@@ -145,8 +174,10 @@ struct form_traits<form::collection> : basic_traits<kind::sequence, collection_o
                 ops.element = &type_code<child_of<T>>::writing;
             }
             ops.size = [](const void* object) { return collection<T>::size(*static_cast<const T*>(object)); };
-            ops.each = &each<T>;
-
+            if constexpr (fetches<T>()) ops.each = &each_fetched<T>;
+            else ops.each = &each<T>;
+            if constexpr (collection<T>::contiguous && !user_adapted<T> && expectable<child_of<T>>)
+                ops.look_ahead = &expect_further<child_of<T>>;
             ops.cost = element_cost<T>;
         }
     }

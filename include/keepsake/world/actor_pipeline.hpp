@@ -1,31 +1,10 @@
 #ifndef KEEPSAKE_WORLD_ACTOR_PIPELINE_HPP
 #define KEEPSAKE_WORLD_ACTOR_PIPELINE_HPP
 
+#include <keepsake/types/fetching.hpp>
 #include <keepsake/world/capture.hpp>
 
 namespace keepsake::detail {
-
-template <class T>
-KEEPSAKE_DETAIL_INLINE void prefetch_buffers(const T& object) noexcept;
-
-template <class T, class... Fields>
-KEEPSAKE_DETAIL_INLINE void prefetch_fields([[maybe_unused]] const T& object,
-                                            type_list<Fields...> /*fields*/) noexcept {
-    if constexpr ((Fields::direct && ...)) (prefetch_buffers(Fields::ref(object)), ...);
-}
-
-template <class T>
-KEEPSAKE_DETAIL_INLINE void prefetch_buffers([[maybe_unused]] const T& object) noexcept {
-    if constexpr (product<T>) {
-        if constexpr (!layout_of<T>.fixed) prefetch_fields(object, fields_of<T>{});
-    } else if constexpr (!user_adapted<T> && requires {
-                             std_adapter<T>::stored_as;
-                             object.data();
-                         }) {
-        prefetch(object.data(), 0);
-        prefetch(object.data(), 48);
-    }
-}
 
 template <class Engine>
 KEEPSAKE_DETAIL_INLINE void offer_actor(actor_sink& target, Engine& engine, engine_handle<Engine> actor) {

@@ -76,9 +76,8 @@ public:
     const T& operator*() const noexcept { return *object_; }
     const T* operator->() const noexcept { return object_.get(); }
 
-    T& edit() {
-        if (shared_) object_ = std::make_shared<T>(*object_);
-        shared_ = false;
+    KEEPSAKE_DETAIL_INLINE T& edit() {
+        if (KEEPSAKE_DETAIL_RARELY(shared_)) unshare();
         return *object_;
     }
 
@@ -91,6 +90,11 @@ public:
     std::shared_ptr<T> release() && noexcept { return std::move(object_); }
 
 private:
+    KEEPSAKE_DETAIL_NOINLINE void unshare() {
+        object_ = std::make_shared<T>(*object_);
+        shared_ = false;
+    }
+
     std::shared_ptr<T> object_;
     bool shared_ = false;
 };
