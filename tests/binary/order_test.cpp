@@ -5,6 +5,19 @@
 #include <unordered_set>
 
 namespace test::order_test {
+
+/// A hash that fills only so many buckets.
+struct Crowding {
+    std::size_t buckets = SIZE_MAX;
+    std::size_t operator()(std::uint16_t key) const noexcept { return key % buckets; }
+};
+
+} // namespace test::order_test
+
+template <>
+struct keepsake::adapter<test::order_test::Crowding> : keepsake::unsaved<test::order_test::Crowding> {};
+
+namespace test::order_test {
 namespace {
 
 /// With long common starts, zero bytes, and repeats.
@@ -36,12 +49,6 @@ TEST(Order, AHashMapIsWrittenByItsKeysBytesAndThenByItsValues) {
         EXPECT_EQ(reload<std::vector<Entry>>(optionals), sorted) << count;
     }
 }
-
-/// Uses only `buckets` of them.
-struct Crowding {
-    std::size_t buckets = SIZE_MAX;
-    std::size_t operator()(std::uint16_t key) const noexcept { return key % buckets; }
-};
 
 TEST(Order, ALargeHashSetGivesTheSameBytesHoweverItsBucketsAreFilled) {
     std::unordered_set<std::uint16_t, Crowding> plain;

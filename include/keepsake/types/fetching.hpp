@@ -37,7 +37,7 @@ concept expectable =
 template <expectable Pointer>
 void expect_further(writer& out, const void* element) noexcept {
     using traits = pointer_traits<Pointer>;
-    const Pointer* from = static_cast<const Pointer*>(element);
+    const auto* from = static_cast<const Pointer*>(element);
     traits::expect(out, from[collection_write_ops::distance]);
     if constexpr (traits::holds != ownership::weak) {
         if (std::is_pointer_v<Pointer> && out.state.role == raw_role::observes) return;
