@@ -27,8 +27,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         header = Path(folder, "precompiled.hpp")
         header.write_text("#include <keepsake/core.hpp>\n", encoding="utf-8")
-        subprocess.run([*sys.argv[1:], "-x", "c++-header", str(header), "-o", f"{header}.gch"], check=True)
-        compiler = [*sys.argv[1:], "-include", str(header)]
+        # The messages come from templates, so the cases need not wait for the engine.
+        compiler = [*sys.argv[1:], "-DKEEPSAKE_SEPARATE_COMPILATION"]
+        subprocess.run([*compiler, "-x", "c++-header", str(header), "-o", f"{header}.gch"], check=True)
+        compiler += ["-include", str(header)]
         results = list(pool.map(lambda case: messages_of(compiler, case[0]), cases))
     failed = 0
     for (name, level, expected, field), (messages, output) in zip(cases, results, strict=True):

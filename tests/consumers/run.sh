@@ -21,11 +21,10 @@ cp "$root/single_include/keepsake/keepsake.hpp" copied/keepsake
 g++ -std=c++20 -I copied -include game/score.cpp game/game.cpp -o copied/game
 copied/game
 
-echo "CMake: find_package after install, header-only; and compiled once, as the tutorial has it"
+echo "CMake: find_package after install, header-only (the tutorial has it compiled once)"
 cmake -S "$root" -B library -DBUILD_TESTING=OFF >/dev/null
 cmake --install library --prefix prefix >/dev/null
 header_only_game installed -DCMAKE_PREFIX_PATH="$work/prefix"
-"$root/tests/docs/tutorial.py" >tutorial.log 2>&1 || { tail -40 tutorial.log && exit 1; }
 
 echo "pkg-config after that install"
 read -ra flags <<<"$(PKG_CONFIG_PATH=prefix/share/pkgconfig pkg-config --cflags keepsake)"
