@@ -10384,9 +10384,10 @@ KEEPSAKE_DETAIL_DECLARE outcome read_migrated(planned_reader& in, plan& job, voi
 KEEPSAKE_DETAIL_DECLARE outcome append_migrated(planned_reader& in, plan& sequence, void* target, int depth,
                                                 std::size_t& index, std::size_t count, const std::byte*& start);
 
-/// A template, so that a program without migrations compiles neither function.
-template <class Lazy>
-KEEPSAKE_DETAIL_LOCAL inline constexpr migration_ops migrating{&read_migrated, &append_migrated};
+/// A template, so that a program without migrations compiles neither function. Its type has to be a parameter too, or
+/// GCC takes both functions as used.
+template <class Lazy, class Ops = migration_ops>
+KEEPSAKE_DETAIL_LOCAL inline constexpr Ops migrating{&read_migrated, &append_migrated};
 
 } // namespace keepsake::detail
 
@@ -20063,7 +20064,7 @@ struct slot_header : header_fields {
     std::int64_t order() const noexcept { return lineage ? lineage->order : saved_at; }
 };
 
-/// A header without a lineage is written as this type, so that its bytes are those that the first release writes.
+/// A header without a lineage is written as this type, so that it has no such field, not even an empty one.
 struct header_without_lineage : header_fields {
     KEEPSAKE_TYPE("keepsake.slot");
     KEEPSAKE_BASES(header_fields);
@@ -21533,7 +21534,7 @@ private:
         return false;
     }
 
-    /// A save without a lineage is judged by generation and time. The first release, which wrote it, saw only the ring.
+    /// A save without a lineage is judged by generation and time. The build that wrote it saw only the ring.
     bool continues(const slot_file& newer, const slot_file& older) const {
         if (newer.id() == 0 || older.id() == 0 || newer.head().generation <= older.head().generation) return false;
         if (const std::optional<save_lineage>& lineage = newer.head().lineage)

@@ -56,9 +56,13 @@ int main() {
     return keepsake::load_file<Door>("door.sav").value().guard.id() == door.id ? 0 : 1;
 }
 END
-"${compile[@]}" file.cpp -o file
+"${compile[@]}" file.cpp -o file -fdump-ipa-cgraph=functions
 ./file
 if grep -E 'class (slot_manager|saved_world|runtime_type) \{' keepsake/*; then exit 1; fi
+
+echo "A program without migrations does not compile their code"
+grep -q 'keepsake::detail::read_product' functions
+if grep -oE 'detail::migrator<[^:]*>::run\(' functions; then exit 1; fi
 
 echo "keepsake.hpp works alone, and after the lighter headers"
 copy_only keepsake

@@ -30,9 +30,10 @@ KEEPSAKE_DETAIL_DECLARE outcome read_migrated(planned_reader& in, plan& job, voi
 KEEPSAKE_DETAIL_DECLARE outcome append_migrated(planned_reader& in, plan& sequence, void* target, int depth,
                                                 std::size_t& index, std::size_t count, const std::byte*& start);
 
-/// A template, so that a program without migrations compiles neither function.
-template <class Lazy>
-KEEPSAKE_DETAIL_LOCAL inline constexpr migration_ops migrating{&read_migrated, &append_migrated};
+/// A template, so that a program without migrations compiles neither function. Its type has to be a parameter too, or
+/// GCC takes both functions as used.
+template <class Lazy, class Ops = migration_ops>
+KEEPSAKE_DETAIL_LOCAL inline constexpr Ops migrating{&read_migrated, &append_migrated};
 
 } // namespace keepsake::detail
 

@@ -180,7 +180,7 @@ private:
         return false;
     }
 
-    /// A save without a lineage is judged by generation and time. The first release, which wrote it, saw only the ring.
+    /// A save without a lineage is judged by generation and time. The build that wrote it saw only the ring.
     bool continues(const slot_file& newer, const slot_file& older) const {
         if (newer.id() == 0 || older.id() == 0 || newer.head().generation <= older.head().generation) return false;
         if (const std::optional<save_lineage>& lineage = newer.head().lineage)
