@@ -46,7 +46,7 @@ struct slot_header : header_fields {
     std::int64_t order() const noexcept { return lineage ? lineage->order : saved_at; }
 };
 
-/// A header without a lineage is written as this type, so that it has no such field, not even an empty one.
+/// A header without a lineage is written as this type, so that its bytes are those that version 1.0.0 writes.
 struct header_without_lineage : header_fields {
     KEEPSAKE_TYPE("keepsake.slot");
     KEEPSAKE_BASES(header_fields);
